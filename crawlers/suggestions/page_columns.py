@@ -1,7 +1,7 @@
 """Lines up the pieces of a page's rows in columns.
 
 Pieces with one label, or in much the same markup, are of one kind. Where a row has several of a kind, their shapes,
-icons and neighbours say which is which. Last, the columns that are parts of one value are joined.
+icons and neighbours say which is which.
 """
 
 import re
@@ -32,18 +32,22 @@ OTHER_PREFIX_COST = 0.8
 # What it costs to pass over a column that all rows have, and to open a new one.
 PASSING_COST = 0.3
 NEW_COLUMN_COST = 1.8
-# Words before a colon are a label if this share of a column has them, or this share of the rows among look-alikes.
-LABEL_SHARE = 0.7
+# Among look-alikes, words before a colon are a label if this share of the rows have them.
 LABEL_SHARE_AMONG_LOOK_ALIKES = 0.3
 # Shapes that are on average this near may be items of one list.
 MOST_ITEM_DISTANCE = 0.8
-SHORTEST_PASSAGE = 80
-MOST_PARTS_OF_VALUE = 4
-LONGEST_PART_OF_VALUE = 12
-NEARLY_ALL = 0.8
+# More look-alikes than this, in numbers that vary, are items.
+MOST_LIKE_FIELDS = 4
+MOST_LINES_OF_ADDRESS = 4
+LONGEST_LINE_OF_ADDRESS = 40
+LONGEST_GAP = 12
+# If this share of the rows have one piece of a kind, the further ones of the others go on with it.
 USUAL_SHARE = 0.7
 
-_PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
+PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
+_POSTCODE = re.compile(
+    r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
+)
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 
@@ -53,6 +57,8 @@ class PieceColumn:
     pieces: dict[int, list[Piece]] = field(default_factory=dict)
     # The number of its kind, which its look-alikes share.
     kind: int = -1
+    # Whether it was put together of parts, and so should not be cut into them again.
+    is_whole: bool = False
 
     @property
     def firsts(self) -> list[Piece]:
@@ -74,21 +80,13 @@ class PieceColumn:
         return label
 
 
-def line_up(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColumn]:
-    """Give the columns in reading order."""
-    columns = _join_look_alikes(page, columns_of(page, by_row))
-    for column in columns:
-        _take_off_labels(page, column.firsts, LABEL_SHARE * len(column.pieces))
-    return _join_values(page, columns)
-
-
 def columns_of(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColumn]:
     """Give each piece a column, and join none."""
     kinds = _kinds_of_ways(by_row)
     for rows in _by_kind(by_row, kinds).values():
         pieces = [piece for own in rows.values() for piece in own]
         if len(pieces) > len(rows):
-            _take_off_labels(page, pieces, LABEL_SHARE_AMONG_LOOK_ALIKES * len(rows))
+            take_off_labels(page, pieces, LABEL_SHARE_AMONG_LOOK_ALIKES * len(rows))
     before = {piece: kinds[previous.way] for pieces in by_row for previous, piece in pairwise(pieces)}
     columns = []
     for number, rows in enumerate(_by_kind(by_row, kinds).values()):
@@ -111,11 +109,11 @@ def _by_kind(by_row: Sequence[Sequence[Piece]], kinds: dict[Way, int]) -> dict[H
 
 def _in_reading_order(columns: list[PieceColumn], by_row: Sequence[Sequence[Piece]]) -> list[PieceColumn]:
     """Take the order of the fullest row, and put each other column after what it follows in its own."""
-    column_of = {pieces[0]: column for column in columns for pieces in column.pieces.values()}
+    column_at = {pieces[0].start: column for column in columns for pieces in column.pieces.values()}
     ordered: list[PieceColumn] = []
     for pieces in sorted(by_row, key=len, reverse=True):
         place = 0
-        for column in filter(None, map(column_of.get, pieces)):
+        for column in filter(None, (column_at.get(piece.start) for piece in pieces)):
             if column not in ordered:
                 ordered.insert(place, column)
             place = ordered.index(column) + 1
@@ -124,11 +122,11 @@ def _in_reading_order(columns: list[PieceColumn], by_row: Sequence[Sequence[Piec
     return ordered
 
 
-def _take_off_labels(page: Page, pieces: Iterable[Piece], least: float) -> None:
+def take_off_labels(page: Page, pieces: Iterable[Piece], least: float) -> None:
     """Make a label of the words before a colon, where enough of the pieces begin with the same."""
     by_label = defaultdict(list)
     for piece in pieces:
-        prefix = _PREFIX.match(piece.text)
+        prefix = PREFIX.match(piece.text)
         if prefix and not piece.label:
             by_label[prefix[1]].append((piece, prefix.end()))
     for label, labelled in by_label.items():
@@ -247,12 +245,23 @@ class _Slot:
 
 
 def _tell_apart(page: Page, rows: dict[int, list[Piece]], before: dict[Piece, int]) -> list[PieceColumn]:
-    """Share out the pieces of one kind. The rows with the usual number of them go first, and show what to expect."""
+    """Give the pieces of one kind a column, or several if they are different fields."""
     counts = Counter(map(len, rows.values()))
+    usual = max(counts, key=lambda count: counts[count] * min(count, MOST_LIKE_FIELDS - 1))
+    usual_rows = [pieces for pieces in rows.values() if len(pieces) == usual]
+    if all(map(_is_address, spread(usual_rows, COMPARED_PIECES))) and all(map(_are_lines, rows.values())):
+        return [PieceColumn({number: [as_one(page, own)] for number, own in rows.items()}, is_whole=True)]
+    has_varying_count = max(counts) > MOST_LIKE_FIELDS and len(usual_rows) < len(rows) / 2
+    if has_varying_count and _are_items(rows.values()):
+        return [PieceColumn({number: _first_items(page, own) for number, own in rows.items()})]
     pairs = (pair for pieces in rows.values() for pair in pairwise(pieces))
     if counts[1] >= USUAL_SHARE * len(rows) and all(_is_more_of(page, *pair) for pair in pairs):
         return [PieceColumn(dict(rows))]
-    usual = max(counts, key=lambda count: counts[count] * min(count, 3))
+    return _share_out(page, rows, before, usual)
+
+
+def _share_out(page: Page, rows: dict[int, list[Piece]], before: dict[Piece, int], usual: int) -> list[PieceColumn]:
+    """Give look-alikes their columns. The rows with the usual number of them go first, and show what to expect."""
     slots: list[_Slot] = []
     known: dict[Hashable, list[_Slot]] = {}
     for number in sorted(rows, key=lambda number: (len(rows[number]) != usual, -len(rows[number]))):
@@ -269,15 +278,47 @@ def _tell_apart(page: Page, rows: dict[int, list[Piece]], before: dict[Piece, in
     return [PieceColumn(dict(sorted(slot.column.pieces.items()))) for slot in slots]
 
 
+def _are_items(by_row: Iterable[Sequence[Piece]]) -> bool:
+    """Tell whether neighbours have elements of their own, and are mostly of one shape."""
+    pairs = list(islice((pair for pieces in by_row for pair in pairwise(pieces)), MOST_KINDS_COMPARED))
+    are_apart = all(one.element is not other.element for one, other in pairs)
+    return are_apart and mean_distance(pairs) < MOST_ITEM_DISTANCE
+
+
+def _first_items(page: Page, pieces: Sequence[Piece]) -> list[Piece]:
+    """Give those on the first one's line, or all if each has a line of its own."""
+    breaks = [
+        number for number, (one, other) in enumerate(pairwise(pieces), 1) if "\n" in page.text[one.end : other.start]
+    ]
+    if breaks and len(breaks) < len(pieces) - 1:
+        return list(pieces[: breaks[0]])
+    return list(pieces)
+
+
+def _is_address(pieces: Sequence[Piece]) -> bool:
+    """Tell whether they are the lines of a postal address, of which the last has a town and its code."""
+    last = pieces[-1].text
+    has_town = any(word.strip(",").isalpha() for word in last.split())
+    is_short = len(pieces) <= MOST_LINES_OF_ADDRESS and len(last) <= LONGEST_LINE_OF_ADDRESS
+    return len(pieces) > 1 and is_short and _are_lines(pieces) and has_town and bool(_POSTCODE.search(last))
+
+
+def _are_lines(pieces: Sequence[Piece]) -> bool:
+    """Tell whether they are all that one element holds."""
+    element = pieces[0].element
+    is_all = (pieces[0].start, pieces[-1].end) == (element.start, element.end)
+    return is_all and bool(pieces[0].way) and all(piece.element is element for piece in pieces)
+
+
 def _is_more_of(page: Page, one: Piece, other: Piece) -> bool:
     """Tell whether a piece that few rows have may just go on with the one before it, as a second name does."""
     have_digits = {bool(TextShape.of(piece.text).digits) for piece in (one, other)}
     is_alike = len(have_digits) == 1 or one.element is other.element or bool(page.text[one.end : other.start].strip())
-    return is_alike and one.way == other.way and _are_adjacent(page, one, other)
+    return is_alike and one.way == other.way and are_adjacent(page, one, other)
 
 
 def _traits_of(page: Page, piece: Piece, before: dict[Piece, int]) -> _Traits:
-    prefix = _PREFIX.match(piece.text)
+    prefix = PREFIX.match(piece.text)
     icon = signs_of(page, piece.start, piece.end).name
     return _Traits(TextShape.of(piece.text), piece.way, icon, before.get(piece), prefix[1] if prefix else "")
 
@@ -304,137 +345,29 @@ def _align(traits: Sequence[_Traits], slots: list[_Slot]) -> list[_Slot]:
     return own_slots
 
 
-# Joining columns
-
-
-def _join_look_alikes(page: Page, columns: Sequence[PieceColumn]) -> list[PieceColumn]:
-    """Join the look-alikes that are the lines of one passage or the items of one list, and no fields."""
-    joined: list[PieceColumn] = []
-    for column in columns:
-        earlier = next((other for other in reversed(joined) if other.kind == column.kind), None)
-        if earlier and _goes_on(page, earlier, column):
-            for number, pieces in column.pieces.items():
-                earlier.pieces.setdefault(number, []).extend(pieces)
-        else:
-            joined.append(column)
-    for column in joined:
-        column.pieces = dict(sorted(column.pieces.items()))
-        several = [pieces for pieces in column.pieces.values() if len(pieces) > 1]
-        if several and not _is_list(page, several):
-            column.pieces = {number: [_as_one(page, pieces)] for number, pieces in column.pieces.items()}
-    return joined
-
-
-def _goes_on(page: Page, earlier: PieceColumn, later: PieceColumn) -> bool:
-    shared = [number for number in later.pieces if number in earlier.pieces]
-    pairs = [(earlier.pieces[number][-1], later.pieces[number][0]) for number in shared]
-    if not pairs:
-        return are_like_items(earlier, later)
-    if not all(_are_adjacent(page, one, other) for one, other in pairs):
-        return False
-    pairs = spread(pairs, COMPARED_PIECES)
-    is_passage = fmean(len(piece.text) for piece in earlier.sample) >= SHORTEST_PASSAGE
-    is_rarer = len(shared) < NEARLY_ALL * len(earlier.pieces)
-    if is_passage and (is_rarer or fmean(len(other.text) for _, other in pairs) >= SHORTEST_PASSAGE):
-        return not all(_PREFIX.match(other.text) for _, other in pairs)
-    # The further lines of a few table cells, or of a few rows that are nothing but lines, belong to the first.
-    is_plain = all(
-        one.element is other.element and (one.element.column is not None or not one.way) for one, other in pairs
-    )
-    if is_plain and 2 * len(shared) < len(earlier.pieces):
-        return True
-    if not is_rarer or _mean_distance(pairs) > MOST_ITEM_DISTANCE:
-        return False
-    if any(len(pieces) > 1 for pieces in earlier.pieces.values()):
-        return True
-    has_same_values = not {piece.text for piece in earlier.firsts}.isdisjoint(piece.text for piece in later.firsts)
-    have_one_outline = all(_outline(one) == _outline(other) != "" for one, other in pairs)
-    return has_same_values or have_one_outline or all(one.element.tag == "a" for one, _ in pairs)
+# Comparing and joining pieces
 
 
 def are_like_items(one: PieceColumn, other: PieceColumn) -> bool:
-    return _mean_distance(zip(one.sample, other.sample, strict=False)) < MOST_ITEM_DISTANCE
+    return mean_distance(zip(one.sample, other.sample, strict=False)) < MOST_ITEM_DISTANCE
 
 
-def _outline(piece: Piece) -> str:
-    """Give how a text with numbers begins. Texts without any are all much alike."""
-    shape = TextShape.of(piece.text)
-    return shape.opening if shape.digits else ""
-
-
-def _mean_distance(pairs: Iterable[tuple[Piece, Piece]]) -> float:
+def mean_distance(pairs: Iterable[tuple[Piece, Piece]]) -> float:
     return fmean(TextShape.of(one.text).distance(TextShape.of(other.text)) for one, other in pairs)
 
 
-def _are_adjacent(page: Page, one: Piece, other: Piece) -> bool:
-    if not 0 <= other.start - one.end <= LONGEST_PART_OF_VALUE:
+def are_adjacent(page: Page, one: Piece, other: Piece) -> bool:
+    if not 0 <= other.start - one.end <= LONGEST_GAP:
         return False
     return not any(map(str.isalnum, page.text[one.end : other.start]))
 
 
-def _is_list(page: Page, several: Sequence[Sequence[Piece]]) -> bool:
-    """Tell whether only markup parts the pieces. With commas between them, they read well as one text."""
-    pairs = [pair for pieces in spread(several, COMPARED_PIECES) for pair in pairwise(pieces)]
-    if any(one.element is other.element or page.text[one.end : other.start].strip() for one, other in pairs):
-        return False
-    return fmean(len(one.text) for one, _ in pairs) < SHORTEST_PASSAGE
-
-
-def _as_one(page: Page, pieces: Sequence[Piece]) -> Piece:
+def as_one(page: Page, pieces: Sequence[Piece]) -> Piece:
     if len(pieces) == 1:
         return pieces[0]
     return replace(pieces[0], end=pieces[-1].end, text=visible_text(page, pieces[0].start, pieces[-1].end).text)
 
 
-def _join_values(page: Page, columns: Sequence[PieceColumn]) -> list[PieceColumn]:
-    """Join the neighbours that are a date, a time or a price only together, as a day and a month are."""
-    joined = []
-    first = 0
-    while first < len(columns):
-        runs = [columns[first : first + length] for length in range(MOST_PARTS_OF_VALUE, 1, -1)]
-        run = next((run for run in runs if len(run) > 1 and _is_one_value(page, run)), None)
-        if run:
-            numbers = sorted({number for column in run for number in column.pieces})
-            joined.append(PieceColumn({number: [_as_one(page, _across(page, run, number))] for number in numbers}))
-        else:
-            run = [columns[first]]
-            joined += run
-        first += len(run)
-    return joined
-
-
-def _across(page: Page, columns: Sequence[PieceColumn], number: int) -> list[Piece]:
-    """Give a row's pieces in these columns, as far as nothing else stands between them."""
-    pieces: list[Piece] = []
-    for column in columns:
-        for piece in column.pieces.get(number, ()):
-            if not pieces or _are_adjacent(page, pieces[-1], piece):
-                pieces.append(piece)
-    return pieces
-
-
-def _is_one_value(page: Page, columns: Sequence[PieceColumn]) -> bool:
-    numbers = spread(list(max((column.pieces for column in columns), key=len)), COMPARED_PIECES)
-    rows = [_across(page, columns, number) for number in numbers]
-    rows = [pieces for pieces in rows if len(pieces) == len(columns)]
-    if len(rows) < NEARLY_ALL * len(numbers):
-        return False
-    if any(len(piece.text) > LONGEST_PART_OF_VALUE for pieces in rows for piece in pieces):
-        return False
-    if len({cell_around(piece) for piece in rows[0]}) > 1 or any(piece.label for piece in rows[0][1:]):
-        return False
-    language = language_of(page)
-    for type in ("date", "time", "price"):
-        joined = [pieces for pieces in rows if fits(_as_one(page, pieces).text, type, language)]
-        if len(joined) >= NEARLY_ALL * len(rows):
-            return not _is_whole_in_one(joined[0], type, language)
-    return False
-
-
-def _is_whole_in_one(pieces: Sequence[Piece], type: str, language: str | None) -> bool:
-    """Tell whether one piece is such a value already, and the others add no number to it, or are values too."""
-    whole = [piece for piece in pieces if fits(piece.text, type, language)]
-    with_digits = [piece for piece in pieces if any(map(str.isdecimal, piece.text))]
-    if type == "price":
-        return len(with_digits) > 1 and bool(whole)
-    return len(whole) > 1 or (bool(whole) and len(with_digits) == 1)
+def is_weekday(page: Page, piece: Piece) -> bool:
+    is_word = piece.text.rstrip(".,").isalpha()
+    return is_word and fits(f"{piece.text} 13.01.2020", "date", language_of(page))

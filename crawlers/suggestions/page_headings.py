@@ -4,14 +4,14 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.pages.lists import row_of_text
 from crawlers.pages.markup import covers, has_text, language_of, without_states
 from crawlers.pages.side_by_side import table_of
-from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn, cell_around, table_column
+from crawlers.suggestions.page_columns import PieceColumn, cell_around, table_column
 from crawlers.suggestions.page_pieces import Piece, PieceReader
 from crawlers.values import fits
 from crawlers.visible.text import visible_text_of
@@ -22,9 +22,9 @@ MOST_PIECES_ABOVE = 8
 LONGEST_HEADING = 100
 MOST_HEADING_COLUMNS = 3
 LONGEST_CAPTION = 60
-# A caption stands within so many characters before its list, and within so many levels of an element around it.
+# A caption stands within so many characters before its list. With more after it in a box of its own, it is that box's.
 CAPTION_REACH = 1500
-CAPTION_LEVELS = 4
+LONGEST_INTRODUCTION = 120
 
 HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "summary", "legend"))
 _HEADING_NAME = re.compile(r"head|title|titel|date|datum", re.IGNORECASE)
@@ -32,42 +32,6 @@ _HEAD_ATTRIBUTES = ("data-label", "data-title", "data-th")
 
 
 # The heads of columns
-
-
-def find_head_rows(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
-    """Find the rows that name the columns: those of header cells, and a first one that alone has no numbers."""
-    with_digits = [any(map(_has_digit, pieces)) for pieces in by_row]
-    has_numbers = sum(with_digits) >= max(2, NEARLY_ALL * (len(rows) - 1))
-    heads = set()
-    head_texts = set()
-    for number, (row, pieces) in enumerate(zip(rows, by_row, strict=True)):
-        texts = tuple(piece.text for piece in pieces)
-        is_first = number == 0 or rows[number - 1].parent is not row.parent
-        is_stressed = number + 1 < len(rows) and _is_bold(pieces) and not _is_bold(by_row[number + 1])
-        is_without_values = has_numbers and not with_digits[number] and _is_like_head(pieces)
-        if _is_of_header_cells(row) or texts in head_texts or (is_first and (is_stressed or is_without_values)):
-            heads.add(number)
-            head_texts.add(texts)
-    return heads
-
-
-def _has_digit(piece: Piece) -> bool:
-    return any(map(str.isdecimal, piece.text))
-
-
-def _is_bold(pieces: Sequence[Piece]) -> bool:
-    return len(pieces) > 1 and all(any(step.tag in ("b", "strong") for step in piece.way) for piece in pieces)
-
-
-def _is_like_head(pieces: Sequence[Piece]) -> bool:
-    return len(pieces) > 1 and all(len(piece.text.split()) <= 4 for piece in pieces)
-
-
-def _is_of_header_cells(row: Element) -> bool:
-    if len(row.children) != 1 or row.children[0].tag != "tr" or row.parent is None:
-        return False
-    cells = [cell for cell in row.children[0].children if cell.start < cell.end]
-    return row.parent.tag == "thead" or all(cell.tag == "th" for cell in cells)
 
 
 def head_of(page: Page, column: PieceColumn, head_row: Sequence[Piece]) -> str:
@@ -221,7 +185,8 @@ def caption_of(page: Page, rows: Sequence[Element], group_headings: Sequence[Pie
     if index < 0 or start - headings[index].end > CAPTION_REACH:
         return ""
     heading = headings[index]
-    if not any(outer.end >= rows[0].end for outer in islice(heading.ancestors(), 1, 1 + CAPTION_LEVELS)):
+    boxes = takewhile(lambda outer: outer.end <= start, heading.ancestors())
+    if any(outer.end - heading.end > LONGEST_INTRODUCTION for outer in boxes):
         return ""
     text = " ".join(visible_text_of(page, heading).split()).rstrip(":")
     return text if len(text) <= LONGEST_CAPTION else ""

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
@@ -20,6 +21,9 @@ MOST_PIECES = 80
 STEADY_SHARE = 0.6
 LONGEST_LABEL = 40
 FULL_WIDTH = -1
+NEARLY_ALL = 0.8
+LEAST_COPIED_ROWS = 3
+MOST_WORDS_IN_HEAD = 4
 # A line at least this long that does not end a sentence has been wrapped.
 SHORTEST_WRAPPED_LINE = 60
 _REACH = 60
@@ -47,6 +51,22 @@ class Piece:
     # How many of the way's last steps add no text, as a link in a heading does.
     wrappers: int = 0
     label: str = ""
+
+
+class ReadRows(NamedTuple):
+    rows: Rows
+    by_row: list[list[Piece]]
+    # The pieces of the row that names the columns, if there is one.
+    head_row: list[Piece]
+
+
+def read_rows(page: Page, rows: Rows) -> ReadRows:
+    """Give the rows that may be records, with their pieces."""
+    by_row = pieces_of_rows(page, rows)
+    heads = _find_head_rows(rows, by_row)
+    left_out = heads | _find_copies(rows, by_row)
+    kept = [number for number in range(len(rows)) if number not in left_out]
+    return ReadRows([rows[n] for n in kept], [by_row[n] for n in kept], by_row[min(heads)] if heads else [])
 
 
 def pieces_of_rows(page: Page, rows: Rows) -> list[list[Piece]]:
@@ -239,3 +259,58 @@ def _with_labels(pieces: Sequence[Piece], labels: set[Piece]) -> list[Piece]:
 
 def _are_items(one: Element, other: Element) -> bool:
     return one is not other and one.parent is other.parent and one.tag in ("a", "dd", "li")
+
+
+# Rows that are no records
+
+
+def _find_head_rows(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
+    """Find the rows that name the columns: those of header cells, and a first one that alone has no numbers."""
+    with_digits = [any(map(_has_digit, pieces)) for pieces in by_row]
+    has_numbers = sum(with_digits) >= max(2, NEARLY_ALL * (len(rows) - 1))
+    heads = set()
+    head_texts = set()
+    for number, (row, pieces) in enumerate(zip(rows, by_row, strict=True)):
+        texts = tuple(piece.text for piece in pieces)
+        is_first = number == 0 or rows[number - 1].parent is not row.parent
+        is_stressed = number + 1 < len(rows) and _is_bold(pieces) and not _is_bold(by_row[number + 1])
+        is_without_values = has_numbers and not with_digits[number] and _is_like_head(pieces)
+        if _is_of_header_cells(row) or texts in head_texts or (is_first and (is_stressed or is_without_values)):
+            heads.add(number)
+            head_texts.add(texts)
+    return heads
+
+
+def _has_digit(piece: Piece) -> bool:
+    return any(map(str.isdecimal, piece.text))
+
+
+def _is_bold(pieces: Sequence[Piece]) -> bool:
+    return len(pieces) > 1 and all(any(step.tag in ("b", "strong") for step in piece.way) for piece in pieces)
+
+
+def _is_like_head(pieces: Sequence[Piece]) -> bool:
+    return len(pieces) > 1 and all(len(piece.text.split()) <= MOST_WORDS_IN_HEAD for piece in pieces)
+
+
+def _is_of_header_cells(row: Element) -> bool:
+    if len(row.children) != 1 or row.children[0].tag != "tr" or row.parent is None:
+        return False
+    cells = [cell for cell in row.children[0].children if cell.start < cell.end]
+    return row.parent.tag == "thead" or all(cell.tag == "th" for cell in cells)
+
+
+def _find_copies(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
+    """Find the rows of a container that says again, more briefly, what others say, as a calendar beside a list does."""
+    by_container = defaultdict(list)
+    fullest: Counter[str] = Counter()
+    for number, pieces in enumerate(by_row):
+        by_container[rows[number].parent].append(number)
+        for piece in pieces:
+            fullest[piece.text] = max(fullest[piece.text], len(pieces))
+    copies: set[int] = set()
+    for numbers in by_container.values():
+        briefer = [n for n in numbers if all(fullest[piece.text] >= 2 * len(by_row[n]) for piece in by_row[n])]
+        if len(briefer) >= max(LEAST_COPIED_ROWS, NEARLY_ALL * len(numbers)):
+            copies.update(numbers)
+    return copies

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, islice
 from statistics import fmean, median
 
@@ -15,10 +16,9 @@ from crawlers.formats.limits import spread
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
 from crawlers.stories.lines import parse_html
 from crawlers.stories.signs import is_story, signs_of
-from crawlers.suggestions.page_columns import PieceColumn, are_like_items, columns_of
-from crawlers.suggestions.page_headings import find_head_rows
+from crawlers.suggestions.page_columns import PieceColumn, are_like_items, columns_of, is_weekday
 from crawlers.suggestions.page_lists import Rows, possible_lists, sample_of
-from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
+from crawlers.suggestions.page_pieces import Piece, read_rows
 from crawlers.visible.struck import LONGEST_VALUE, NUMBER, value_kinds
 
 MOST_JUDGED = 30
@@ -39,6 +39,7 @@ SINGLE_COLUMN_FACTOR = 0.4
 # Rows with more columns are rather the sections of a page.
 MOST_COLUMNS_OF_RECORD = 20
 LEAST_SCORE = 2.0
+LEAST_DATED_SCORE = 1.0
 LONGEST_MENU_ITEM = 25
 SHORTEST_PARAGRAPH = 100
 # A list without dates is not offered if it has less than this share of the best one's score.
@@ -71,17 +72,22 @@ _ASIDE_NAME = re.compile(
 )
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class RankedList:
     rows: Rows
     score: float
     # How many of its columns most rows have, and differ from row to row.
     width: int
-    is_dated: bool
+    # The types of the values in those columns.
+    types: frozenset[str]
     # It is not hidden, and not in a margin or in what is named like one.
     is_main: bool
 
     @property
+    def is_dated(self) -> bool:
+        return "date" in self.types
+
+    @cached_property
     def length(self) -> int:
         return sum(map(length_of, self.rows))
 
@@ -149,25 +155,26 @@ def _prominence(page: Page, rows: Rows) -> float:
 def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     """Score a list by how much its rows say in columns. Only one of several look-alikes counts in full."""
     sample = sample_of(rows, JUDGED_ROWS)
-    by_row = pieces_of_rows(page, sample)
-    heads = find_head_rows(sample, by_row)
-    by_row = [pieces for number, pieces in enumerate(by_row) if number not in heads]
+    by_row = read_rows(page, sample).by_row
     columns = columns_of(page, by_row)
     worth_of = {column: _worth(page, column, len(by_row)) for column in columns}
     repeats = _find_repeats(sorted(columns, key=worth_of.__getitem__, reverse=True))
     worths = [worth * (REPEAT_FACTOR if column in repeats else 1) for column, worth in worth_of.items()]
     full = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row)]
     core = [column for column in full if _varies(column) and _evenness(column) >= LEAST_EVENNESS]
-    score = (len(rows) - len(heads)) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
+    score = len(rows) * len(by_row) / len(sample) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
     if len(core) == 1:
         score *= SINGLE_COLUMN_FACTOR
     if len(columns) > MOST_COLUMNS_OF_RECORD:
         score *= MOST_COLUMNS_OF_RECORD / len(columns)
-    is_dated = any("date" in _value_types(page, column) for column in core)
+    types = frozenset(type for column in core for type in _value_types(page, column))
+    is_dated = "date" in types
     is_menu = _is_menu(core) or (prominence <= MARGIN_FACTOR and not is_dated)
-    if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < LEAST_SCORE * (1 - is_dated / 2):
+    least_score = LEAST_DATED_SCORE if is_dated else LEAST_SCORE
+    if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < least_score:
         score = 0
-    return RankedList(rows, score * prominence, len(set(core) - repeats), is_dated, prominence == 1)
+    own = [column for column in core if column not in repeats and not is_weekday(page, column.firsts[0])]
+    return RankedList(rows, score * prominence, len(own), types, prominence == 1)
 
 
 def _find_repeats(columns: Sequence[PieceColumn]) -> set[PieceColumn]:
@@ -259,6 +266,9 @@ def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
     """Tell whether the outer rows are only days, sections or the lines of a grid, with the records in them."""
     rows_in_group = len(inner.rows) / len(outer.rows)
     if rows_in_group < LEAST_ROWS_IN_GROUP:
+        return False
+    # What has a date and more of its own is a record, and the parts without any value are its line-up or the like.
+    if outer.is_dated and not inner.types and outer.width > inner.width + 1:
         return False
     if inner.width < 2:
         # Plain items are records only under nothing but a heading, and not as the lines of one item.

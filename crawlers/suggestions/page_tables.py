@@ -3,12 +3,13 @@
 page_lists     all that may be a list: alike elements, runs of siblings, lines
 page_pieces    the texts that a visitor sees in a row, and their labels
 page_columns   those pieces, lined up
+page_joining   the columns that are one field
 page_links     the links that are worth a column
 page_headings  the heads of columns, the headings of groups, and captions
 page_ranking   which of the possible lists hold records
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -19,17 +20,17 @@ from crawlers.formats import Document, Element, Page
 from crawlers.formats.limits import spread
 from crawlers.patterns.marks import PAGE
 from crawlers.suggestions.data_tables import data_tables
-from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn, line_up
+from crawlers.suggestions.page_columns import PieceColumn
 from crawlers.suggestions.page_headings import (
     LONGEST_CAPTION,
     caption_of,
     carry_down,
-    find_head_rows,
     head_of,
     heading_columns,
 )
+from crawlers.suggestions.page_joining import line_up
 from crawlers.suggestions.page_links import link_columns
-from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
+from crawlers.suggestions.page_pieces import NEARLY_ALL, Piece, read_rows
 from crawlers.suggestions.page_ranking import CORE_SHARE, RankedList, is_story_page, ranked_lists
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values import guess_type
@@ -38,7 +39,6 @@ MOST_TABLES = 6
 # A column is left out unless more of the rows have it than this share, or than this number.
 LEAST_FULLNESS = 0.05
 ENOUGH_CELLS = 10
-LEAST_COPIED_ROWS = 3
 # A list in a script comes first if it has this many times the rows of the one that is shown.
 MOST_UNSHOWN = 3
 TYPED_TEXTS = 10
@@ -102,12 +102,8 @@ def _with_distinct_labels(tables: Sequence[Table]) -> list[Table]:
 
 
 def _table_of(document: Document, page: Page, rows: list[Element]) -> Table:
-    by_row = pieces_of_rows(page, rows)
-    heads = find_head_rows(rows, by_row)
-    head_row = by_row[min(heads)] if heads else []
-    left_out = heads | _find_copies(rows, by_row)
-    rows = [row for number, row in enumerate(rows) if number not in left_out]
-    columns = line_up(page, [pieces for number, pieces in enumerate(by_row) if number not in left_out])
+    rows, by_row, head_row = read_rows(page, rows)
+    columns = line_up(page, by_row)
 
     records = _records_among(columns, len(rows))
     rows = [rows[number] for number in records]
@@ -126,22 +122,6 @@ def _table_of(document: Document, page: Page, rows: list[Element]) -> Table:
     return Table(document, len(rows), finished, caption_of(page, rows, [column.firsts[0] for column in above]))
 
 
-def _find_copies(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
-    """Find the rows of a container that says again, more briefly, what others say, as a calendar beside a list does."""
-    by_container = defaultdict(list)
-    fullest: Counter[str] = Counter()
-    for number, pieces in enumerate(by_row):
-        by_container[rows[number].parent].append(number)
-        for piece in pieces:
-            fullest[piece.text] = max(fullest[piece.text], len(pieces))
-    copies: set[int] = set()
-    for numbers in by_container.values():
-        briefer = [n for n in numbers if all(fullest[piece.text] >= 2 * len(by_row[n]) for piece in by_row[n])]
-        if len(briefer) >= max(LEAST_COPIED_ROWS, NEARLY_ALL * len(numbers)):
-            copies.update(numbers)
-    return copies
-
-
 def _records_among(columns: Sequence[PieceColumn], row_count: int) -> list[int]:
     """Leave out the rows with next to none of the columns that most rows have. They are headings or notes."""
     core = [column for column in columns if len(column.pieces) >= CORE_SHARE * row_count]
@@ -157,7 +137,7 @@ def _full_enough(columns: Sequence[PieceColumn], rows: Sequence[Element]) -> lis
 def _text_column(column: PieceColumn, heading: str) -> Column:
     cells = {number: _cell_of(pieces) for number, pieces in column.pieces.items()}
     is_list = any(cell.further for cell in cells.values())
-    return Column(cells, heading, column.label, _class_names(column), is_list=is_list)
+    return Column(cells, heading, column.label, _class_names(column), is_list=is_list, is_whole=column.is_whole)
 
 
 def _cell_of(pieces: Sequence[Piece]) -> Cell:

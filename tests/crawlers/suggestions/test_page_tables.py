@@ -20,11 +20,11 @@ TIMES = ["19:30", "20:00", "18:15", "21:00", "19:00", "20:30"]
 HALLS = ["Main Hall", "Studio", "Garden Stage", "Studio", "Old Chapel", "Main Hall"]
 PRICES = ["€ 12", "€ 18", "€ 9", "€ 24", "€ 15", "€ 30"]
 BLURBS = [
-    f"{title} returns to town with a programme that was written on the road, and has been praised wherever it was heard."
+    f"{title} returns to town with a programme that was written on the road, and praised wherever it was heard."
     for title in TITLES
 ]
 MENU = "".join(
-    f'<li><a href="/{name}">{name}</a></li>' for name in "Home Visit Shop Press Jobs About Friends Hire".split()
+    f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Visit", "Shop", "Press", "Jobs", "About", "Hire")
 )
 STORY = "".join(
     f"<p>The council met for the {word} time this year to talk about the harbour wall, which has been crumbling since "
@@ -69,6 +69,10 @@ def texts(table):
 
 def only(column, *numbers):
     return [text if number in numbers else None for number, text in enumerate(column)]
+
+
+def cast(markup, number):
+    return ", ".join(markup.format(f"Player {letter}{letter.lower() * number}") for letter in "ABCDEFGH"[: number + 2])
 
 
 MONTHS = 3 * ["May 2027"] + 3 * ["June 2027"]
@@ -122,7 +126,8 @@ ROWS = {
         [TITLES, DATES, HALLS],
     ),
     "a record in each column": (
-        f"<table><tr><th>Title{rows('<td>{title}')}<tr><th>Date{rows('<td>{date}')}<tr><th>Price{rows('<td>{price}')}</table>",
+        f"<table><tr><th>Title{rows('<td>{title}')}<tr><th>Date{rows('<td>{date}')}"
+        f"<tr><th>Price{rows('<td>{price}')}</table>",
         [TITLES, DATES, PRICES],
     ),
     "a record in each cell": (
@@ -169,8 +174,23 @@ ROWS = {
         f"<table>{rows('<tr><td>{date}<td>{time}<td>{title}', '<tr><td><td>{time}<td>{title}')}</table>",
         [[DATES[number - number % 2] for number in range(6)], TIMES, TITLES],
     ),
+    "events with a line-up for each stage": (
+        rows(
+            "<div><p>{date}<h2>{title}</h2><h3>{hall}</h3><h4>The house band and friends, with {title}</h4></div>",
+            "<div><p>{date}<h2>{title}</h2><h3>{hall}</h3><h4>The house band and friends, with {title}</h4>"
+            "<h3>Cellar</h3><h4>Records from the archive until the last tram</h4></div>",
+        ),
+        [
+            DATES,
+            TITLES,
+            HALLS,
+            [f"The house band and friends, with {title}" for title in TITLES],
+            only(6 * ["Cellar"], 1, 3, 5),
+            only(6 * ["Records from the archive until the last tram"], 1, 3, 5),
+        ],
+    ),
     "a list with a briefer copy": (
-        f"<div>{rows('<div class=show><h3>{title}</h3><p class=a>{date}<p class=b>{hall}<p class=c>{price}</div>')}</div>"
+        f"<div>{rows('<div class=show><h3>{title}</h3><p>{date}<p>{hall}<p>{price}</div>')}</div>"
         f"<div>{rows('<div class=show><h3>{title}</h3></div>')}</div>",
         [TITLES, DATES, HALLS, PRICES],
     ),
@@ -251,6 +271,21 @@ CELLS = {
         ),
         [[date.removesuffix(" 2027") for date in DATES], TITLES],
     ),
+    "a weekday and a date without a year": (
+        rows("<div><b>Tue</b> <i>{day}</i><h3>{title}</h3></div>", day=[f"{day} May" for day in (4, 11, 18) * 2]),
+        [[f"Tue {day} May" for day in (4, 11, 18) * 2], TITLES],
+    ),
+    "the lines of an address": (
+        f"<table>{rows('<tr><td>{title}<td>{hall}<br>Kaistraße {n}<br>2414{n} Kiel')}</table>",
+        [TITLES, [f"{hall} Kaistraße {n} 2414{n} Kiel" for n, hall in enumerate(HALLS)]],
+    ),
+    "many names": (
+        rows(
+            "<div><h3>{title}</h3><time>{date}</time><p>{cast}</div>",
+            cast=[cast("<span>{}</span>", n) for n in range(6)],
+        ),
+        [TITLES, DATES, [cast("{}", n) for n in range(6)]],
+    ),
     "a date and a time": (rows("<div><b>{date}</b> <i>{time}</i><h3>{title}</h3></div>"), [DATES, TIMES, TITLES]),
     "a currency and an amount": (
         rows(
@@ -324,7 +359,7 @@ def test_a_cards_times_and_tags_are_lists_and_no_rows():
         "<p><b>Datum</b>: {date}</p><p><b>Saal</b>: {hall}</p>",
         "<dl><dt>Datum<dd>{date}<dt>Saal<dd>{hall}</dl>",
         "<table><tr><td>Datum<td>{date}<tr><td>Saal<td>{hall}</table>",
-        "<div><div class=k>Datum</div><div class=v>{date}</div></div><div><div class=k>Saal</div><div class=v>{hall}</div></div>",
+        "<div><p class=k>Datum<p class=v>{date}</div><div><p class=k>Saal<p class=v>{hall}</div>",
         "<p>Datum：{date}</p><p>Saal：{hall}</p>",
     ],
 )
@@ -342,7 +377,7 @@ def test_a_label_is_a_clue_and_no_part_of_the_value(details):
         f"<table><tr><td>Fecha<td>Obra{rows('<tr><td>{date}<td>{title}')}</table>",
         f"<table><tr><td><b>Fecha</b><td><b>Obra</b>{rows('<tr><td>{hall}<td>{title}')}</table>",
         f"<table>{rows('<tr><td data-label=Fecha>{date}<td data-label=Obra>{title}')}</table>",
-        f"<div class=r><div>Fecha</div><div>Obra</div></div>{rows('<div class=r><div>{date}</div><div>{title}</div></div>')}",
+        f"<div class=r><p>Fecha<p>Obra</div>{rows('<div class=r><p>{date}<p>{title}</div>')}",
         f"<table><tr><th>Fecha{rows('<td>{date}')}<tr><th>Obra{rows('<td>{title}')}</table>",
     ],
 )
@@ -413,12 +448,12 @@ HEADLINE = "<h1>The harbour wall will not last another winter</h1>"
         (f"<article>{HEADLINE}{STORY}</article><div>{rows(CARD)}</div>", ARTICLE),
         (
             "<h1>Sign in</h1><form><div><label>Name</label><input><small>As on your card</small></div>"
-            "<div><label>Password</label><input><small>At least 12 characters</small></div><button>Sign in</button></form>",
+            "<div><label>Password</label><input><small>At least 12 characters</small></div></form>",
             "",
         ),
         ("<h1>Contact</h1><p>The Stage<br>12 Quay Street<br>Northport NP1 4QS<br>Telephone 020 555 0100</p>", ""),
         (
-            "<h1>Salt</h1><table><tr><th>Date<td>4 May 2027<tr><th>Hall<td>Studio<tr><th>Price<td>€ 12<tr><th>Age<td>12</table>",
+            "<table><tr><th>Date<td>4 May 2027<tr><th>Hall<td>Studio<tr><th>Price<td>€ 12<tr><th>Age<td>12</table>",
             "",
         ),
         ("", ""),
