@@ -54,8 +54,8 @@ def _join_look_alikes(page: Page, columns: Sequence[PieceColumn]) -> list[PieceC
     for column in joined:
         column.pieces = dict(sorted(column.pieces.items()))
         several = [pieces for pieces in column.pieces.values() if len(pieces) > 1]
-        are_adjacent = all(are_adjacent(page, *pair) for pieces in several for pair in pairwise(pieces))
-        if several and are_adjacent and not _is_list(page, several):
+        is_unbroken = all(are_adjacent(page, *pair) for pieces in several for pair in pairwise(pieces))
+        if several and is_unbroken and not _is_list(page, several):
             column.pieces = {number: [as_one(page, pieces)] for number, pieces in column.pieces.items()}
     return joined
 
