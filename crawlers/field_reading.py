@@ -211,7 +211,7 @@ class FieldReader:
 
     def _as_record_or_held(self, number: int, read: _ReadRow) -> Record | Held:
         if read.doubt:
-            return Held(number, read.doubt.reason, read.doubt.cause, read.text, read.marks)
+            return Held(number, read.doubt.reason, read.doubt.cause, read.text, read.marks, field=read.doubt.field)
         positions = item_positions(read.row, read.marks, self.many)
         for name, template in self.built_links.items():
             # A built link stands where the item does that it is built from.

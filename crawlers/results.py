@@ -48,6 +48,8 @@ class Held:
     # If it waits only for values: the fields that are in doubt, and its record without their normal forms.
     doubted: frozenset[str] = frozenset()
     record: Record | None = None
+    # If it was not cut for certain: the field that the doubt is about, if it is about one.
+    field: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -249,7 +249,7 @@ class AttributeFields:
                 del chosen[1:]
             if chosen and not sure:
                 guess = values[chosen[0]]
-                doubt = doubt or Doubt("ambiguous", f"{quote(guess.words or guess.text)} may not be the {name}.")
+                doubt = doubt or Doubt("ambiguous", f"{quote(guess.words or guess.text)} may not be the {name}.", name)
                 taken.update(chosen)
             wanted = set(chosen)
             marks += [mark_of(name, part, value) for part, value in values.items() if part in wanted]

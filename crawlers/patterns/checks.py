@@ -28,6 +28,8 @@ class Doubt:
     # One of: unread, ambiguous, odd, merged, missing, extra, dismissed, value.
     cause: str
     reason: str
+    # The field that it is about, if it is about one.
+    field: str = ""
 
 
 UNREAD = Doubt("unread", "It is laid out unlike the marked rows.")
@@ -37,7 +39,7 @@ OTHER_TEXT = Doubt("extra", "The text around its fields differs from that of the
 
 
 def missing_field(field: str) -> Doubt:
-    return Doubt("missing", f"No {field} was read, although the row may have one.")
+    return Doubt("missing", f"No {field} was read, although the row may have one.", field)
 
 
 def swapped_fields(text: str, first: FieldSpan, second: FieldSpan) -> Doubt:
@@ -74,7 +76,11 @@ def check_merged(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
         alarm = next(filter(None, map(model.profile.find_alarm, items)), None)
         if alarm:
             sign = "a line break" if "\n" in alarm else quote(alarm)
-            return Doubt("merged", f"The {span.slot.field} {quote(value)} holds {sign}, so it may be two fields.")
+            return Doubt(
+                "merged",
+                f"The {span.slot.field} {quote(value)} holds {sign}, so it may be two fields.",
+                span.slot.field,
+            )
     return None
 
 
@@ -113,7 +119,9 @@ def has_label(text: str, branch: Branch) -> bool:
 def _check_oddness(text: str, parse: Parse) -> Doubt | None:
     for span in parse.spans:
         if span.oddness > 1:
-            return Doubt("odd", f"{quote(span.value(text))} is unlike other values of {span.slot.field}.")
+            return Doubt(
+                "odd", f"{quote(span.value(text))} is unlike other values of {span.slot.field}.", span.slot.field
+            )
     return None
 
 
@@ -124,7 +132,7 @@ def _check_rival(text: str, best: Parse, rival: Parse | None) -> Doubt | None:
     second = {span.slot: span.value(text) for span in rival.spans}
     slot = next((slot for slot in first | second if first.get(slot) != second.get(slot)), best.spans[0].slot)
     one, other = (quote(values[slot]) if slot in values else "missing" for values in (first, second))
-    return Doubt("ambiguous", f"The {slot.field} could be {one} or {other}.")
+    return Doubt("ambiguous", f"The {slot.field} could be {one} or {other}.", slot.field)
 
 
 def _check_brackets(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
@@ -149,7 +157,9 @@ def _check_dangling(text: str, parse: Parse, patterns: Patterns) -> Doubt | None
 
 
 def _cut_wrongly(text: str, span: FieldSpan) -> Doubt:
-    return Doubt("odd", f"The {span.slot.field} {quote(span.value(text))} seems to be cut in the wrong place.")
+    return Doubt(
+        "odd", f"The {span.slot.field} {quote(span.value(text))} seems to be cut in the wrong place.", span.slot.field
+    )
 
 
 def _check_code_edges(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
@@ -183,7 +193,9 @@ def _check_transitions(text: str, parse: Parse, patterns: Patterns) -> Doubt | N
         if weight.is_fallback and not weight.has_long_gap:
             slot = _find_second_value(text, parse, index, patterns)
             if slot:
-                return Doubt("ambiguous", f"There is more than one {slot.field} where the marked rows have one.")
+                return Doubt(
+                    "ambiguous", f"There is more than one {slot.field} where the marked rows have one.", slot.field
+                )
         for slot in weight.omits:
             if weight.may_hide_field or _may_be_swallowed(text, slot, parse, index, patterns):
                 return missing_field(slot.field)

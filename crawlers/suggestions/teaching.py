@@ -1,16 +1,30 @@
-"""Marks a few rows of a table as a person would: a typical one first, and then those that are not yet read right."""
+"""Marks a few rows of a table as a person would: typical ones first, and then those that are not yet read right."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from crawlers.errors import FieldmarkError
+from crawlers.formats.limits import spread
 from crawlers.patterns.marks import Mark
+from crawlers.results import Result
 from crawlers.suggestions.tables import Field, Table
-from crawlers.training import TrainingExample, TrainingSet, list_extractor_of
+from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet, list_extractor_of
+from crawlers.training.excerpts import excerpt_of
 
 MOST_MARKED_ROWS = 5
-MOST_TRIALS = 7
+# So many rows may be tried in vain.
+MOST_FAILURES = 2
+# Of a long page, only the first rows and some further ones are read while marks are tried.
+FIRST_TRIED_ROWS = 30
+FURTHER_TRIED_ROWS = 20
+# The fields after these are not worth it if they hold such a share of the rows.
+MAIN_FIELDS = 3
+MOST_HELD = 0.15
+
+_STATED_ORDER = re.compile(r"\b(?:(?P<mdy>mm[/.-]dd)|(?P<dmy>dd[/.-]mm))[/.-]yy", re.IGNORECASE)
 
 # A field's name, and its text without white space.
 Value = tuple[str, str]
@@ -21,7 +35,7 @@ class Trial:
     """What comes of marking some rows."""
 
     marked: tuple[int, ...]
-    training_set: TrainingSet
+    result: Result
     # The share of values on which the table and the records agree.
     agreement: float
     # By row: the fields whose values in the table no record has.
@@ -32,84 +46,181 @@ def mark_rows(table: Table, fields: Sequence[Field]) -> TrainingSet | None:
     """Give marks from which the table's fields are learned. None if nothing can be learned from them."""
     if not fields:
         return None
-    unmarked = _without_marks(table, fields)
-    to_mark = [field for field in fields if field.name != field.column.own_field]
-    if not to_mark:
-        return unmarked
-
-    values = _values_by_row(to_mark)
-    missed = {number: frozenset(name for name, _ in own) for number, own in values.items()}
-    best = Trial((), unmarked, 0.0, missed)
-    tried: set[int] = set()
-    while len(tried) < MOST_TRIALS and len(best.marked) < MOST_MARKED_ROWS:
-        number = _row_to_mark(best.missed, tried)
-        if number is None:
-            break
-        tried.add(number)
-        try:
-            training_set = best.training_set.with_example(_example(table, to_mark, number, unmarked))
-            trial = _try(training_set, (*best.marked, number), values)
-        except FieldmarkError:
-            continue
-        if trial.agreement > best.agreement:
-            best = trial
-    if not best.marked:
+    teacher = _Teacher(table, fields)
+    if not teacher.to_mark:
+        return teacher.unmarked
+    best = teacher.best_trial()
+    if best is None:
         return None
-    return best.training_set.without_fields({field.name for field in to_mark} - best.training_set.marked_fields)
+
+    troublesome = teacher.troublesome_fields(best)
+    if troublesome:
+        plainer = _Teacher(table, _without_trouble(fields, troublesome, best.result))
+        retried = plainer.best_trial()
+        if retried and len(retried.result.records) > len(best.result.records):
+            teacher = plainer
+            best = retried
+    training_set = teacher.marked(best.marked)
+    unmarked = {field.name for field in teacher.to_mark} - training_set.marked_fields
+    return replace(training_set.without_fields(unmarked), answers=_stated_answers(table, best.result))
 
 
-def _without_marks(table: Table, fields: Sequence[Field]) -> TrainingSet:
-    own = [field.name for field in fields if field.name == field.column.own_field]
-    return TrainingSet.start(
-        table.document,
-        types={field.name: field.type for field in fields},
-        keeps_field_order=True,
-        many=tuple(field.name for field in fields if field.column.is_list),
-        keeps_own_fields=True if own else None,
-        removed_fields=tuple(name for name in table.document.fields if own and name not in own),
-    )
+class _Teacher:
+    def __init__(self, table: Table, fields: Sequence[Field]) -> None:
+        self._table = table
+        self._fields = fields
+        self.to_mark = [field for field in fields if field.name != field.column.own_field]
+        own = [field.name for field in fields if field.name == field.column.own_field]
+        self.unmarked = TrainingSet.start(
+            table.document,
+            types={field.name: field.type for field in fields},
+            keeps_field_order=True,
+            many=tuple(field.name for field in fields if field.column.is_list),
+            keeps_own_fields=True if own else None,
+            removed_fields=tuple(name for name in table.document.fields if own and name not in own),
+        )
 
+        numbers = sorted({number for field in self.to_mark for number in field.column.cells})
+        snapshot = self.unmarked.list_snapshot
+        self._excerpt = None
+        if snapshot:
+            some = numbers[:FIRST_TRIED_ROWS] + spread(numbers[FIRST_TRIED_ROWS:], FURTHER_TRIED_ROWS)
+            self._excerpt = excerpt_of(snapshot, [(mark.start, mark.end) for one in some for mark in self._marks(one)])
+            if self._excerpt:
+                numbers = some
+        else:
+            numbers = [number for number in numbers if number < SAMPLE_ROWS]
+        self._values = {number: self._values_in(number) for number in numbers}
+        self._expected = Counter(value for values in self._values.values() for value in values)
 
-def _values_by_row(fields: Sequence[Field]) -> dict[int, list[Value]]:
-    values: dict[int, list[Value]] = {}
-    for field in fields:
-        for number, cell in field.column.cells.items():
-            values.setdefault(number, []).append(_value(field.name, cell.whole_text))
-    return dict(sorted(values.items()))
+    def best_trial(self) -> Trial | None:
+        """Mark two typical rows, so that a person can take one back, and then more for as long as that helps."""
+        missed = {number: frozenset(name for name, _ in values) for number, values in self._values.items()}
+        tried: set[int] = set()
+        best = None
+        failures = 0
+        while failures < MOST_FAILURES or (best is None and failures < MOST_MARKED_ROWS):
+            rows = _rows_to_mark(missed, tried)
+            if not rows:
+                break
+            chosen = rows[:1]
+            if not tried and len(rows) > 2:
+                chosen.append(rows[len(rows) // 2])
+            tried.update(chosen)
+            trial = self._try((*(best.marked if best else ()), *chosen))
+            if trial is None or trial.agreement <= (best.agreement if best else 0):
+                failures += 1
+                continue
+            best = trial
+            missed = trial.missed
+            if len(best.marked) == MOST_MARKED_ROWS:
+                break
+        return best
+
+    def marked(self, numbers: Sequence[int]) -> TrainingSet:
+        training_set = self.unmarked
+        names = frozenset(field.name for field in self.to_mark)
+        for number in numbers:
+            marked_on = self.unmarked.list_snapshot or self._table.document.rows[number]
+            training_set = training_set.with_example(TrainingExample(marked_on, self._marks(number), suggested=names))
+        return training_set
+
+    def troublesome_fields(self, trial: Trial) -> set[str]:
+        """Name the lesser fields for which many rows are held. A question that one answer settles does not count."""
+        blamed: Counter[str] = Counter()
+        for held in trial.result.held:
+            if held.row in trial.result.unanswered:
+                continue
+            if held.doubted:
+                blamed.update(held.doubted)
+            elif held.field:
+                blamed[held.field] += 1
+            else:
+                blamed.update(name for name, text in held.text.items() if _value(name, text) not in self._expected)
+        lesser = [field.name for field in islice(self._fields, MAIN_FIELDS, None) if blamed[field.name]]
+        if sum(blamed[name] for name in lesser) < MOST_HELD * len(trial.result.counted):
+            return set()
+        return set(lesser)
+
+    def _marks(self, number: int) -> tuple[Mark, ...]:
+        marks = []
+        for field in self.to_mark:
+            cell = field.column.cells.get(number)
+            if cell:
+                marks += [Mark(field.name, piece.part, piece.start, piece.end) for piece in (cell, *cell.further)]
+        return tuple(marks)
+
+    def _values_in(self, number: int) -> list[Value]:
+        """An address is not compared, since the table has only the words that lead to it."""
+        values = []
+        for field in self.to_mark:
+            cell = field.column.cells.get(number)
+            if cell:
+                values.append(_value(field.name, "" if field.column.is_address else cell.whole_text))
+        return values
+
+    def _try(self, numbers: tuple[int, ...]) -> Trial | None:
+        try:
+            training_set = self.marked(numbers)
+            if self._excerpt:
+                examples = tuple(map(self._excerpt.in_excerpt, training_set.examples))
+                training_set = replace(training_set, snapshots=(self._excerpt.snapshot,), examples=examples)
+            result = list_extractor_of(training_set, "UTC").read(training_set.document)
+        except FieldmarkError:
+            return None
+        # A row that waits only for a value has been cut right, and marking it would not help.
+        records = [*result.records, *(held.record for held in result.held if held.record)]
+        read: Counter[Value] = Counter()
+        for field in self.to_mark:
+            texts = [record.text[field.name] for record in records if field.name in record.text]
+            read.update(_value(field.name, "" if field.column.is_address else text) for text in texts)
+        agreement = 2 * (read & self._expected).total() / (read.total() + self._expected.total())
+        missed = {}
+        for number, values in self._values.items():
+            names = frozenset(name for name, text in values if (name, text) not in read)
+            if names:
+                missed[number] = names
+        return Trial(numbers, result, agreement, missed)
 
 
 def _value(name: str, text: str) -> Value:
     return name, "".join(text.split())
 
 
-def _row_to_mark(missed: dict[int, frozenset[str]], tried: Iterable[int]) -> int | None:
-    """Choose a row of the kind in which most values are missed."""
-    candidates = {number: names for number, names in missed.items() if number not in tried}
-    counts = Counter(candidates.values())
-    return max(candidates, key=lambda number: counts[candidates[number]] * len(candidates[number]), default=None)
+def _rows_to_mark(missed: dict[int, frozenset[str]], tried: Collection[int]) -> list[int]:
+    """Give the rows of the kind in which most values are missed."""
+    kinds: dict[frozenset[str], list[int]] = {}
+    for number, names in missed.items():
+        if number not in tried:
+            kinds.setdefault(names, []).append(number)
+    if not kinds:
+        return []
+    return kinds[max(kinds, key=lambda names: len(names) * len(kinds[names]))]
 
 
-def _example(table: Table, fields: Sequence[Field], number: int, unmarked: TrainingSet) -> TrainingExample:
-    marks = []
+def _without_trouble(fields: Sequence[Field], troublesome: set[str], result: Result) -> list[Field]:
+    """A field whose values are not understood becomes text. One that cannot be cut out safely is left out."""
+    mistyped = {name for held in result.held for name in held.doubted}
+    kept = []
     for field in fields:
-        cell = field.column.cells.get(number)
-        if cell:
-            marks += [Mark(field.name, piece.part, piece.start, piece.end) for piece in (cell, *cell.further)]
-    return TrainingExample(
-        unmarked.list_snapshot or table.document.rows[number],
-        tuple(marks),
-        suggested=frozenset(field.name for field in fields),
-    )
+        if field.name not in troublesome:
+            kept.append(field)
+        elif field.name in mistyped:
+            kept.append(replace(field, type="text"))
+    return kept
 
 
-def _try(training_set: TrainingSet, marked: tuple[int, ...], values: dict[int, list[Value]]) -> Trial:
-    extractor = list_extractor_of(training_set, "UTC")
-    extractor = replace(extractor, types=dict.fromkeys(extractor.types, "text"))
-    records = extractor.read(training_set.document).records
-    read = Counter(_value(name, text) for record in records for name, text in record.text.items())
-    expected = Counter(value for own in values.values() for value in own)
-    agreement = 2 * (read & expected).total() / (read.total() + expected.total())
-    missed = {
-        number: frozenset(name for name, text in own if (name, text) not in read) for number, own in values.items()
-    }
-    return Trial(marked, training_set, agreement, {number: names for number, names in missed.items() if names})
+def _stated_answers(table: Table, result: Result) -> dict[str, dict[str, str]]:
+    """Answer "3 April or 4 March?" if the page says how it writes dates, as a search form's "MM/DD/YYYY" does."""
+    page = table.document.page
+    if page is None or not result.questions:
+        return {}
+    orders = {str(found.lastgroup) for found in _STATED_ORDER.finditer(page.text)}
+    if len(orders) != 1:
+        return {}
+    answers = {}
+    for name, question in result.questions.items():
+        for _, answer in question.options:
+            if answer.get("order") in orders:
+                answers[name] = answer
+    return answers
