@@ -85,14 +85,16 @@ _WORDS = {
     "judge": "judge judges justice richter rechter juge juez giudice sędzia судья",
     "status": """status availability soldout cancelled canceled statut état estado stato stan stav tila durum статус
         状態 状态""",
-    "number": """number no nr num id ref reference code docket citation cite sku isbn nummer aktenzeichen az
-        geschäftszeichen kenmerk ecli numéro référence dossier número expediente referencia código codice protocollo
-        sygnatura numer číslo diarienummer номер αριθμός 番号 编号 案号 번호 version""",
+    "number": """number no nr num id ref reference code citation cite sku isbn version nummer kenmerk numéro référence
+        número referencia código codice protocollo numer číslo номер αριθμός 番号 编号 번호""",
+    "docket": """docket case_number case_no docket_number docket_no file_number aktenzeichen az geschäftszeichen
+        zaaknummer rolnummer dossier expediente sygnatura diarienummer spisová_značka 事件番号 案号""",
     "phone": "phone telephone tel fax telefon telefoon téléphone teléfono telefono телефон 電話 电话",
     "postcode": "postcode zip zipcode postal_code plz postleitzahl code_postal código_postal",
     "age": "age ages alter leeftijd âge edad età idade wiek возраст",
     "rating": "rating stars bewertung beoordeling valoración",
     "tickets": "ticket tickets karten kaarten billets billetterie entradas biglietti bilhetes bilety vstupenky билеты",
+    "coordinates": "coordinates lat latitude lng lon longitude",
     "file": "file filename attachment datei bestand fichier archivo",
     "link": "link url href permalink website lien enlace ссылка",
     "image": "image img picture photo poster thumbnail bild afbeelding foto imagen immagine imagem изображение 画像",
@@ -111,7 +113,7 @@ DAYS = frozenset(("date", "end date", "published", "updated", "deadline"))
 CLOCKS = frozenset(("time", "end time", "doors"))
 PLACE_MEANINGS = ("location", "room", "address", "city", "country")
 # Values with these meanings are never dates or amounts, whatever they look like.
-CODES = frozenset(("number", "phone", "postcode", "room", "duration", "age"))
+CODES = frozenset(("number", "docket", "phone", "postcode", "room", "duration", "age"))
 
 
 @lru_cache(maxsize=4096)

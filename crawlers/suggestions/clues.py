@@ -31,6 +31,7 @@ TELLING_CLASSES = 2
 _HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _LEADING_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)?(?=:| ?\W? ?\d)")
 _MAY_BE_A_MOMENT = re.compile(r"(?=.{3,40}$)(?:\D*(?<!\d)(?:\d\d?|(?:19|20)\d\d)(?!\d))+\D*", re.DOTALL)
+_STATED_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _UNIT = re.compile(r" ?([^\W\d_]{2,})")
 
 
@@ -96,7 +97,8 @@ class Clues:
         properties = self._usual(element.get("itemprop") for element in self._tight_elements)
         others = [other for other in self.table.columns if other.markup_names != self.column.markup_names]
         shared = {name for other in others for name in other.markup_names}
-        return telling_names([properties, *(name for name in self.column.markup_names if name not in shared)])
+        tag = "date-time" if self.is_in("time") else ""
+        return telling_names([properties, *(name for name in self.column.markup_names if name not in shared), tag])
 
     @cached_property
     def has_telling_markup(self) -> bool:
@@ -132,7 +134,12 @@ class Clues:
         if self.column.own_field in document.fields:
             return document.fields[self.column.own_field]
         surest = [meaning for meaning, name in self.stated_meanings if name == self.stated_meanings[0][1]]
-        return column_type(self.texts, surest, document.language)
+        type = column_type(self.texts, surest, document.language)
+        # The page gives the day for a text such as "2 hours ago".
+        days = [element for element in self._tight_elements if _STATED_DAY.match(element.get("datetime"))]
+        if type == "text" and len(days) == len(self.cells) and self.mostly(_MAY_BE_A_MOMENT.fullmatch):
+            return "date"
+        return type
 
     @cached_property
     def stated_meaning(self) -> str:
@@ -156,9 +163,15 @@ class Clues:
             return "date"
         if self.type in ("time", "price", "link"):
             return self.type
-        if self.type == "text":
-            return meaning_of_texts(self.texts, [self.text_before(cell) for cell in self.cells])
-        return ""
+        return self.apparent_meaning
+
+    @cached_property
+    def apparent_meaning(self) -> str:
+        """What its words say that it is."""
+        if self.type not in ("text", "number"):
+            return ""
+        meaning = meaning_of_texts(self.texts, [self.text_before(cell) for cell in self.cells])
+        return "" if self.type == "number" and meaning == "number" else meaning
 
     @cached_property
     def calendar_part(self) -> str:
@@ -178,8 +191,12 @@ class Clues:
             # A date that cannot be read is still the date, but a day's number or a weekday is not.
             return self.type == "text" and self.mostly(_MAY_BE_A_MOMENT.fullmatch) and not self.calendar_part
         if self.type == "number":
-            return meaning in ("number", "age", "rating", "duration", "price", "salary")
-        return meaning not in ("link", "image")
+            return meaning in ("number", "docket", "age", "rating", "duration", "price", "salary")
+        # A piece of a feed's summary is called so too, whatever it is.
+        is_short_piece = (
+            meaning == "description" and not self.caption and not self.is_on_page and self.length <= NEAR_TEXT
+        )
+        return meaning not in ("link", "image") and not is_short_piece
 
     # How it is set
 

@@ -8,6 +8,7 @@ from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import LONG_TEXT, word_set
 from crawlers.suggestions.clues import Clues
+from crawlers.suggestions.date_columns import with_joined_date
 from crawlers.suggestions.tables import Column, Table
 from crawlers.suggestions.wording import has_year, is_action, is_count
 from crawlers.values.context import DATE_TYPES
@@ -28,11 +29,18 @@ _COUNTER_WORDS = word_set("comments likes views shares")
 _TECHNICAL_WORDS = _COUNTER_WORDS | word_set("comment statistics rating width height length explicit guid rss")
 
 
-def useful_columns(table: Table) -> list[Clues]:
-    """Give the columns that may be worth a field, in their order."""
+def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
+    """Give the columns that may be worth a field, in their order.
+
+    With `keeps_named`, none is left out that the source has a name for, since a person may ask for it by that name.
+    """
     columns = _with_labels([column for column in table.columns if column.cells])
     judged = [Clues(table, column) for column in columns[:MOST_COLUMNS]]
-    useful = [clues for clues in judged if clues.column.own_field or not _is_clutter(clues)]
+    useful = []
+    for clues in with_joined_date(judged):
+        is_named = clues.caption or clues.stated_meaning not in ("", "title", "description")
+        if clues.column.own_field or (keeps_named and is_named and not _is_control(clues)) or not _is_clutter(clues):
+            useful.append(clues)
     if any(clues.type in DATE_TYPES for clues in useful):
         useful = [clues for clues in useful if not _is_part_of_a_date(clues)]
     return _without_repetitions(useful)
@@ -97,6 +105,9 @@ def _is_control(clues: Clues) -> bool:
     openings = {" ".join(text.split()[:2]) for text in clues.texts}
     has_few_wordings = len(openings) <= min(MOST_WORDINGS, len(clues.texts) / 2) or len(clues.texts) == 1
     is_pressed = clues.is_in("button") or _has_class(clues, _CONTROL_WORDS)
+    # As in a column headed "Minutes", whose links matter and not their words.
+    heading = clues.column.heading.casefold()
+    is_pressed = is_pressed or any(heading == text.casefold() for text in clues.texts)
     if not has_few_wordings or clues.stated_meaning in (*PLACE_MEANINGS, "category", "price"):
         return False
     is_short_or_link = clues.length <= LONGEST_BUTTON or clues.is_in("a")

@@ -18,6 +18,8 @@ MOST_LISTS = 12
 JUDGED_ROWS = 20
 # A list of more items than this is no field, and a row has room for only so many marks.
 MOST_ITEMS = 8
+# As a number, an author or a category is only its id.
+_NO_AMOUNTS = frozenset(("author", "category", "location", "organizer", "status", "image", "coordinates"))
 
 
 def data_tables(document: Document) -> list[Table]:
@@ -75,8 +77,7 @@ def _cells_by_name(rows: Sequence[Row]) -> dict[str, dict[int, Cell]]:
 
 def _column(kind: ValueKind, cells: dict[int, Cell], is_whole: bool, is_in_table: bool) -> Column:
     is_status = kind.role is Role.FLAG and meanings_of(kind.label) == ("status",)
-    # As a number, an author or a category is only its id.
-    is_id = kind.type == "number" and meanings_of(kind.label)[:1] in (("author",), ("category",), ("location",))
+    is_id = kind.type == "number" and not _NO_AMOUNTS.isdisjoint(meanings_of(kind.label))
     is_for_people = kind.is_useful and kind.role not in (Role.FLAG, Role.ID) and not is_id
     return Column(
         cells,

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import meanings_of
 from crawlers.formats.data.roles import LONG_TEXT
 from crawlers.suggestions.clues import MOST, Clues
+from crawlers.suggestions.date_columns import as_date_and_time
 from crawlers.suggestions.tables import Cell
 from crawlers.suggestions.wording import names_parties
 from crawlers.values import find_values
 from crawlers.values.context import DATE_TYPES
-from crawlers.values.exact import exact_type
 
 MAIN = ("title", "date", "time")
 
@@ -39,17 +38,20 @@ FULL_LENGTH = 20
 SEVERAL = 3
 
 # What may be the date or the time, the likeliest first.
-_DATES = ("date", "deadline", "published", "updated")
+_DATES = ("date", "published", "deadline", "updated")
 _TIMES = ("time", "doors")
-_NO_TITLES = ("number", "status", "email", "weekday", "month")
+_NO_TITLES = ("number", "docket", "status", "email", "weekday", "month")
 _UNTIL = re.compile(r"(?:[-–—~〜]|\b(?:to|till|until|bis|tot|t/m|au?|à|al|hasta|do))\s*$")
 _NUMBER = re.compile(r"\d+")
 _JUDGED_FOR_DATES = 8
 _SEARCHED_LENGTH = 300
 
 
-def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
-    """Give the meaning of each column, in their order. At most one has each of the main meanings."""
+def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, str]:
+    """Give the meaning of each column, in their order. At most one has each of the main meanings.
+
+    With `splits_moments`, a date that has the only time of day in it becomes two columns.
+    """
     meanings = {clues: clues.meaning for clues in columns}
     _find_ends(meanings)
     time = _main_moment(meanings, _TIMES, "time")
@@ -58,7 +60,9 @@ def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
     if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
         date = None
     for clues in columns:
-        if meanings[clues] in MAIN:
+        if meanings[clues] == "title" and clues.apparent_meaning and not clues.caption:
+            meanings[clues] = clues.apparent_meaning
+        elif meanings[clues] in MAIN:
             meanings[clues] = f"other {meanings[clues]}"
         if date and clues is not date and _says_the_same_days(clues, date):
             del meanings[clues]
@@ -67,10 +71,10 @@ def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
     for meaning, main in zip(MAIN, (title, date, time), strict=True):
         if main:
             meanings[main] = meaning
-    if date and not time and _is_moment_in_data(date):
-        # One value of data can serve two fields.
-        del meanings[date]
-        meanings |= {Clues(date.table, replace(date.column, type=type)): type for type in ("date", "time")}
+    if splits_moments and date and date.meaning == "date" and not time:
+        for part in as_date_and_time(date):
+            meanings.pop(date, None)
+            meanings[part] = part.type
     return meanings
 
 
@@ -94,7 +98,7 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], best_type: 
         likelihood = -fitting.index(meanings[clues])
         fullness = round(clues.fullness * 2)
         is_best_type = clues.type == best_type and not clues.is_on_page
-        is_whole = not (clues.is_shared or clues.cells[0].further)
+        is_whole = not (clues.is_shared or clues.cells[0].further or "\n" in clues.texts[0])
         return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, is_best_type, bool(clues.caption)
 
     types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
@@ -128,12 +132,6 @@ def _has_dates_in_texts(columns: Sequence[Clues]) -> bool:
     return False
 
 
-def _is_moment_in_data(clues: Clues) -> bool:
-    is_exact = clues.mostly(lambda text: exact_type(text, may_be_epoch=True) in DATE_TYPES)
-    is_start = clues.meaning == "date" and not clues.column.is_list
-    return bool(clues.table.document.list_path) and clues.type == "datetime" and is_start and is_exact
-
-
 def _title(columns: Sequence[Clues]) -> Clues | None:
     """Choose the text by which a person knows a row."""
     texts = [clues for clues in columns if clues.type == "text" and not type_meant_by(clues.meaning)]
@@ -152,7 +150,7 @@ def _title_score(clues: Clues) -> float:
         score += CALLED_A_PERFORMER
     elif clues.stated_meaning:
         score += CALLED_OTHERWISE
-    elif clues.meaning:
+    if clues.apparent_meaning and not clues.caption:
         score += LOOKS_OTHERWISE
     if clues.mostly(names_parties):
         score += NAMES_PARTIES
@@ -182,7 +180,10 @@ def _is_one_of_several(clues: Clues) -> bool:
 
 
 def _name_texts_beside(title: Clues, meanings: dict[Clues, str]) -> None:
-    """A varied text that follows the title is its subtitle."""
+    """A varied text that follows the title is its subtitle, and the number beside a court's case its docket."""
+    if title.mostly(names_parties) and "docket" not in meanings.values():
+        numbers = [clues for clues, meaning in meanings.items() if meaning == "number" and not clues.caption]
+        meanings |= dict.fromkeys(numbers[:1], "docket")
     columns = list(meanings)
     for clues in columns[columns.index(title) + 1 :][:1]:
         is_unnamed = meanings[clues] in ("", "other title") and not clues.caption
