@@ -10,7 +10,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, obstacle
 from crawlers.suggestions.data_tables import data_tables
 from crawlers.suggestions.feed_tables import feed_tables
-from crawlers.suggestions.fields import choose_fields
+from crawlers.suggestions.naming.fields import choose_fields
 from crawlers.suggestions.page_tables import page_tables
 from crawlers.suggestions.tables import FieldNames, Table
 from crawlers.suggestions.teaching import mark_rows

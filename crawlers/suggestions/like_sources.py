@@ -21,8 +21,8 @@ from crawlers.pages.markup import path_to, without_states
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import MOST_CONFIRMED_ITEMS
 from crawlers.rules.kinds import FindStatus
-from crawlers.suggestions.fields import choose_fields
 from crawlers.suggestions.likeness import SourceReading, is_alike, is_same_host
+from crawlers.suggestions.naming.fields import choose_fields
 from crawlers.suggestions.tables import Cell, Column, Field, FieldNames, Table
 from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet, list_extractor_of

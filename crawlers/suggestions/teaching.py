@@ -71,17 +71,20 @@ class _Teacher:
         self._fields = fields
         self.to_mark = [field for field in fields if field.name != field.column.own_field]
         own = [field.name for field in fields if field.name == field.column.own_field]
+        # Finished records are marked as rows, also on a page, if a field is to have another name than its own.
+        self._has_finished_rows = any(field.column.own_field for field in fields)
+        removed = tuple(name for name in table.document.fields if name not in own)
         self.unmarked = TrainingSet.start(
             table.document,
             types={field.name: field.type for field in fields},
             keeps_field_order=True,
             many=tuple(field.name for field in fields if field.column.is_list),
-            keeps_own_fields=True if own else None,
-            removed_fields=tuple(name for name in table.document.fields if own and name not in own),
+            keeps_own_fields=True if self._has_finished_rows else None,
+            removed_fields=removed if self._has_finished_rows else (),
         )
 
         numbers = sorted({number for field in self.to_mark for number in field.column.cells})
-        snapshot = self.unmarked.list_snapshot
+        snapshot = self._snapshot = None if self._has_finished_rows else self.unmarked.list_snapshot
         self._excerpt = None
         if snapshot:
             some = numbers[:FIRST_TRIED_ROWS] + spread(numbers[FIRST_TRIED_ROWS:], FURTHER_TRIED_ROWS)
@@ -121,7 +124,7 @@ class _Teacher:
         training_set = self.unmarked
         names = frozenset(field.name for field in self.to_mark)
         for number in numbers:
-            marked_on = self.unmarked.list_snapshot or self._table.document.rows[number]
+            marked_on = self._snapshot or self._table.document.rows[number]
             training_set = training_set.with_example(TrainingExample(marked_on, self._marks(number), suggested=names))
         return training_set
 

@@ -10,13 +10,13 @@ from crawlers.data_fields import name_for
 from crawlers.field_meanings import meanings_of
 from crawlers.formats.data.tables import Tables
 from crawlers.patterns.marks import MAX_FIELDS
-from crawlers.suggestions.chosen_names import meaning_of_field, pair_names, type_for
-from crawlers.suggestions.clues import Clues
-from crawlers.suggestions.clutter import useful_columns
-from crawlers.suggestions.main_columns import MAIN, meanings_in
-from crawlers.suggestions.markup_names import name_in_markup
+from crawlers.suggestions.naming.chosen_names import meaning_of_field, pair_names, type_for
+from crawlers.suggestions.naming.clues import Clues
+from crawlers.suggestions.naming.clutter import useful_columns
+from crawlers.suggestions.naming.main_columns import MAIN, meanings_in
+from crawlers.suggestions.naming.markup_names import name_in_markup
+from crawlers.suggestions.naming.wording import is_action, is_name
 from crawlers.suggestions.tables import Field, FieldNames, Table
-from crawlers.suggestions.wording import is_action, is_name
 
 MOST_FIELDS = 12
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
-from crawlers.suggestions.clues import Clues
-from crawlers.suggestions.main_columns import MAIN
+from crawlers.suggestions.naming.clues import Clues
+from crawlers.suggestions.naming.main_columns import MAIN
 from crawlers.values import TYPES
 from crawlers.values.context import DATE_TYPES
 

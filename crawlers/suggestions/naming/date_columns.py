@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from crawlers.suggestions.clues import Clues
+from crawlers.suggestions.naming.clues import Clues
 from crawlers.suggestions.tables import Cell
 from crawlers.values import find_values
 from crawlers.values.context import DATE_TYPES

@@ -15,9 +15,9 @@ from crawlers.formats.data.roles import FEWEST_ROWS_FOR_A_CONSTANT
 from crawlers.formats.limits import spread
 from crawlers.formats.links import is_web_address
 from crawlers.formats.parts import MAIN_PARTS
-from crawlers.suggestions.markup_names import telling_names
+from crawlers.suggestions.naming.markup_names import telling_names
+from crawlers.suggestions.naming.wording import calendar_part, evident_meaning, meaning_of_texts
 from crawlers.suggestions.tables import Cell, Column, Table
-from crawlers.suggestions.wording import calendar_part, evident_meaning, meaning_of_texts
 from crawlers.values.context import DATE_TYPES
 
 # The share of a column's cells that must have a trait for the column to have it.

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import meanings_of
 from crawlers.formats.data.roles import LONG_TEXT
-from crawlers.suggestions.clues import MOST, Clues
-from crawlers.suggestions.date_columns import as_date_and_time
+from crawlers.suggestions.naming.clues import MOST, Clues
+from crawlers.suggestions.naming.date_columns import as_date_and_time
+from crawlers.suggestions.naming.wording import names_parties
 from crawlers.suggestions.tables import Cell
-from crawlers.suggestions.wording import names_parties
 from crawlers.values import find_values
 from crawlers.values.context import DATE_TYPES
 
@@ -54,8 +54,8 @@ def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, s
     """
     meanings = {clues: clues.meaning for clues in columns}
     _find_ends(meanings)
-    time = _main_moment(meanings, _TIMES, "time")
-    date = _main_moment(meanings, _DATES, "date" if time else "datetime")
+    time = _main_moment(meanings, _TIMES)
+    date = _main_moment(meanings, _DATES, has_time=bool(time))
     title = _title([clues for clues in columns if clues not in (date, time)])
     if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
         date = None
@@ -89,7 +89,7 @@ def _find_ends(meanings: dict[Clues, str]) -> None:
             seen.add(meaning)
 
 
-def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], best_type: str) -> Clues | None:
+def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: bool = False) -> Clues | None:
     """Choose the first of those that can be read, that most rows have, and that are likeliest by their names."""
 
     def merit(clues: Clues) -> tuple[object, ...]:
@@ -97,9 +97,10 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], best_type: 
         is_own = bool(clues.column.own_field) and meanings[clues] == fitting[0]
         likelihood = -fitting.index(meanings[clues])
         fullness = round(clues.fullness * 2)
-        is_best_type = clues.type == best_type and not clues.is_on_page
+        # A source that writes a time for people has the day that goes with it, whatever the zone.
+        suits_time = has_time and clues.type == "date"
         is_whole = not (clues.is_shared or clues.cells[0].further or "\n" in clues.texts[0])
-        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, is_best_type, bool(clues.caption)
+        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, bool(clues.caption)
 
     types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
     candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]

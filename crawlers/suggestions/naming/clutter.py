@@ -7,10 +7,10 @@ from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import LONG_TEXT, word_set
-from crawlers.suggestions.clues import Clues
-from crawlers.suggestions.date_columns import with_joined_date
+from crawlers.suggestions.naming.clues import Clues
+from crawlers.suggestions.naming.date_columns import with_joined_date
+from crawlers.suggestions.naming.wording import has_year, is_action, is_count
 from crawlers.suggestions.tables import Column, Table
-from crawlers.suggestions.wording import has_year, is_action, is_count
 from crawlers.values.context import DATE_TYPES
 
 # A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
