@@ -54,6 +54,7 @@ urlpatterns = [
     path("drafts/<uuid:draft_id>/state", marking.state, name="marking-state"),
     path("drafts/<uuid:draft_id>/address", marking.preview_built_link, name="preview-built-link"),
     path("drafts/<uuid:draft_id>/rows", marking.mark_row, name="mark-row"),
+    path("drafts/<uuid:draft_id>/lists", marking.page_lists, name="page-lists"),
     path("drafts/<uuid:draft_id>/detail", marking.open_detail, name="open-detail"),
     path("drafts/<uuid:draft_id>/in-browser", steps.show_in_browser, name="show-in-browser"),
     path("drafts/<uuid:draft_id>/steps", steps.edit_steps, name="steps"),

@@ -62,12 +62,6 @@ function refusalButton() {
   return el("button", { "data-key": "never", onclick: refuse }, "Never an item of ", el("bdi", {}, mark.field));
 }
 
-export function listSwitch({ name, many }) {
-  const onchange = ({ target }) => send({ action: "many", field: name, many: target.checked });
-  const box = el("input", { type: "checkbox", checked: many, "data-key": `many ${name}`, "aria-label": `${name} is a list`, onchange });
-  return el("label", { title: "A record can have several, such as genres or dates" }, box, "list");
-}
-
 export function drawForEach() {
   const { fields, for_each: chosen } = store.state;
   const names = fields.filter(({ many, used }) => many && used).map(({ name }) => name);

@@ -4,19 +4,28 @@ import { drawFurtherPages } from "./further_pages.js";
 import { listenToKeys } from "./keyboard.js";
 import { setUpMenu } from "./menu.js";
 import { drawPanel, setUpPanel } from "./panel.js";
+import { setUpPanes, showPane } from "./panes.js";
 import { listenToPointer } from "./pointer.js";
 import { setUpRuleMenu } from "./rule_menu.js";
 import { drawRules } from "./rules.js";
 import { repaint } from "./selection.js";
 import { isBusy, isPage, send, settled, store, subscribe } from "./store.js";
+import { drawTable, setUpTable } from "./table.js";
 
+setUpPanes(store.state.columns.length && !location.search ? "table" : "source");
 const view = await import(isPage ? "./page/page.js" : "./rows.js");
+
+function showRow(row) {
+  showPane("source");
+  view.goTo(row);
+}
 
 function draw(change) {
   // Another tab has added rows to the sample, which this page has no text for.
   if (!isPage && store.state.rows.length !== store.sample.rows.length) return location.reload();
   drawPanel();
-  drawDismissed(view.goTo);
+  drawTable(change);
+  drawDismissed(showRow);
   drawRules();
   drawFurtherPages();
   view.draw(change);
@@ -26,6 +35,7 @@ function draw(change) {
 setUpMenu();
 setUpValueMenu();
 setUpPanel();
+setUpTable(view.goTo);
 listenToPointer(document);
 listenToKeys(document);
 subscribe(draw);

@@ -16,6 +16,7 @@ export function setUpMenu() {
   setUpListMenu(suitsSelection);
   onSelect(draw);
   addEventListener("resize", () => selection && place());
+  byId("source").addEventListener("scroll", () => selection && !isPanel() && place());
   byId("menu-hidden").addEventListener("toggle", () => selection && place());
   byId("menu-remove").addEventListener("click", removeSelected);
   byId("menu-exact").addEventListener("change", ({ target }) => setExact(target.checked));
@@ -76,12 +77,15 @@ function piecedFields() {
 const pieceButton = (name) =>
   el("button", { class: "plain", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
 
+const isPanel = () => getComputedStyle(menu).position === "fixed";
+
 function place() {
   const { surface, start, end, node } = selection;
   const box = surface.boxOf(node ?? surface.rangeOf(start, end));
-  if (getComputedStyle(menu).position === "fixed") {
+  if (isPanel()) {
     // As a panel at the foot of a phone's screen, it must hide neither the selection nor the lines that it may extend to.
-    return scrollBy(0, Math.max(0, box.bottom + 100 - menu.getBoundingClientRect().top));
+    const scroller = surface.frame?.contentWindow ?? byId("source");
+    return scroller.scrollBy(0, Math.max(0, box.bottom + 100 - menu.getBoundingClientRect().top));
   }
   const fitsBelow = box.bottom + menu.offsetHeight + 16 < innerHeight;
   menu.style.top = `${scrollY + (fitsBelow ? box.bottom + 10 : Math.max(0, box.top - menu.offsetHeight - 10))}px`;

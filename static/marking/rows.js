@@ -32,7 +32,7 @@ export function draw(change) {
   shown.forEach((view) => view.draw(isOnTop(view)));
   arrange(byId("rows"), [...topSection(), ...groupSections(), ...(shown.length < views.length ? [moreButton] : [])]);
   shown.forEach((view) => view.revealMarks());
-  if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - before);
+  if (anchor) byId("source").scrollBy(0, anchor.getBoundingClientRect().top - before);
 }
 
 function showRows(count) {

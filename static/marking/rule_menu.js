@@ -13,7 +13,10 @@ let opener = null;
 
 export function setUpRuleMenu() {
   for (const region of [byId("result"), byId("skipped-rows")]) {
-    region.addEventListener("click", (event) => openAt(pointedValue(event.target)));
+    // One click on a cell leads to the source, unless it has selected words.
+    region.addEventListener("click", ({ target: clicked }) => getSelection().isCollapsed || openRuleAt(clicked));
+    region.addEventListener("mousedown", (event) => event.detail > 1 && event.target.closest("td") && event.preventDefault());
+    region.addEventListener("dblclick", ({ target: clicked }) => openRuleAt(clicked));
     region.addEventListener("keydown", (event) => moveInTable(region, event));
   }
   form.addEventListener("submit", submit);
@@ -37,7 +40,8 @@ export function setUpRuleMenu() {
   }
 }
 
-function openAt(pointed) {
+export function openRuleAt(element) {
+  const pointed = pointedValue(element);
   if (pointed) openRuleMenu(pointed.cell, pointed.field, pointed.text, pointed.isPart);
 }
 
@@ -103,14 +107,13 @@ function moveInTable(region, event) {
   const cell = event.target.closest("td");
   let next = null;
   if (event.key === "Enter" && event.target === region) next = region.querySelector("td[data-field]");
-  else if (event.key === "Enter" && event.target === cell) openAt(pointedValue(cell));
+  else if (event.key === "Enter" && event.target === cell) openRuleAt(cell);
   else if (cell && event.key in ARROWS) {
     const [down, right] = ARROWS[event.key];
     const rows = [...region.querySelectorAll("tbody tr")];
-    next = rows[rows.indexOf(cell.parentNode) + down]?.cells[cell.cellIndex + right];
+    const cells = [...(rows[rows.indexOf(cell.parentNode) + down]?.cells ?? [])];
+    next = cells[Math.min(cell.cellIndex + right, cells.length - 1)];
   } else return;
   event.preventDefault();
-  if (!next) return;
-  next.tabIndex = -1;
-  next.focus();
+  if (next?.matches("td")) next.focus();
 }

@@ -1,7 +1,7 @@
 // The list of rules under the result, the rows that they leave out, and the offer to look for a status.
 
+import { plainTable } from "./cells.js";
 import { byId, el, plural, redraw } from "./dom.js";
-import { table } from "./panel.js";
 import { openRuleMenu } from "./rule_menu.js";
 import { send, store } from "./store.js";
 
@@ -32,7 +32,7 @@ function proposal(offer) {
     "div",
     { class: "notice actions" },
     el("span", {}, `${counts.join(", and ")}. A status field would say so, now and later, and keep it out of the title.`),
-    el("button", { class: "primary", "data-key": "accept", onclick: findStatus }, "Add a status"),
+    el("button", { "data-key": "accept", onclick: findStatus }, "Add a status"),
     el("button", { "data-key": "decline", onclick: decline }, "Not now"),
   );
 }
@@ -62,6 +62,6 @@ function drawSkipped() {
   byId("skipped").hidden = !skipped.length;
   byId("skipped").firstElementChild.textContent = `${plural(skipped.length, "row")} left out by rules`;
   const byRule = Map.groupBy(skipped, (row) => row.skipped);
-  const sections = [...byRule].flatMap(([sentence, ofRule]) => [el("p", { class: "hint", dir: "auto" }, sentence), table(columns, ofRule)]);
+  const sections = [...byRule].flatMap(([sentence, ofRule]) => [el("p", { class: "hint", dir: "auto" }, sentence), plainTable(columns, ofRule)]);
   redraw(byId("skipped-rows"), sections);
 }

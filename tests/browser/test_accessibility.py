@@ -23,6 +23,7 @@ FILES = """
     capture-download download download-definition download-tag download-topic drawing search-feed secret-export
 """
 PARTS_OF_PAGES = """
+    page-lists
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
     edit-progress further-pages preview-built-link start-upload time-zones upload-piece
 """

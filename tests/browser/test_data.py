@@ -68,7 +68,7 @@ def test_keys_take_a_folded_value_and_undo_brings_back_the_list_with_its_marks(n
     expect(page.locator("#result").get_by_role("cell", name="copper-wire")).to_be_visible()
     expect(value(page, "slug")).to_be_focused()
 
-    page.get_by_text("Choose another list").click()
+    press(page, "Another list")
     press(page, "Mark Halls instead")
     expect(page.locator("#count")).to_have_text("2 of 2 rows read")
     press(page, "Undo")
@@ -108,8 +108,7 @@ def test_a_command_of_several_lines_is_pasted_and_its_month_moves(new_page, acco
     with page.expect_navigation():
         press(page, "Move with the calendar")
     with page.expect_navigation():
-        press(page, "Save…")
-    press(page, "Save")
+        press(page, "Save")
     follow(page.get_by_label("This crawler"), "Settings")
     page.get_by_text("How it is asked for: POST, with headers, 3 months").click()
     expect(page.get_by_label("What is sent")).to_have_value("in={year}-{month}")

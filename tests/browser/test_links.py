@@ -58,7 +58,7 @@ def test_a_councils_meetings_with_two_documents_and_a_rule_arrive_as_xml(new_pag
     expect(page.locator('#overlay .mark[data-field="minutes"]')).to_have_count(1)
     expect(page.locator('#overlay .guess[data-field="agenda"]')).to_have_count(5)
 
-    page.locator("#result").get_by_role("cell", name="Members' Workshop").click()
+    page.locator("#result").get_by_role("cell", name="Members' Workshop").dblclick()
     press(page, "Leave out records like this")
     expect(page.locator("#count")).to_contain_text("1 left out by rules")
     save_new(page, "Council")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.support import productions
 from tests.support.browsing import (
     add_address,
+    choose_for_column,
     click_in_frame,
     drag_in_frame,
     follow,
@@ -31,7 +32,7 @@ def test_two_marked_genres_give_every_row_its_own(new_page, account, server):
     expect(items(page, "Paper Kites", "genres")).to_have_text(["Pop", "Hip-Hop", "Ska", "World Music"])
     expect(page.locator("#count")).to_have_text("8 of 8 rows read")
 
-    page.get_by_label("genres is a list").uncheck()
+    choose_for_column(page, "genres", "Make it a single value")
     expect(page.locator("#result li")).to_have_count(0)
     press(page, "Undo")
     expect(items(page, "Blue Hour", "genres")).to_have_text(["Jazz", "Soul", "Funk"])
@@ -39,7 +40,7 @@ def test_two_marked_genres_give_every_row_its_own(new_page, account, server):
     press(page, "Never an item of genres")
     expect(items(page, "Night Owls", "genres")).to_have_text(["Dub"])
     mark_in_frame(page, dates=productions.written(0))
-    page.get_by_label("dates is a list").check()
+    choose_for_column(page, "dates", "Make it a list")
     expect(items(page, "Blue Hour", "dates")).to_have_count(3)
 
     save_new(page, "Season")
@@ -57,9 +58,9 @@ def test_a_production_gives_a_record_for_each_of_its_dates(new_page, account, se
     add_address(page, Theatre(server).url)
     wait_for_frame(page)
     mark_in_frame(page, title="The Salt Road", date="5 March 2027", time="20:00")
-    page.get_by_label("date is a list").check()
+    choose_for_column(page, "date", "Make it a list")
     expect(items(page, "The Salt Road", "date")).to_have_count(3)
-    expect(page.get_by_label("time is a list")).to_be_checked()
+    expect(page.get_by_role("columnheader", name="time")).to_contain_text("Make it a single value")
     page.get_by_label("One record for each").select_option("date")
     expect(page.locator("#count")).to_have_text("4 of 4 rows read · 9 records")
     expect(page.locator('#result td[data-field="time"]').nth(2)).to_have_text("20:15")

@@ -42,7 +42,7 @@ def drawn(page, kind, field):
 
 def table(page):
     return page.locator("#result tbody tr").evaluate_all(
-        "rows => rows.map(row => [...row.cells].map(c => c.firstChild?.data))"
+        "rows => rows.map(row => [...row.querySelectorAll('td')].map(c => c.firstChild?.data))"
     )
 
 

@@ -22,6 +22,7 @@ def test_rules_are_made_by_pointing(marking):
     expect(column(page, "status").last).to_have_text("sold out")
 
     cell(page, "Foyer").click()
+    press(page, "Make a rule…")
     press(page, "Leave out records like this")
     expect(page.locator("#rule-list li").last).to_contain_text(
         "Leave out records whose location is “Foyer”.Leaves out 1"

@@ -22,7 +22,10 @@ _LOCATE = """(element, wanted) => {
   };
   element.scrollTop += boxOf(start).top - element.getBoundingClientRect().top - 30;
   const view = page.defaultView;
-  if (boxOf(start).top < 150 || boxOf(start).bottom > view.innerHeight - 60) view.scrollBy(0, boxOf(start).top - 220);
+  const pane = element.closest("#source, #result");
+  const {top, bottom} = pane?.getBoundingClientRect() ?? {top: 0, bottom: view.innerHeight};
+  const isInView = boxOf(start).top > top + 70 && boxOf(start).bottom < bottom - 60;
+  if (!isInView) (pane ?? view).scrollBy(0, boxOf(start).top - top - 100);
   const frame = view.frameElement?.getBoundingClientRect() ?? {left: 0, top: 0};
   const isRightToLeft = /[\\u0590-\\u06ff]/.test(wanted);
   const at = (box, share) => [
@@ -70,10 +73,11 @@ def add_address(page, url):
 
 
 def start_clean(page):
-    with page.expect_response("**/state*"):
+    expect(page.locator("#count")).not_to_be_empty()
+    if page.get_by_role("button", name="Start clean").count():
         press(page, "Start clean")
-    settle(page)
-    page.reload()
+        expect(page.get_by_role("button", name="Suggest a table")).to_be_visible()
+        page.reload()
 
 
 def paste_address(page, url):
@@ -170,8 +174,20 @@ def shown(scope, kind):
     return dict(scope.locator(f".{kind}").evaluate_all("all => all.map(one => [one.dataset.field, one.textContent])"))
 
 
+def choose_for_column(page, name, option):
+    press(page, f"Options of {name}")
+    press(page, option)
+    settle(page)
+
+
+def open_save_form(page):
+    press(page, "Other ways to save")
+    with page.expect_navigation():
+        press(page, "Choose a name and a schedule…")
+
+
 def save_new(page, name):
-    press(page, "Save…")
+    open_save_form(page)
     page.get_by_label("Name").fill(name)
     press(page, "Save")
     expect(page.get_by_role("heading", name=name)).to_be_visible()

@@ -14,7 +14,9 @@ from tests.support.browsing import (
     follow,
     mark,
     part,
+    paste_address,
     press,
+    start_clean,
     wait_for_frame,
 )
 from tests.support.feeds import AGENDA, MARKS, NOTICE, Feed
@@ -118,7 +120,7 @@ def _marking(page, server, visit):
     expect(page.locator("#menu")).to_be_visible()
     yield "marking a feed, with the menu open"
     page.keyboard.press("Escape")
-    page.locator("#result").get_by_role("cell", name="Foyer", exact=True).click()
+    page.locator("#result").get_by_role("cell", name="Foyer", exact=True).dblclick()
     expect(page.get_by_role("button", name="Leave out records like this")).to_be_visible()
     yield "making a rule"
     press(page, "Leave out records like this")
@@ -128,8 +130,7 @@ def _marking(page, server, visit):
     _follow(page, "Save…")
     yield "saving"
     add_address(page, box_office.serve(server))
-    for summary in (page.locator("#lists summary"), page.locator("#rows summary").first):
-        summary.click()
+    page.locator("#rows summary").first.click()
     page.locator('[data-part="note"]').first.click()
     expect(page.locator("#menu-proposal")).to_be_visible()
     yield "marking data, with the menu open"
@@ -139,7 +140,14 @@ def _marking(page, server, visit):
     expect(page.get_by_role("button", name="Add the field")).to_be_enabled()
     yield "building an address"
     press(page, "Cancel")
-    add_address(page, Venue(server, SHOWS).url)
+    paste_address(page, Venue(server, SHOWS).url)
+    wait_for_frame(page)
+    page.locator("#result td").first.click()
+    press(page, "Another list")
+    expect(page.get_by_text("In use")).to_be_visible()
+    yield "a suggested table, with the page's lists"
+    page.keyboard.press("Escape")
+    start_clean(page)
     wait_for_frame(page)
     drag_in_frame(page, SHOWS[0][2])
     expect(page.locator("#menu")).to_be_visible()

@@ -14,10 +14,10 @@ from crawlers.scope import Retention
 from webapp.forms.captures import CaptureSettingsForm
 from webapp.forms.crawlers import CrawlerForm, FilterForm, RetagForm, ScheduleForm
 from webapp.forms.fields import parse_ids
-from webapp.models import Crawler, Draft, Tag
+from webapp.models import Crawler, Tag
 from webapp.services.captures import retention
 from webapp.services.crawlers import bulk, crawlers, overview, removal
-from webapp.services.marking import queue
+from webapp.services.marking import drafts, queue
 from webapp.services.sources import sessions
 from webapp.views.charts import draw_run_chart
 from webapp.views.common import page_of
@@ -32,7 +32,6 @@ def home(request: HttpRequest) -> HttpResponse:
     found = overview.by_need(overview.matching(wanted)).prefetch_related(Prefetch("tags", Tag.objects.order_by("name")))
     page = page_of(request, found, PAGE_SIZE)
     runs = overview.recent_runs([crawler.pk for crawler in page])
-    drafts = Draft.objects.filter(crawler=None, queued=None).only("url", "title", "updated_at")
     context = {
         "page": page,
         "rows": [(crawler, draw_run_chart(runs.get(crawler.pk, []))) for crawler in page],
@@ -41,7 +40,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "states": [(name, label) for name, (label, _) in overview.STATES.items()],
         "tags": list(overview.tags_in_use()),
         "queue": queue.counts(),
-        "drafts": drafts.order_by("-updated_at"),
+        "drafts": drafts.list_unfinished(),
     }
     return render(request, "crawlers/home.html", context)
 

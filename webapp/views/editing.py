@@ -23,7 +23,7 @@ from webapp.models import Crawler, Draft
 from webapp.models.crawlers import QueuedSource
 from webapp.models.edits import TIME_TO_UNDO, Edit
 from webapp.services import versions as comparing
-from webapp.services.crawlers import crawlers, edits
+from webapp.services.crawlers import edits
 from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
 from webapp.services.marking import drafts, field_names, queue, saving
 from webapp.services.marking.fields import colours, list_field_names
@@ -193,14 +193,16 @@ def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     entry = QueuedSource.objects.filter(draft=draft).first()
-    name = crawlers.free_name(entry.name) if entry and entry.name else crawlers.name_for(draft.title, draft.url)
-    form = CrawlerForm(request.POST or None, draft.source, name=name)
+    proposed = saving.proposed_settings(draft)
+    is_as_proposed = "as_proposed" in request.POST
+    answers = None if is_as_proposed else request.POST or None
+    form = CrawlerForm(answers, draft.source, name=proposed.name)
     following = entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
     has_other_marks = request.POST.get("seen") not in (None, saving.fingerprint(draft))
-    if form.is_valid() and not has_other_marks:
-        crawler = saving.save_as_new(draft, form.settings())
+    if (is_as_proposed or form.is_valid()) and not has_other_marks:
+        crawler = saving.save_as_new(draft, proposed if is_as_proposed else form.settings())
         if following:
             messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.shown_url}.")
             return open_queued(request, following)

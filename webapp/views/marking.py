@@ -17,7 +17,7 @@ from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import actions, addresses, drafts, fields, lists, screen, steps, trials
+from webapp.services.marking import actions, addresses, drafts, fields, lists, screen, steps, suggested, trials
 from webapp.services.marking.rows import PageRows, rows_at_once, rows_to_show
 from webapp.views.common import way_back
 
@@ -45,6 +45,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "languages": languages(),
         "known_fields": fields.list_field_names(),
         "is_repair": _is_repair(draft),
+        "may_suggest": draft.crawler is None and not shown.is_detail,
     }
     return render(request, kinds.templates_for(draft.crawler, "marking/mark.html"), context)
 
@@ -80,6 +81,12 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             return JsonResponse({"error": str(error)}, status=400)
     shown = rows_to_show(draft.training_set, request.GET.get("copy"))
     return JsonResponse(screen.state(draft, rows_at_once(shown, request.GET.get("near", ""))))
+
+
+@never_cache
+def page_lists(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft = get_object_or_404(Draft, pk=draft_id)
+    return render(request, "marking/page_lists.html", {"lists": suggested.list_page_lists(draft.training_set)})
 
 
 @require_POST

@@ -40,6 +40,7 @@ UNDO_STEPS = 100
 # So many of those steps may be changes of the list, which are large.
 UNDO_SAMPLES = 5
 ADDED_ROWS = 50
+UNTOUCHED_KEPT_FOR = timedelta(days=7)
 EMPTY_SOURCE = "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
 
 Change = Callable[[TrainingSet], TrainingSet]
@@ -60,6 +61,7 @@ def start(source: Source, may_be_sign_in_page: bool = False, wanted: Mapping[str
 
     A draft without a history is untouched, whatever has been suggested in it.
     """
+    _discard_abandoned()
     first = sources.first_page(source, expected=Expectation())
     document = lists.first_choice(first.document)
     if not document.rows:
@@ -89,7 +91,7 @@ def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
             return {"sample": sample_to_data(replace(training_set, snapshots=(*training_set.snapshots, snapshot)))}
         if latest.crawler_id:
             return {"sample": sample_to_data(replace(training_set, snapshots=(snapshot,)))}
-        return _columns_of(suggested.training_set_for(first.document))
+        return _columns_of(suggested.on_same_list(first.document))
 
     _update(draft.pk, with_page)
     with transaction.atomic():
@@ -339,6 +341,21 @@ def zone_name(draft: Draft) -> str:
 
 def extractor_of(draft: Draft) -> Extractor:
     return training.extractor_of(draft.training_set, zone_name(draft))
+
+
+def list_unfinished() -> list[Draft]:
+    """Give the new crawlers that a person has put work into, the latest first. The queue lists its own."""
+    new = Draft.objects.filter(crawler=None, queued=None).only("url", "title", "access", "updated_at")
+    with_marks = set(new.exclude(history=[]).values_list("pk", flat=True))
+    return [draft for draft in new.order_by("-updated_at") if draft.pk in with_marks or draft.access]
+
+
+def _discard_abandoned() -> None:
+    """No page lists a draft that was only looked at, so nobody would discard it."""
+    old = Draft.objects.filter(crawler=None, queued=None, history=[], updated_at__lt=now() - UNTOUCHED_KEPT_FOR)
+    for draft in old.only("access"):
+        if not draft.access:
+            discard_if_untouched(str(draft.pk))
 
 
 @transaction.atomic

@@ -21,7 +21,6 @@ from webapp.services.marking import suggested
 
 MOST_OFFERED = 12
 JUDGED_ROWS = 20
-LONGEST_SAMPLE = 160
 KEPT_SECONDS = 3600
 
 
@@ -119,7 +118,7 @@ def _find_offers(document: Document) -> list[OfferedList]:
         kinds = value_kinds(rows, document.language)
         if rows and (document.page is None or _has_records(found, kinds)):
             sample = " · ".join(summary_of(rows[0], kinds))
-            offers.append(OfferedList(found.path, found.label, found.count, sample[:LONGEST_SAMPLE]))
+            offers.append(OfferedList(found.path, found.label, found.count, sample[: suggested.LONGEST_SAMPLE]))
     labels = told_apart(offered.label for offered in offers)
     return [replace(offered, label=label) for offered, label in zip(offers, labels, strict=True)]
 
@@ -142,7 +141,7 @@ def on_other_list(draft: Draft, path: object) -> TrainingSet:
         raise FieldmarkError("That list is not on offer any more. Reload the page.")
     document = in_list(captures.document_of(capture).document, wanted[0].path)
     if draft.crawler is None:
-        return replace(suggested.training_set_for(document), language=old.language)
+        return replace(suggested.on_same_list(document), language=old.language)
     new = TrainingSet.start(document, language=old.language)
     new = replace(old, sample=new.sample, snapshots=new.snapshots, examples=(), next_link=None)
     for example in old.examples_of(is_detail=True):

@@ -52,6 +52,8 @@ class ShownRow:
     values: dict[str, str] | None = None
     # The "text" and "values" of each record, if it gives one for each item of a list.
     records: list[dict[str, dict[str, str]]] | None = None
+    # The best guess at the fields of a row that is held.
+    held_text: dict[str, str] = field(default_factory=dict)
     cause: str = ""
     reason: str = ""
     # The sentence of the rule that leaves it out.
@@ -413,5 +415,6 @@ def _show_result(rows: list[ShownRow], result: Result) -> None:
         row = rows[held.row]
         row.state = "held"
         row.guesses = list(held.marks)
+        row.held_text = held.text
         row.cause = held.cause
         row.reason = held.reason

@@ -31,6 +31,17 @@ def fingerprint(draft: Draft) -> str:
     return digest(json.dumps([draft.marks, draft.sample.get("list")], sort_keys=True))
 
 
+def proposed_settings(draft: Draft) -> crawlers.Settings:
+    """Give the settings of a crawler that is saved without questions: those of its line in a list, or the usual."""
+    entry = QueuedSource.objects.filter(draft=draft).first()
+    name = crawlers.name_for(draft.title, draft.url)
+    if entry is None:
+        return crawlers.Settings(name, draft.source, Schedule("1h"), "")
+    if entry.name:
+        name = crawlers.free_name(entry.name)
+    return crawlers.Settings(name, draft.source, entry.schedule, "", tuple(entry.tags))
+
+
 def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
     """Make a crawler of the draft, which then goes, together with its place in the queue."""
 

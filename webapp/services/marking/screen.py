@@ -15,8 +15,9 @@ from crawlers.training.editing import OFFERED, has_room_for
 from crawlers.training.extractors import for_each_field, with_for_each_of
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
-from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules, suggested
+from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules, saving, suggested
 from webapp.services.marking.fields import colours
+from webapp.services.marking.odd_values import find_odd_values
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
 # Before anything is learned, marks are proposed in this many rows.
@@ -100,6 +101,10 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             "own_page": training_set.own_page,
             "for_each": for_each_field(training_set),
             "can_undo": bool(draft.history),
+            "odd": find_odd_values(whole_result, extractor),
+            "is_suggested": any(example.suggested for example in training_set.examples),
+            "is_clean": training_set == suggested.without_marks(training_set),
+            "fingerprint": saving.fingerprint(draft),
         }
     )
     return data | {"rows": [row.to_data() for row in shown.rows]}

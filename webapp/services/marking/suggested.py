@@ -2,12 +2,25 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from crawlers import Document, FieldmarkError
-from crawlers.suggestions import FieldNames, suggest_marks, tables_of
+from crawlers.suggestions import FieldNames, Table, suggest_marks, tables_of
 from crawlers.training import TrainingSet
 from webapp.services.marking.fields import list_field_names
+
+LONGEST_SAMPLE = 160
+
+
+@dataclass(frozen=True, slots=True)
+class PageList:
+    """A list that a page shows, as it is offered."""
+
+    number: int
+    label: str
+    count: int
+    sample: str
+    is_current: bool
 
 
 def training_set_for(document: Document, wanted: Mapping[str, str] | None = None) -> TrainingSet:
@@ -30,19 +43,46 @@ def without_marks(training_set: TrainingSet) -> TrainingSet:
     )
 
 
+def on_same_list(document: Document) -> TrainingSet:
+    """Begin with a suggestion for the very page or list of data that a person has chosen, or with no marks."""
+    unmarked = TrainingSet.start(document)
+    with suppress(FieldmarkError):
+        return with_suggestion(unmarked)
+    return unmarked
+
+
 def with_suggestion(training_set: TrainingSet, table_number: int | None = None) -> TrainingSet:
     """Put a suggestion in the place of all marks: for one of the page's lists, or for the likeliest."""
-    document = training_set.document
-    table = None
+    tables = _tables_in(training_set)
     if table_number is not None:
-        table = tables_of(document)[table_number]
-    suggestion = suggest_marks(document, field_names(), table)
-    if suggestion is None:
-        raise FieldmarkError("Fieldmark finds no columns to suggest here. Mark the fields of one row yourself.")
-    return replace(
-        suggestion,
-        sample=training_set.sample,
-        snapshots=training_set.snapshots,
-        next_link=training_set.next_link,
-        language=training_set.language,
-    )
+        tables = [tables[table_number]]
+    names = field_names()
+    for table in tables:
+        suggestion = suggest_marks(training_set.document, names, table)
+        if suggestion:
+            return replace(
+                suggestion,
+                sample=training_set.sample,
+                snapshots=training_set.snapshots,
+                next_link=training_set.next_link,
+                language=training_set.language,
+            )
+    raise FieldmarkError("Fieldmark finds no columns to suggest here. Mark the fields of one row yourself.")
+
+
+def list_page_lists(training_set: TrainingSet) -> list[PageList]:
+    """Give the lists that the page shows, the likeliest first."""
+    examples = [example for example in training_set.examples if example.marked_on == training_set.list_snapshot]
+    marked = {(mark.part, mark.start) for example in examples for mark in example.marks}
+    found = []
+    for number, table in enumerate(_tables_in(training_set)):
+        cells = (cell for column in table.columns for cell in column.cells.values())
+        is_current = any((cell.part, cell.start) in marked for cell in cells)
+        first_row = " · ".join(column.cells[0].text for column in table.columns if 0 in column.cells)
+        found.append(PageList(number, table.label, table.row_count, first_row[:LONGEST_SAMPLE], is_current))
+    return found
+
+
+def _tables_in(training_set: TrainingSet) -> list[Table]:
+    """Another list of data has other rows, so marks alone cannot lead there."""
+    return [table for table in tables_of(training_set.document) if table.document.list_path == training_set.list_path]
