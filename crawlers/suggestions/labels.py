@@ -1,21 +1,24 @@
 """Splits texts at their labels, as in `Place: Town Hall`."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from crawlers.formats.data.roles import word_set
 from crawlers.suggestions.masks import MASKS
-from crawlers.suggestions.pieces import BEFORE, FEWEST_TEXTS, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
+from crawlers.suggestions.pieces import BEFORE, FEW, FEWEST_TEXTS, MOST, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
 
 LONGEST_LABEL = 40
 MOST_LABEL_WORDS = 5
 MOST_LABELS = 30
+QUALIFIERS = word_set("start end opening closing first last")
 
 _COLON = re.compile(r" ?(?::(?!//)(?:(?<!\d:)|(?!\d))|：)\s*|(?<=\w)=(?=\S)")
 # A label begins after one of these at the latest.
 _BOUNDARY = re.compile(rf".*(?:[\n:：=|｜·•;,，、。!?{MASKS}]| [-–—/] |[a-z]{{3}}\. ) *", re.DOTALL)
+_STRONG_SIGNS = "\n|｜·•"
 _LINE_START = re.compile(
     rf"^([^\W\d_][^\d\n{MASKS}]{{1,{LONGEST_LABEL}}}?)(?:\n| [-–—] | (?=[-+]?\d|[{MASKS}]))", re.MULTILINE
 )
@@ -26,6 +29,8 @@ class _Label(NamedTuple):
     words: str
     start: int
     value_start: int
+    # Whether it begins a line or follows a bar, so that it cannot have the end of a value in it.
+    stands_apart: bool
 
 
 # Gives, for each place in a text, the ways in which the words there may be a label, the longest first.
@@ -56,20 +61,35 @@ def split_at_labels(texts: Sequence[str]) -> Split | None:
 
 
 def _recurring_labels(finder: Finder, texts: Sequence[str], share: float) -> set[str]:
-    """Before each colon, choose the most words that nearly always stand together."""
-    choices = [[[label.words for label in own] for own in finder(text)] for text in texts]
-    counts = Counter(words for in_text in choices for words in {words for own in in_text for words in own})
-    least = max(2, share * len(texts))
-    chosen: Counter[str] = Counter()
-    for in_text in choices:
-        for own in in_text:
-            recurring = [words for words in own if counts[words] >= least]
-            # A whole line's start is a label even if its last word ends others too, as in "End date".
-            if own[0] in recurring:
-                chosen[own[0]] += 1
-            elif recurring:
-                chosen[next(words for words in recurring if counts[words] >= NEARLY_ALL * counts[own[-1]])] += 1
-    return {words for words, count in chosen.most_common(MOST_LABELS) if count >= least}
+    """Find the labels that a share of the texts have. Beside several that most have, rare ones count too."""
+    places = [(number, possible) for number, text in enumerate(texts) for possible in finder(text)]
+    counts = Counter(label.words for _, possible in places for label in possible)
+    rows: dict[str, set[int]] = defaultdict(set)
+    for number, possible in places:
+        rows[_likeliest(possible, counts)].add(number)
+    usual = sum(len(own) >= MOST * len(texts) for own in rows.values())
+    if usual > 1 and share == SOME:
+        share = FEW
+    recurring = [words for words, own in rows.items() if len(own) >= max(2, share * len(texts))]
+    return set(sorted(recurring, key=lambda words: -len(rows[words]))[:MOST_LABELS])
+
+
+def _likeliest(possible: list[_Label], counts: Counter[str]) -> str:
+    """Take all the words since a line's start or a sign, or else the most that nearly always stand together."""
+    if possible[0].stands_apart and counts[possible[0].words] > 1:
+        return possible[0].words
+    least = NEARLY_ALL * counts[possible[-1].words]
+    # "Date" may end both "Start date" and "End date".
+    together = [
+        label.words for label in possible if counts[label.words] >= least or _is_one_phrase(label.words, counts)
+    ]
+    return together[0]
+
+
+def _is_one_phrase(words: str, counts: Counter[str]) -> bool:
+    first, _, rest = words.partition(" ")
+    is_qualified = first.lower() in QUALIFIERS and " " not in rest
+    return counts[words] > 1 and ((first[0].isupper() and rest.islower()) or is_qualified)
 
 
 def _before_colons(text: str) -> Iterator[list[_Label]]:
@@ -83,16 +103,21 @@ def _before_colons(text: str) -> Iterator[list[_Label]]:
         if boundary and text[earliest].isalpha() and earliest not in starts:
             starts.insert(0, earliest)
         # The first word after a label is its value.
-        if starts[1:] and starts[0] == previous_end and text[previous_end - 1] != "\n":
+        follows_label = starts[:1] == [previous_end] and text[previous_end - 1] != "\n"
+        if follows_label and starts[1:]:
             del starts[0]
+        is_apart = not follows_label and f"\n{text[max(0, earliest - 2) : earliest]}".rstrip(" ")[-1] in _STRONG_SIGNS
         previous_end = colon.end()
         if starts:
-            yield [_Label(text[start : colon.start()], start, colon.end()) for start in starts[-MOST_LABEL_WORDS:]]
+            yield [
+                _Label(text[start : colon.start()], start, colon.end(), is_apart)
+                for start in starts[-MOST_LABEL_WORDS:]
+            ]
 
 
 def _at_line_starts(text: str) -> Iterator[list[_Label]]:
     for match in _LINE_START.finditer(text):
-        yield [_Label(match[1], match.start(), match.end())]
+        yield [_Label(match[1], match.start(), match.end(), stands_apart=True)]
 
 
 def _labels_in(finder: Finder, text: str, labels: Collection[str]) -> Iterator[_Label]:

@@ -26,10 +26,14 @@ _DIGIT = re.compile(r"\d")
 _WORD = r"[^\W\d_]{2,10}\.?"
 _LIKE_A_DATE = re.compile(
     rf"\b(?:{_WORD},? )?\d\d?\.? (?:de )?{_WORD}(?: (?:de )?\d{{4}}|(?=\W+\d\d?[:.hu]\d\d))"
-    rf"|\b{_WORD},? \d\d?(?:\.\d\d?\.\d*|/\d\d|\.? {_WORD}(?![\w.]| \w))"
+    rf"|\b{_WORD}(?:,? |[•·])\d\d?(?:[.•·]\d\d?[.•·]\d*|/\d\d|\.? {_WORD}(?![\w.]| \w))"
 )
-_MONTH_AND_YEAR = r"\A[^\W\d_]{3,9}\W{1,3}\d{4}\Z"
-_NEVER_CUT = re.compile(rf"[{MASKS}]|{_MONTH_AND_YEAR}|\bhttps?://\S+|\b[\w.+-]{{1,64}}@[\w-]+\.[\w.]+")
+_MONTH_AND_YEAR = re.compile(
+    r"\b(?P<before>[^\W\d_]{3,10})(?:\.? | - |, )(?:19|20)\d\d\b(?![-/.]\d)|\b(?:19|20)\d\d (?P<after>[^\W\d_]{3,10})\b"
+)
+# No value goes on across these: a word that is glued to a date, a bar, and a bracket that has a number in it.
+_END_OF_VALUE = re.compile(r"(?<=\d\.\d\d\.)[^\W\d_]|[|｜]|[(\[](?=[^()\[\]]{0,40}\d)")
+_NEVER_CUT = re.compile(rf"[{MASKS}]|\bhttps?://\S+|\b[\w.+-]{{1,64}}@[\w-]+\.[\w.]+")
 # Alone these could be other things. Beside a date or a time they are not.
 _TIME_AFTER_DATE = re.compile(rf"{DATE}[^\w\n{MASKS}]{{1,3}}((?:[01]?\d|2[0-3])\.[0-5]\d)(?![\w.])")
 _DATE_BEFORE_TIME = re.compile(rf"(?<!\S)(\d\d?[./]\d\d?\.?)[^\w\n{MASKS}]{{1,3}}{TIME}")
@@ -93,7 +97,7 @@ def mask_asides(text: str) -> str:
 def _with_found_values(text: str, language: str | None) -> str:
     """A sentence with "from 10:00 to 12:00" states two things, so the word between them stays."""
     masked = text
-    for start, end, type in find_values(text, language):
+    for start, end, type in find_values(_END_OF_VALUE.sub("\n", text), language):
         if _GLUED_NUMBER.match(text, end):
             continue
         if type == "price":
@@ -103,6 +107,9 @@ def _with_found_values(text: str, language: str | None) -> str:
             ends = (text[start : word.start()], text[word.end() + 1 : end])
             if type != "price" and all([(0, len(own), type)] == find_values(own, language) for own in ends):
                 masked = f"{masked[: word.start()]}{word.group()} {masked[word.end() + 1 :]}"
+    for match in _MONTH_AND_YEAR.finditer(masked):
+        if find_values(f"1 {match['before'] or match['after']} 2000", language):
+            masked = _covered(masked, *match.span(), DATE)
     return masked
 
 

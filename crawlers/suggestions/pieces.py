@@ -15,6 +15,7 @@ NEARLY_ALL = 0.85
 MOST = 0.7
 HALF = 0.5
 SOME = 0.25
+FEW = 0.1
 # Fewer texts than this agree by chance.
 FEWEST_TEXTS = 3
 # It takes this many for a sign of a template that names often have too.

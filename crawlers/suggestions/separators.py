@@ -5,7 +5,8 @@ a separator that occurs inside a name stays in the piece that varies most.
 """
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from crawlers.formats.data.roles import word_set
@@ -13,9 +14,11 @@ from crawlers.suggestions.masks import DATE, MASKS, PRICE, TIME, mask_asides
 from crawlers.suggestions.pieces import (
     AFTER,
     BEFORE,
+    FEW,
     FEWEST_TEXTS,
     HALF,
     LINKING_WORDS,
+    MANY_TEXTS,
     MOST,
     NEARLY_ALL,
     PROSE_LENGTH,
@@ -37,6 +40,7 @@ from crawlers.suggestions.pieces import (
 NEVER = 2.0
 # A longer piece is not taken off prose.
 SHORT_PIECE = 40
+MOST_PHRASES = 8
 LONGEST_HEADING = 80
 # Shorter texts with a comma may be a surname and a first name.
 LONGEST_NAME = 24
@@ -48,8 +52,9 @@ _EARLY_VALUE = re.compile(rf"\A.{{0,{LONGEST_NAME}}}[{DATE}{TIME}{PRICE}]")
 _MOMENT = re.compile(f"[{DATE}{TIME}]")
 _FULL_STOP = re.compile(r"[.!?…。\]]\Z")
 _BULLET = re.compile(r"\A(?:\d+[.)]|[-•*·]) ")
-_STREET = re.compile(r"\A\d+\w? \w|\w \d+\w?, |\b\d{5}\b|\b\d{4} \w")
-_SMALL_WORDS = re.compile(r"(?<= )[^\W\d_]+(?= )")
+_CODE_AT_END = re.compile(r"\A\S*\d\S*[,;] |[,;] \S*\d\S*\Z")
+_STREET = re.compile(r"\A\d+\w?,? [\w.]+(?: [\w.]+){1,3},|[a-zß.] \d{1,3}\w?, |\b[A-Z]{2},? \d{5}\b|, \d{4,5} [A-Z]")
+_INNER_WORD = re.compile(r"(?<= )[^\W\d_]+(?= )")
 _DASH = r"(?<!\d) [-–—―]{1,2} | [-–—―]{1,2} (?!\d+\Z)|(?<=[^\s\d])—(?=[^\sa-z])"
 
 
@@ -63,7 +68,7 @@ class Separator:
 
 
 _SIGNS = (
-    Separator(re.compile(r" ?[|｜¦] ?| // | :: "), SOME, HALF),
+    Separator(re.compile(r" ?[|｜¦] ?| // | :: "), FEW, SOME),
     Separator(re.compile(r" [·•・∙●◆★»›>~→] "), SOME, HALF),
     Separator(re.compile(_DASH), SOME, MOST),
     Separator(re.compile(r" @ ?|＠"), SOME, HALF, "at"),
@@ -156,12 +161,9 @@ def split_at_words(texts: Sequence[str]) -> Split | None:
     if len(set(texts)) <= FEWEST_TEXTS or is_prose(texts) or share_with(VERSUS, texts) >= SOME:
         return None
     seen = [mask_asides(text) for text in texts]
-    words = dict.fromkeys(word for text in seen[:FEWEST_TEXTS] for word in _SMALL_WORDS.findall(text) if word.islower())
     separators = []
-    for word in words:
-        if sum(text.count(f" {word} ") == 1 for text in seen) < HALF * len(texts):
-            continue
-        phrase = _widened(word, seen)
+    for word in filter(str.islower, _words_once_each(seen, HALF)):
+        phrase = _widened(word, seen, str.islower)
         pattern = re.compile(f",? {re.escape(phrase)} ")
         if phrase in LINKING_WORDS:
             separators.append(Separator(pattern, MOST, NEARLY_ALL, phrase))
@@ -172,20 +174,46 @@ def split_at_words(texts: Sequence[str]) -> Split | None:
     return _split_at_first(separators, texts)
 
 
-def _widened(phrase: str, texts: Sequence[str]) -> str:
-    """Add the small words that nearly always stand beside a phrase."""
+def split_at_phrase(texts: Sequence[str]) -> Split | None:
+    """Split at the longest words that nearly all texts have once each, whatever their capitals, and also in prose."""
+    if len(set(texts)) < MANY_TEXTS or share_with(VERSUS, texts) >= SOME:
+        return None
+    seen = [f"{mask_asides(text).removesuffix('.')} " for text in texts]
+    phrases = [_widened(word, seen, bool) for word in _words_once_each(seen, NEARLY_ALL)]
+    phrase = max(phrases, key=len, default="")
+    if len(phrase) <= SHORT_WORD or (is_prose(texts) and phrase.count(" ") < 2):
+        return None
+    pattern = re.compile(rf",? {re.escape(phrase)}(?: |\.?\Z)")
+    rows = [_pieces_between(pattern, text, mask_asides(text)) for text in texts]
+    # A last word such as "Meeting" is part of each name.
+    if phrase.istitle() and sum(len(row) > 1 for row in rows) < MOST * len(rows):
+        return None
+    return _Peel(pattern, AFTER._replace(label=phrase), True, 2, frozenset(), frozenset())
+
+
+def _words_once_each(texts: Sequence[str], share: float) -> list[str]:
+    """Give the words that a share of the texts have just once, and not at an end."""
+    counts = Counter(word for text in texts for word, count in Counter(_INNER_WORD.findall(text)).items() if count == 1)
+    return [word for word, count in counts.most_common(MOST_PHRASES) if count >= share * len(texts)]
+
+
+def _widened(phrase: str, texts: Sequence[str], is_allowed: Callable[[str], bool]) -> str:
+    """Add the words that nearly always stand beside a phrase."""
     having = [text for text in texts if f" {phrase} " in text]
     for pattern in (rf" ([^\W\d_]+ {re.escape(phrase)}) ", rf" ({re.escape(phrase)} [^\W\d_]+) "):
         wider, count = commonest((match for text in having for match in re.findall(pattern, text)[:1]), "")
-        if count >= NEARLY_ALL * len(having) and wider.islower():
-            return _widened(wider, texts)
+        if count >= NEARLY_ALL * len(having) and is_allowed(wider) and len(phrase) < LONGEST_HEADING:
+            return _widened(wider, texts, is_allowed)
     return phrase
 
 
 def split_at_weak_sign(texts: Sequence[str]) -> Split | None:
     """Split at a comma or the like, unless the texts are prose, names of cases or addresses."""
-    if _are_sentences(texts) or share_with(VERSUS, texts) >= SOME or share_with(_STREET, texts) >= HALF:
+    if _are_sentences(texts):
         return None
+    is_one_name = share_with(VERSUS, texts) >= SOME and share_with(_CODE_AT_END, texts) < MOST
+    if is_one_name or share_with(_STREET, texts) >= HALF:
+        return _split_at_first([_SLASH], texts)
     comma = _COMMA if typical_length(texts) > LONGEST_NAME else replace(_COMMA, least=NEVER)
     return _split_at_first([_SLASH, _SEMICOLON, comma], texts)
 

@@ -6,7 +6,7 @@ each piece is then treated as a column of its own. Texts in which nothing recurs
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -15,11 +15,13 @@ from crawlers.formats.data.roles import word_set
 from crawlers.formats.limits import spread
 from crawlers.suggestions import anchors, labels, separators
 from crawlers.suggestions.masks import language_of_dates, mask_values
-from crawlers.suggestions.pieces import MOST, NEARLY_ALL, Piece, Span, Split, is_prose, share_with
+from crawlers.suggestions.pieces import FEW, MOST, NEARLY_ALL, Piece, Span, Split, is_prose, share_with
 from crawlers.suggestions.tables import Cell, Column, Table
 
 JUDGED_TEXTS = 60
 MOST_DEPTH = 10
+# A longer text is an article, and is in none of the pieces.
+LONGEST_TEXT = 5000
 FEW_COLUMNS = 2
 
 _ENDING = re.compile(r"\A(?:([^.]*(?:[^\W\d_]{4}|\d{3}|\)))\.|(.*\d[:.]\d\d) (?:Uhr|uur))\Z")
@@ -47,12 +49,14 @@ FURTHER_SPLITTERS: tuple[Splitter, ...] = (
     separators.split_at_weak_sign,
     anchors.split_at_common_word,
     anchors.split_at_number,
+    separators.split_at_phrase,
 )
 # These are trusted even if few of a cell's texts have what they find.
 SURE_SPLITTERS = (labels.split_at_labels, anchors.split_at_value)
 # Under a label of these words, a date and a time are two things. "Updated" or "Deadline" is one.
 WHEN_WORDS = word_set("""when date dates time and day wann datum termin zeit uhrzeit und wanneer tijd en quand heure et
-    cuándo fecha hora y quando data ora e när tid kiedy когда дата 日時""")
+    cuándo fecha hora y quando data ora e när tid kiedy когда дата 日時 start starts end ends from to until begin beginn
+    ende von bis début fin de inicio""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,13 +94,21 @@ def cut_columns(table: Table) -> Table:
 
 def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Column]:
     has_pieces = any(cell.further or len(cell.text) != cell.end - cell.start for cell in column.cells.values())
-    if column.is_address or column.is_list or column.is_whole or has_pieces or not column.cells:
+    stretches = {
+        number: Stretch(cell, 0, len(cell.text))
+        for number, cell in column.cells.items()
+        if len(cell.text) <= LONGEST_TEXT
+    }
+    is_articles = len(stretches) <= MOST * len(column.cells)
+    if column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
     language = language_of_dates(spread(column.texts, JUDGED_TEXTS), language)
     cutter = Cutter(cache(partial(mask_values, language=language)), is_eager)
-    stretches = {number: Stretch(cell, 0, len(cell.text)) for number, cell in column.cells.items()}
+    pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
+    if pieces[0][1] is stretches:
+        return [column]
     columns = []
-    for piece, own in cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0):
+    for piece, own in pieces:
         cells = {number: stretch.as_cell() for number, stretch in own.items()}
         columns.append(replace(column, cells=cells, label=piece.label, own_field=""))
     if column.own_field:
@@ -113,7 +125,7 @@ class Cutter:
     def cut(self, piece: Piece, stretches: Stretches, depth: int) -> Iterator[tuple[Piece, Stretches]]:
         split = self._find_split(piece, stretches) if depth < MOST_DEPTH else None
         if split is None:
-            yield piece, _without_ending(stretches) if depth else stretches
+            yield piece, _without_ending(stretches) if depth and self.is_eager else stretches
             return
         by_piece: dict[Piece, Stretches] = defaultdict(dict)
         for number, stretch in stretches.items():
@@ -131,15 +143,16 @@ class Cutter:
         if not splitters:
             return None
         # Rows that repeat a whole cell are no further evidence of a template.
-        distinct = list({stretch.cell.text: stretch for stretch in stretches.values()}.values())
-        texts = [self._masked(stretch) for stretch in spread(distinct, JUDGED_TEXTS)]
+        distinct = {stretch.cell.text: stretch for stretch in stretches.values()}
+        texts = self._spread(distinct.values())
         for splitter in splitters:
             split = splitter(texts)
             if split is None:
                 continue
-            changed = sum((0, len(text)) not in split(text).values() for text in texts)
+            rows = self._spread(stretches.values())
+            changed = sum((0, len(text)) not in split(text).values() for text in rows)
             is_trusted = self.is_eager or splitter in SURE_SPLITTERS
-            if changed >= (1 if is_trusted else MOST * len(texts)):
+            if changed >= (FEW if is_trusted else MOST) * len(rows):
                 return split
         return None
 
@@ -151,6 +164,9 @@ class Cutter:
         if WHEN_WORDS.issuperset(words_of(piece.label)):
             return (anchors.split_at_value, separators.split_at_constant_sign)
         return (separators.split_at_constant_sign,)
+
+    def _spread(self, stretches: Iterable[Stretch]) -> list[str]:
+        return [self._masked(stretch) for stretch in spread(list(stretches), JUDGED_TEXTS)]
 
     def _masked(self, stretch: Stretch) -> str:
         return self.mask(stretch.cell.text)[stretch.start : stretch.end]
