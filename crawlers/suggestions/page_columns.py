@@ -15,7 +15,7 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page
 from crawlers.formats.limits import spread
 from crawlers.notices.finding import status_of_notice
-from crawlers.pages.markup import TextShape, are_akin, language_of
+from crawlers.pages.markup import Kind, TextShape, are_akin, language_of
 from crawlers.pages.signs import signs_of
 from crawlers.suggestions.page_pieces import Piece, Way
 from crawlers.values import fits
@@ -87,7 +87,11 @@ def columns_of(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColum
         pieces = [piece for own in rows.values() for piece in own]
         if len(pieces) > len(rows):
             take_off_labels(page, pieces, LABEL_SHARE_AMONG_LOOK_ALIKES * len(rows))
-    before = {piece: kinds[previous.way] for pieces in by_row for previous, piece in pairwise(pieces)}
+    before: dict[Piece, int] = {}
+    for pieces in by_row:
+        for previous, piece in pairwise(pieces):
+            kind = kinds[previous.way]
+            before[piece] = before.get(previous, -1) if kind == kinds[piece.way] else kind
     columns = []
     for number, rows in enumerate(_by_kind(by_row, kinds).values()):
         for column in _tell_apart(page, rows, before):
@@ -196,13 +200,20 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
     have_same_tags = [step.tag for step in own] == [step.tag for step in usual]
     if own_classes and own_classes == usual_classes and have_same_tags:
         return 4
-    if is_only_wrapped or (own and usual and own[-1].classes and own[-1].classes == usual[-1].classes):
+    has_same_end = bool(own_classes) and own_classes == usual_classes and own[-1].tag == usual[-1].tag
+    if is_only_wrapped or has_same_end or _without_styling(own) == _without_styling(usual):
         return 3
     if have_same_tags and (are_akin(own_classes, usual_classes) or own[-1].column is not None):
         return 2
     if not markup.frames.isdisjoint(kind.frames) and not (own[-1].classes and usual[-1].classes):
         return 2
     return int(all(any(frame and frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind)))
+
+
+def _without_styling(way: Way) -> list[Kind]:
+    """Leave out the steps that editors put in at random."""
+    kinds = [step.kind for step in way if step.classes or step.tag not in ("span", "font")]
+    return [("b" if tag == "strong" else tag, classes) for tag, classes in kinds]
 
 
 def _nearest_classes(way: Way) -> frozenset[str]:
@@ -226,8 +237,8 @@ class _Traits(NamedTuple):
     shape: TextShape
     way: Way
     icon: str
-    # The kind of the piece before it, and the words before a colon in it.
-    neighbour: int | None
+    # The kind of the last piece of another kind before it, and the words before a colon in it.
+    neighbour: int
     prefix: str
 
     def distance(self, other: "_Traits") -> float:
@@ -320,7 +331,7 @@ def _is_more_of(page: Page, one: Piece, other: Piece) -> bool:
 def _traits_of(page: Page, piece: Piece, before: dict[Piece, int]) -> _Traits:
     prefix = PREFIX.match(piece.text)
     icon = signs_of(page, piece.start, piece.end).name
-    return _Traits(TextShape.of(piece.text), piece.way, icon, before.get(piece), prefix[1] if prefix else "")
+    return _Traits(TextShape.of(piece.text), piece.way, icon, before.get(piece, -1), prefix[1] if prefix else "")
 
 
 def _align(traits: Sequence[_Traits], slots: list[_Slot]) -> list[_Slot]:

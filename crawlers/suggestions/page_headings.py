@@ -62,7 +62,8 @@ def _head_cell(cell: Element) -> Element | None:
     is_gathered = cell.parent is not None and cell.parent.parent is table
     if is_gathered:
         own_lines = [line for section in table.children for line in section.children_between(cell.start, cell.end)]
-        return own_lines[0].children[0] if own_lines else None
+        firsts = (line.children[0] for line in own_lines)
+        return next((first for first in firsts if first.end <= cell.start), None)
     lines = [line for section in table.children[:3] for line in section.children[:3] if line.end <= cell.start]
     for line in reversed(lines):
         is_head = line.parent is not None and line.parent.tag == "thead"
@@ -130,7 +131,7 @@ def _frames_of(piece: Piece) -> Iterator[Element]:
 
 def _markup_of(piece: Piece) -> Hashable:
     frames = [frame for frame in _frames_of(piece) if frame.tag != "a"] or [piece.element]
-    depth = sum(1 for _ in frames[-1].ancestors())
+    depth = sum(1 for _ in frames[0].ancestors())
     return depth, frames[0].tag, frames[0].column, without_states(frames[0].classes)
 
 

@@ -130,7 +130,8 @@ def _across(page: Page, columns: Sequence[PieceColumn], number: int) -> list[Pie
 
 
 def _is_one_value(page: Page, columns: Sequence[PieceColumn]) -> bool:
-    numbers = spread(list(max((column.pieces for column in columns), key=len)), COMPARED_PIECES)
+    fullest = max(columns, key=lambda column: len(column.pieces))
+    numbers = spread(list(fullest.pieces), COMPARED_PIECES)
     rows = [_across(page, columns, number) for number in numbers]
     rows = [pieces for pieces in rows if len(pieces) == len(columns)]
     if len(rows) < NEARLY_ALL * len(numbers):

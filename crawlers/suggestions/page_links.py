@@ -4,7 +4,7 @@ A row's own link needs none, since every record has it.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -17,6 +17,8 @@ from crawlers.suggestions.page_columns import PieceColumn, columns_of
 from crawlers.suggestions.page_pieces import Piece, step_to
 from crawlers.visible.text import visible_text_of
 
+MOST_NAMES = 6
+
 _DOWNLOAD = re.compile(r"download|do[ck]ument|attachment|getfile|viewfile|télécharg|descarg|scarica|pobierz", re.I)
 # A picture is the row's own, and a calendar entry only says the row again.
 _NO_DOCUMENT = re.compile(r"\.(?:jpe?g|png|ics)(?:$|[?#])", re.IGNORECASE)
@@ -25,11 +27,7 @@ _NO_DOCUMENT = re.compile(r"\.(?:jpe?g|png|ics)(?:$|[?#])", re.IGNORECASE)
 def link_columns(page: Page, rows: Sequence[Element]) -> list[PieceColumn]:
     """Give columns whose pieces have an anchor as their element, and its address as their text."""
     by_row = [_links_in(page, row) for row in rows]
-    wordings = Counter(piece.label for pieces in by_row for piece in pieces)
-    for pieces in by_row:
-        for piece in pieces:
-            if wordings[piece.label] < 2:
-                piece.label = ""
+    _keep_recurring_names(by_row)
     columns = []
     for column in columns_of(page, by_row):
         useful = [piece for piece in column.sample if _is_useful(page, piece)]
@@ -37,6 +35,20 @@ def link_columns(page: Page, rows: Sequence[Element]) -> list[PieceColumn]:
         if varies and 2 * len(useful) > len(column.sample):
             columns.append(column)
     return columns
+
+
+def _keep_recurring_names(by_row: Sequence[Sequence[Piece]]) -> None:
+    """A link's words name its kind only where links have few different words. Elsewhere they are a title."""
+    by_way = defaultdict(list)
+    for pieces in by_row:
+        for piece in pieces:
+            by_way[piece.way].append(piece)
+    for pieces in by_way.values():
+        counts = Counter(piece.label for piece in pieces if piece.label)
+        commonest = sum(count for _, count in counts.most_common(MOST_NAMES) if count > 1)
+        if 2 * commonest < len(pieces):
+            for piece in pieces:
+                piece.label = ""
 
 
 def _links_in(page: Page, row: Element) -> list[Piece]:

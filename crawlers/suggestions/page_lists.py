@@ -169,7 +169,7 @@ def _are_alike(one: Element, other: Element, build: frozenset[str], other_build:
     is_built_alike = shared >= SAME_BUILD and len(build) > 1 and not build & other_build <= _PLAIN_MARKUP
     # The cells of a calendar or of a layout table hold whole records.
     if one.column != other.column:
-        return is_built_alike
+        return is_built_alike or PathStep.of(one).is_marked_up_like(other)
     has_same_id = PathStep.of(one).id == PathStep.of(other).id
     if has_same_id and without_states(one.classes) == without_states(other.classes):
         return True

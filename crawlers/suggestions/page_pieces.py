@@ -10,10 +10,20 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.markup import Kind, PathStep, has_text, is_full_width, kind_of, length_of, without_states
+from crawlers.pages.markup import (
+    Kind,
+    PathStep,
+    has_text,
+    is_full_width,
+    kind_of,
+    language_of,
+    length_of,
+    without_states,
+)
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
 from crawlers.suggestions.page_lists import Rows, sample_of
-from crawlers.visible.text import has_text_beside, searchable_text, visible_text
+from crawlers.visible.struck import value_kinds
+from crawlers.visible.text import has_text_beside, visible_text
 
 COMPARED_ROWS = 30
 MOST_PIECES = 80
@@ -92,6 +102,9 @@ def _steady_kinds(rows: Sequence[Element]) -> set[tuple[str, Kind]]:
 
 def _place_of(element: Element) -> tuple[str, Kind]:
     parent = element.parent or element
+    # Text that was typed into an editor has its bold words in ever other markup.
+    if element.tag in ("b", "strong") and not element.classes:
+        return str(element.start == parent.start), ("b", element.classes)
     return f"{parent.tag} {parent.column} {min(parent.classes, default='')}", kind_of(element)
 
 
@@ -130,8 +143,7 @@ class PieceReader:
     def _is_seen(self, element: Element) -> bool:
         look = self._looks.get(element)
         if look is Look.STRUCK:
-            start, end = searchable_text(self._page).from_page(element.start, element.end)
-            return start < end
+            return not _is_replaced(self._page, element)
         return look not in (Look.HIDDEN, Look.READING) and element.tag not in _UNREAD_TAGS
 
     def _runs_on(self, parent: Element, child: Element, is_bare: bool) -> bool:
@@ -144,7 +156,7 @@ class PieceReader:
         text = page.text_of(child)
         if "\n" in text or not any(map(str.isalnum, before + after)):
             return False
-        if self._looks.get(child) not in (None, Look.FOLDED):
+        if self._looks.get(child) not in (None, Look.FOLDED) or not any(map(str.isalnum, text)):
             return True
         is_label = not before and (text.endswith(_COLONS) or after.lstrip().startswith(_COLONS))
         if is_badge(page, child) or is_subtitle(child) or (is_label and _place_of(child) in self._steady):
@@ -174,6 +186,15 @@ class PieceReader:
                 text = seen.text.strip()
                 if any(map(str.isalnum, text)) or text in ("€", "$", "£"):
                     yield Piece(own_start, own_end, text, element, way, wrappers)
+
+
+def _is_replaced(page: Page, struck: Element) -> bool:
+    """Tell whether it is a struck value with another beside it. Struck words say that a record is off."""
+    parent = struck.parent or struck
+    beside = page.text[max(parent.start, struck.start - _REACH) : struck.start]
+    beside += page.text[struck.end : min(parent.end, struck.end + _REACH)]
+    language = language_of(page)
+    return not value_kinds(page.text_of(struck), language).isdisjoint(value_kinds(beside[:_REACH], language))
 
 
 def _is_in_sentence(child: Element, before: str, after: str) -> bool:
@@ -210,26 +231,31 @@ def _find_labels(page: Page, by_row: Sequence[Sequence[Piece]]) -> set[Piece]:
     """Find the pieces that only name the next: they come again in other rows, in markup that holds few other texts."""
     by_way = defaultdict(list)
     most_in_row: Counter[Way] = Counter()
+    following: dict[Piece, Piece] = {}
     for pieces in by_row:
-        most_in_row |= Counter(piece.way for piece in pieces)
-        for piece, following in pairwise([*pieces, None]):
-            by_way[piece.way].append((piece, following))
-    labels = set()
-    for way, pairs in by_way.items():
-        counts = Counter(piece.text for piece, _ in pairs)
-        has_few_texts = len(counts) <= 2 * most_in_row[way] - 1
-        is_repetitive = 2 * len(counts) <= len(pairs)
-        for piece, following in pairs:
-            if len(piece.text) > LONGEST_LABEL or not any(map(str.isalpha, piece.text)):
-                continue
-            recurs = counts[piece.text] > 1
-            if piece.text.endswith(_COLONS) or page.text[piece.end : piece.end + 2].lstrip().startswith(_COLONS):
-                is_label = recurs or is_repetitive
-            else:
-                is_label = has_few_texts and is_repetitive and following is not None and _names(piece, following)
-            if is_label:
-                labels.add(piece)
+        most_in_row |= Counter(map(_last_steps, pieces))
+        following.update(pairwise(pieces))
+        for piece in pieces:
+            by_way[_last_steps(piece)].append(piece)
+    labels: set[Piece] = set()
+    for way, pieces in by_way.items():
+        short = [piece for piece in pieces if len(piece.text) <= LONGEST_LABEL and any(map(str.isalpha, piece.text))]
+        with_colon = [piece for piece in short if _has_colon(page, piece)]
+        if 2 * len({piece.text for piece in with_colon}) <= len(with_colon):
+            labels.update(with_colon)
+        text_count = len({piece.text for piece in pieces})
+        if text_count < 2 * most_in_row[way] and 2 * text_count <= len(pieces):
+            labels.update(piece for piece in short if piece in following and _names(piece, following[piece]))
     return labels
+
+
+def _last_steps(piece: Piece) -> Way:
+    """Give the end of a piece's way. The classes further up often differ from row to row."""
+    return piece.way[-2 - piece.wrappers :]
+
+
+def _has_colon(page: Page, piece: Piece) -> bool:
+    return piece.text.endswith(_COLONS) or page.text[piece.end : piece.end + 2].lstrip().startswith(_COLONS)
 
 
 def _names(piece: Piece, following: Piece) -> bool:
@@ -245,16 +271,12 @@ def _names(piece: Piece, following: Piece) -> bool:
 
 
 def _with_labels(pieces: Sequence[Piece], labels: set[Piece]) -> list[Piece]:
-    values: list[Piece] = []
-    for previous, piece in pairwise([None, *pieces]):
-        if piece in labels:
-            continue
-        if previous in labels and previous:
+    for previous, piece in pairwise(pieces):
+        if previous in labels:
             piece.label = previous.text.rstrip(" :：")
-        elif previous and previous.way == piece.way and _are_items(previous.element, piece.element):
+        elif previous.way == piece.way and _are_items(previous.element, piece.element):
             piece.label = previous.label
-        values.append(piece)
-    return values
+    return [piece for piece in pieces if piece not in labels]
 
 
 def _are_items(one: Element, other: Element) -> bool:

@@ -10,9 +10,10 @@ from itertools import combinations, islice
 from statistics import fmean, median
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Page
+from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.formats.limits import spread
+from crawlers.pages.link_roles import is_document
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
 from crawlers.stories.lines import parse_html
 from crawlers.stories.signs import is_story, signs_of
@@ -41,6 +42,8 @@ MOST_COLUMNS_OF_RECORD = 20
 LEAST_SCORE = 2.0
 LEAST_DATED_SCORE = 1.0
 LONGEST_MENU_ITEM = 25
+SHORTEST_DIRECTORY = 15
+DIRECTORY_SHARE = 0.4
 SHORTEST_PARAGRAPH = 100
 # A list without dates is not offered if it has less than this share of the best one's score.
 LEAST_SHARE_OF_BEST = 0.05
@@ -169,7 +172,7 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
         score *= MOST_COLUMNS_OF_RECORD / len(columns)
     types = frozenset(type for column in core for type in _value_types(page, column))
     is_dated = "date" in types
-    is_menu = _is_menu(core) or (prominence <= MARGIN_FACTOR and not is_dated)
+    is_menu = (_is_menu(core) and not _is_directory(page, rows)) or (prominence <= MARGIN_FACTOR and not is_dated)
     least_score = LEAST_DATED_SCORE if is_dated else LEAST_SCORE
     if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < least_score:
         score = 0
@@ -216,6 +219,8 @@ def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     if _numeric_share(column) > 1 / 2 and _value_types(page, column):
         return VALUE_WORTH * regularity
     length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
+    if _leads_to_document(page, column.firsts[0]):
+        length += 1
     variety = math.sqrt(len(set(texts)) / len(texts))
     return max(LEAST_WORTH, length) * variety * regularity
 
@@ -242,8 +247,24 @@ def _is_menu(core: Sequence[PieceColumn]) -> bool:
     )
 
 
+def _is_directory(page: Page, rows: Rows) -> bool:
+    """Tell whether a long list is much of the page and stands under its headline, as a list of names does."""
+    if len(rows) < SHORTEST_DIRECTORY or sum(map(length_of, rows)) < DIRECTORY_SHARE * len(page.text):
+        return False
+    return any(headline.start < headline.end <= rows[0].start for headline in page.elements("h1"))
+
+
+def _link_around(piece: Piece) -> Element | None:
+    return next((outer for outer in islice(piece.element.ancestors(), len(piece.way) + 1) if outer.tag == "a"), None)
+
+
 def _is_link(piece: Piece) -> bool:
-    return any(outer.tag == "a" for outer in islice(piece.element.ancestors(), len(piece.way) + 1))
+    return _link_around(piece) is not None
+
+
+def _leads_to_document(page: Page, piece: Piece) -> bool:
+    link = _link_around(piece)
+    return link is not None and is_document(page, link, link.get("href"))
 
 
 def _shared_length(one: RankedList, other: RankedList) -> int:
@@ -258,14 +279,19 @@ def _shared_length(one: RankedList, other: RankedList) -> int:
     return shared
 
 
-def _overlap(one: RankedList, other: RankedList) -> bool:
-    return _shared_length(one, other) >= WITHIN_SHARE * min(one.length, other.length)
+def _overlap(one: RankedList, better: RankedList) -> bool:
+    """Tell whether a list is another reading of a better one, or only the headings between that one's rows."""
+    is_between = better.rows[0].start < one.rows[len(one.rows) // 2].start < better.rows[-1].end
+    if is_between and one.width < 2:
+        return True
+    return _shared_length(one, better) >= WITHIN_SHARE * min(one.length, better.length)
 
 
 def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
     """Tell whether the outer rows are only days, sections or the lines of a grid, with the records in them."""
     rows_in_group = len(inner.rows) / len(outer.rows)
-    if rows_in_group < LEAST_ROWS_IN_GROUP:
+    has_only_heading = 1 < inner.width == outer.width - 1
+    if rows_in_group <= 1 or (rows_in_group < LEAST_ROWS_IN_GROUP and not has_only_heading):
         return False
     # What has a date and more of its own is a record, and the parts without any value are its line-up or the like.
     if outer.is_dated and not inner.types and outer.width > inner.width + 1:

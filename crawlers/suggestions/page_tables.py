@@ -13,7 +13,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from textwrap import shorten
 
 from crawlers.attributes.pages import mark_on
 from crawlers.formats import Document, Element, Page
@@ -42,6 +41,7 @@ ENOUGH_CELLS = 10
 # A list in a script comes first if it has this many times the rows of the one that is shown.
 MOST_UNSHOWN = 3
 TYPED_TEXTS = 10
+NAMED_ROWS = 2
 
 
 def page_tables(document: Document) -> list[Table]:
@@ -85,17 +85,24 @@ def _is_dated(table: Table) -> bool:
 
 
 def _with_distinct_labels(tables: Sequence[Table]) -> list[Table]:
-    """Call a list by its first row if it has no caption of its own."""
     labelled: list[Table] = []
     for table in tables:
-        is_taken = any(other.label == table.label for other in labelled)
-        if is_taken or not table.label:
-            varying = [column for column in table.columns if len(set(column.texts)) > 1 and not column.is_address]
-            first_row = " · ".join(column.cells[0].text for column in varying or table.columns if 0 in column.cells)
-            opening = " ".join(first_row.split())
-            table = replace(table, label=shorten(opening, LONGEST_CAPTION, placeholder="") or opening[:LONGEST_CAPTION])
+        if not table.label or any(other.label == table.label for other in labelled):
+            table = replace(table, label=_first_names(table))
         labelled.append(table)
     return labelled
+
+
+def _first_names(table: Table) -> str:
+    """Call a list by its first rows, as the first column has them whose texts are words and differ most."""
+
+    def is_telling(column: Column) -> tuple[bool, float]:
+        texts = spread(column.texts, TYPED_TEXTS)
+        are_words = not column.is_address and all(2 * sum(map(str.isalpha, text)) > len(text) for text in texts)
+        return are_words, round(len(set(column.texts)) / table.row_count)
+
+    names = " ".join(", ".join(max(table.columns, key=is_telling).texts[:NAMED_ROWS]).split())
+    return names[:LONGEST_CAPTION].rstrip(", ") + "…"
 
 
 # One list

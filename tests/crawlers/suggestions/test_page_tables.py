@@ -77,6 +77,10 @@ def cast(markup, number):
 
 MONTHS = 3 * ["May 2027"] + 3 * ["June 2027"]
 CARD = '<div class="show"><h3>{title}</h3><p class="when">{date}</p></div>'
+SLOT = "<div class=slot><i>{time}</i><h3>{title}</h3></div>"
+NAMES = [
+    f"{first} {last}" for first in ("Ann", "Bo", "Cyril", "Di", "Ed") for last in ("Lee", "Marsh", "Young", "Okafor")
+]
 
 ROWS = {
     "cards": (rows(CARD), [TITLES, DATES]),
@@ -189,6 +193,36 @@ ROWS = {
             only(6 * ["Records from the archive until the last tram"], 1, 3, 5),
         ],
     ),
+    "days that mostly have one record": (
+        "".join(
+            f"<div><h2>{DATES[day]}</h2>{rows(SLOT, numbers=[day % 6] + [5] * (day == 2))}</div>"
+            for day in (*range(6), 0, 1, 3, 4, 5)
+        ),
+        [
+            [texts[row] for row in (0, 1, 2, other, 3, 4, 5, 0, 1, 3, 4, 5)]
+            for texts, other in ((DATES, 2), (TIMES, 5), (TITLES, 5))
+        ],
+    ),
+    "the days of a calendar": (
+        "<table>"
+        + "".join(
+            f"<tr>{rows(f'<td class=day><b>{{n}}</b>{SLOT}', '<td class=day><b>{n}</b>', numbers=n)}"
+            for n in (range(3), range(3, 6))
+        )
+        + "</table>",
+        [["0", "2", "4"], TIMES[::2], TITLES[::2]],
+    ),
+    "links to documents": (
+        rows('<a href="/{n}.pdf">{title} v. State, No. 27-1{n}</a><br>'),
+        [
+            [f"{title} v. State, No. 27-1{n}" for n, title in enumerate(TITLES)],
+            [f"https://example.org/{n}.pdf" for n in range(6)],
+        ],
+    ),
+    "a directory of names": (
+        "<h1>Members</h1><ol>" + "".join(f'<li><a href="/{name}">{name}</a>' for name in NAMES) + "</ol>",
+        [NAMES],
+    ),
     "a list with a briefer copy": (
         f"<div>{rows('<div class=show><h3>{title}</h3><p>{date}<p>{hall}<p>{price}</div>')}</div>"
         f"<div>{rows('<div class=show><h3>{title}</h3></div>')}</div>",
@@ -285,6 +319,28 @@ CELLS = {
             cast=[cast("<span>{}</span>", n) for n in range(6)],
         ),
         [TITLES, DATES, [cast("{}", n) for n in range(6)]],
+    ),
+    "prices in a shop": (
+        rows(
+            "<li><h2>{title}</h2><p><span class=sum><span class=sign>£</span>1{n}</span>",
+            "<li><h2>{title}</h2><p><del><span class=sum><span class=sign>£</span>99</span></del> "
+            "<ins><span class=sum><span class=sign>£</span>1{n}</span></ins>",
+        ),
+        [TITLES, [f"£1{n}" for n in range(6)]],
+    ),
+    "markup from an editor": (
+        rows(
+            "<p><span><b>{date}</b></span> <span>{title}</span>",
+            "<p><strong>{date}</strong> {title}",
+            "<p><font><b><span>{date}</span></b> {title}</font>",
+        ),
+        [DATES, TITLES],
+    ),
+    "an optional look-alike that comes first": (
+        rows(
+            "<div><h3>{title}</h3><p>{hall}</div>", "<div><h3>{title}</h3><p>with the guests of {title}<p>{hall}</div>"
+        ),
+        [TITLES, only([f"with the guests of {title}" for title in TITLES], 1, 3, 5), HALLS],
     ),
     "a date and a time": (rows("<div><b>{date}</b> <i>{time}</i><h3>{title}</h3></div>"), [DATES, TIMES, TITLES]),
     "a currency and an amount": (
@@ -415,11 +471,15 @@ def test_links_to_documents_are_columns_and_others_are_not():
 
 def test_several_lists_come_likeliest_first_with_labels_of_their_own():
     news = rows("<li><a href=/n/{n}>A word from the director of {title}</a> <time>{date}</time>", numbers=range(3))
-    staff = rows("<tr><td>{hall} manager for {title}<td>020 555 010{n}", numbers=range(3))
+    staff = rows("<tr><td>{title} stage manager<td>020 555 010{n}", numbers=range(3))
     found = tables(
         f"<aside><h2>News</h2><ul>{news * 4}</ul></aside><table>{staff}</table><h2>What's on</h2>{rows(CARD)}"
     )
-    assert [table.label for table in found] == ["What's on", "Main Hall manager for Night Ferry · 020 555 0100", "News"]
+    assert [table.label for table in found] == [
+        "What's on",
+        "Night Ferry stage manager, The Glass Orchard stage manager…",
+        "News",
+    ]
 
 
 def test_tables_with_other_heads_are_other_lists():
