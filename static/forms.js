@@ -1,8 +1,31 @@
 // Small comforts for ordinary forms, asked for with data attributes.
 
+import { confirmed } from "./confirm.js";
+import { icon } from "./icons.js";
+
+const COPIED_MS = 2000;
+let isConfirmed = false;
+
+document.addEventListener("submit", askFirst, { capture: true });
+
+async function askFirst(event) {
+  const { target: form, submitter: button } = event;
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (!question || isConfirmed) return;
+  event.preventDefault();
+  event.stopPropagation();
+  isConfirmed = await confirmed(question, button?.textContent.trim() || "Go on");
+  if (isConfirmed) submitAgain(form, button);
+  isConfirmed = false;
+}
+
+// A list that refreshes itself may have replaced the form while the question was open.
+function submitAgain(form, button) {
+  if (!form.isConnected) document.body.append(Object.assign(form, { hidden: true }));
+  form.requestSubmit(button);
+}
+
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
   const button = event.submitter;
   if (event.defaultPrevented || !button) return;
   const idle = { ariaBusy: false };
@@ -19,7 +42,10 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.dataset?.copy) return;
   target.previousElementSibling.select();
   // Browsers have no clipboard for plain http on a network; the selected text is then there to copy by hand.
-  await navigator.clipboard?.writeText(target.dataset.copy).then(() => (target.textContent = "Copied"));
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(target.dataset.copy);
+  target.replaceChildren(icon("check"), "Copied");
+  setTimeout(() => target.replaceChildren(icon("copy"), "Copy"), COPIED_MS);
 });
 
 // After the session has ended, a poll is answered with the sign-in page.

@@ -7,7 +7,6 @@ from tests.support.browsing import PASSWORD, press
 def test_a_person_is_invited_makes_a_token_and_loses_both_when_removed(new_page, account):
     address, cookies = account
     admin, guest = new_page(storage_state=cookies), new_page()
-    admin.on("dialog", lambda dialog: dialog.accept())
     admin.goto(f"{address}/settings")
     admin.get_by_role("link", name="People").click()
     admin.get_by_label("Who is it for?").fill("the night desk")
