@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import chain, count, filterfalse
 
 from crawlers.data_marks.unmarked import type_of_part
+from crawlers.date_wording import day_in_words, moment_in_words
 from crawlers.field_names import PLACES, words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of, texts_by_family
@@ -267,10 +268,10 @@ def readable_moments(row: Row, kinds: Sequence[ValueKind], timezone: str) -> dic
         if moment is None or moment.tzinfo is None or (moment.utcoffset() and not text.endswith("/")):
             continue
         if type == "date":
-            readable[part] = f"{moment:%a} {moment.day} {moment:%b %Y}"
+            readable[part] = day_in_words(moment)
         else:
             local = moment if moment.utcoffset() else moment.astimezone(zone)
-            readable[part] = f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
+            readable[part] = f"{moment_in_words(local)} {local:%Z}"
     return readable
 
 

@@ -39,10 +39,10 @@ MOST_WRAPPERS = 3
 # For the names of months and days, if the page does not say its language or says the wrong one.
 COMMON_LANGUAGES = ("de", "nl", "fr", "es", "it", "pt", "sv", "da", "nb", "pl", "cs", "fi")
 
-NO_REQUEST = "No request that the page makes has its list."
+NO_REQUEST = "Its list is in none of the data that the page loads."
 OTHER_ROWS = "The page shows other rows than its data has, and the data does not tell which."
 OTHER_VALUES = "The page shows something that could not be found in its data."
-OTHER_REQUEST = "The page puts its records together from several requests."
+OTHER_REQUEST = "The page puts its records together from several places."
 TOO_FEW = "The list is too short to tell how the page shows its data."
 NO_ROWS_MARKED = "Its records are taken from data that the page has only once it is open."
 NEXT_PAGES = "The list goes on on further pages."
@@ -69,11 +69,11 @@ class DirectRequest:
         if self.seen is None:
             markup = "".join(answer.markup for answer in answers)
             if self.row_sign not in markup:
-                raise InDoubt("The answer has no rows.")
+                raise InDoubt("The page’s data has no rows.")
             return self.template.top + markup + self.template.bottom
         entries = self.seen.shown(entries_of(answers))
         if not entries:
-            raise InDoubt("The answer has no records.")
+            raise InDoubt("The page’s data has no records.")
         return self.template.fill(self.order.sorted(entries))
 
 
@@ -115,10 +115,10 @@ def entries_of(answers: Sequence[ListAnswer]) -> list[DataEntry]:
 def describe_failure(error: FieldmarkError) -> str:
     """The error's own sentence tells how to mend a source's address, and may quote an answer."""
     if isinstance(error, FetchError) and error.kind == "robots":
-        return "The site’s robots.txt does not allow the request for its data."
+        return "The site’s robots.txt asks crawlers not to fetch the page’s data."
     if isinstance(error, FetchError):
-        return "The request for the page’s data failed when it was made alone."
-    return "The answer to the request for the page’s data could not be read."
+        return "The page’s data cannot be fetched without opening the page."
+    return "The data that the page loads could not be read."
 
 
 class _Rendering:

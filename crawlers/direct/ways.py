@@ -31,7 +31,7 @@ SUNDAY = 7
 
 REDESIGNED = "The page has changed, but it still shows the same data."
 CUT_SHORT = "The page no longer loads the rest of its list; edit the marks, and change the steps that are taken on it."
-EXPIRES = "The request for the page’s data works only for a short while after the page was opened."
+EXPIRES = "The page’s data can be fetched only for a short while after the page was opened."
 
 
 @dataclass(frozen=True, slots=True)

@@ -145,4 +145,6 @@ def damaged(line: int) -> UnreadableDocument:
 
 
 def past_limit(excess: str) -> UnreadableDocument:
-    return UnreadableDocument(f"The feed is past a limit, as it has {excess}: ask the site's owner for a plainer one.")
+    return UnreadableDocument(
+        f"The feed is too much for Fieldmark, as it has {excess}: ask the site's owner for a plainer one."
+    )

@@ -53,15 +53,21 @@ def name_too_long() -> UnreadableDocument:
 
 
 def page_past_limit(excess: str) -> UnreadableDocument:
-    return UnreadableDocument(f"The page is past a limit, as it has {excess}: look for a plainer one, or a feed.")
+    return UnreadableDocument(
+        f"The page is too much for Fieldmark, as it has {excess}: look for a plainer one, or a feed."
+    )
 
 
 def calendar_past_limit(excess: str) -> UnreadableDocument:
-    return UnreadableDocument(f"The calendar is past a limit, as it has {excess}: ask its owner for a plainer one.")
+    return UnreadableDocument(
+        f"The calendar is too much for Fieldmark, as it has {excess}: ask its owner for a plainer one."
+    )
 
 
 def data_past_limit(excess: str) -> UnreadableDocument:
-    return UnreadableDocument(f"The data is past a limit, as it has {excess}: look for an address that gives less.")
+    return UnreadableDocument(
+        f"The data is too much for Fieldmark, as it has {excess}: look for an address that gives less."
+    )
 
 
 def too_many_records() -> UnreadableDocument:

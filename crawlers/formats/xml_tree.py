@@ -116,7 +116,7 @@ def mend_text(body: str, prolog: str) -> str:
         text = entities[name]
         if text is None:
             raise UnreadableDocument(
-                "The feed uses XML entities that load files or other entities, which is unsafe: tell the site's owner."
+                "The feed has instructions (“entities”) that are unsafe to follow: tell the site's owner."
             )
         allowance -= len(text)
         if allowance < 0:

@@ -62,7 +62,7 @@ def _find_list_elsewhere(matching: Matching, document: Document) -> str:
         return ""
     for other in data_lists(document)[:MOST_LISTS]:
         if 2 * len(pair_by_values(coming, other.rows, extractor.parts_read)) > len(coming):
-            return f"The list is empty, and its records now stand in another, called {quote(other.label)}."
+            return f"The list is empty, and its records are now in another, called {quote(other.label)}."
     return ""
 
 

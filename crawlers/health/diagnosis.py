@@ -123,7 +123,7 @@ def _lost_records(found: Findings) -> str:
     if found.displaced >= max(2, found.known / 2):
         return f"{found.displaced} of the {found.known} known records are still on the page, but no longer found."
     if found.upset + found.stretched >= max(SHORT_LIST, STRETCHED_SHARE * found.present):
-        return f"{found.upset + found.stretched} known records would take in text that stands beside their fields."
+        return f"{found.upset + found.stretched} known records would get text in a field that does not belong there."
     return ""
 
 
@@ -142,7 +142,7 @@ def _lost_rows(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> st
     else:
         was_short = found.known > 0 and (found.known <= SHORT_LIST or has_run_out)
         if fewest >= LEAST_ROWS_TO_BE_MISSED and not was_short:
-            return f"The source has no rows, where it has always had at least {fewest}."
+            return f"The source has no rows, although it always had at least {fewest}."
     return ""
 
 
@@ -166,6 +166,6 @@ def _unread_rows(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> 
 
 def _describe_unread(vitals: Vitals) -> str:
     if vitals.rows == 1:
-        return "The source's only row fits none of the marks well enough to be read."
+        return "The source's only row looks too unlike the marked ones to be read."
     unread = vitals.rows - vitals.read
-    return f"{unread} of the source's {vitals.rows} rows fit none of the marks well enough to be read."
+    return f"{unread} of the source's {vitals.rows} rows look too unlike the marked ones to be read."

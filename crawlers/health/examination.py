@@ -36,8 +36,8 @@ from crawlers.visible.text import has_notice_of_none
 
 SAMPLED_ROWS = 20
 FEWEST_ROWS_FOR_A_REWRITE = 3
-NO_DESCRIBED_RECORDS = "The page no longer describes its records for search engines, from which their fields were read."
-CARRIED_DOUBT = Doubt(CARRIED, "It was in doubt before the source was rewritten, and has had no answer since.")
+NO_DESCRIBED_RECORDS = "The records were read from a hidden summary for search engines, which the page no longer has."
+CARRIED_DOUBT = Doubt(CARRIED, "It was already waiting for review before the source changed.")
 # These doubts are decided anew by every run.
 NOT_CARRIED = ("", UNTRUSTED, CANCELLED, DETAIL, MISREAD)
 

@@ -52,7 +52,7 @@ def find_misreading(old_row: Row, known: Facts, row: Row, read: Facts, many: Col
         # One counter may well take the value that another had.
         if has_new_numbers and value.isdecimal() and new_value.isdecimal():
             continue
-        reason = f"The {name} {quote(value)} still stands in the row, but would now {describe_reading(new_value)}."
+        reason = f"The {name} {quote(value)} is still in the row, but would now {describe_reading(new_value)}."
         found.append(Misreading(reason, may_be_edit=not words(new_value) <= old_words))
     return min(found, key=lambda misreading: misreading.may_be_edit, default=None)
 
@@ -63,7 +63,7 @@ def _misread_items(name: str, known: Facts, read: Facts, before: Haystack, after
     for item in lost:
         # Tags may follow each other without a space, and are then found only all together.
         if any(after.count(text) >= max(1, before.count(text)) for text in (item, known.text[name])):
-            reason = f"{quote(item)} still stands in the row, but would no longer be among the {name}."
+            reason = f"{quote(item)} is still in the row, but would no longer be among the {name}."
             is_reworded = any(not before.has(other) for other in items_not_in(known, read, name))
             return [Misreading(reason, may_be_edit=is_reworded)]
     return []
@@ -173,4 +173,4 @@ def _traits(
     if usually_differs and len({tuple(facts.text.items()) for facts in fresh}) > 1:
         [(commonest, _)] = Counter(facts.text[name] for facts in fresh).most_common(1)
         if commonest not in own and len(fresh) >= 2 * LEAST_RECORDS:
-            yield "is one and the same", lambda facts: facts.text[name] == commonest
+            yield "is exactly the same", lambda facts: facts.text[name] == commonest

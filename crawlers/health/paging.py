@@ -26,7 +26,7 @@ LOST_LINK = (
     "Choose “Edit marks”, and then “Choose the link to the next page”."
 )
 LOST_BUTTON = (
-    "The page no longer has {}, so the records that stood behind it stay as they were. "
+    "The page no longer has {}, so the records that it led to stay as they were. "
     "Choose “Edit marks”, and then “Press, fill in or scroll…”."
 )
 CAP_ADVICE = "Records beyond it stay as they were. To read more pages, choose “Edit marks” and raise their number."

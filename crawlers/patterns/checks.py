@@ -33,7 +33,7 @@ class Doubt:
 
 
 UNREAD = Doubt("unread", "It is laid out unlike the marked rows.")
-TOO_MANY_PARSES = Doubt("ambiguous", "It can be cut up in too many ways to be sure of one.")
+TOO_MANY_PARSES = Doubt("ambiguous", "It can be split into fields in too many ways to be sure which is right.")
 LIKE_DISMISSED = Doubt("dismissed", "It looks like a row that was marked as not a record.")
 OTHER_TEXT = Doubt("extra", "The text around its fields differs from that of the marked rows.")
 

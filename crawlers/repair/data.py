@@ -18,7 +18,7 @@ from crawlers.pages.next_link import NextLink
 from crawlers.paging.signs import Signs
 from crawlers.patterns.marks import quote
 from crawlers.repair import keys
-from crawlers.repair.relearning import LEAST_REPRODUCED, MOST_KNOWN, Repair, relearn
+from crawlers.repair.relearning import LEAST_REPRODUCED, MOST_KNOWN, Repair, describe_check, relearn
 from crawlers.training import TrainingSet, list_extractor_of
 from crawlers.visible.text import searchable_text
 
@@ -118,7 +118,7 @@ def _follow_keys(old: TrainingSet, extractor: Extractor, known: Sequence[KnownRo
     if not (pairs or (is_only_moved and learned.read(listed).records)):
         return None
 
-    proof = f"It read {reproduced} of {len(pairs)} known records as before."
+    proof = describe_check(reproduced, len(pairs))
     if changes:
         proof = f"{', '.join(changes)}. {proof}"
 
@@ -142,10 +142,10 @@ def _object_to_list(
     if extractor.list_path and listed.list_path and _last_key(listed.list_path) != _last_key(extractor.list_path):
         least = FEWEST_TO_MOVE_A_LIST if has_list(document, extractor.list_path) else 1
         if found < least:
-            return "Too few of the records that are still to come stand in another list to take that one."
+            return "Another list has some of the upcoming records, but too few to be sure that it is the right one."
     has_lost_links = listed.page is None and not any(row.link for row in listed.rows)
     if has_lost_links and not extractor.own_page and 2 * sum(bool(row.row.link) for row in known) > len(known):
-        return "The known records still stand in it, but without their links."
+        return "The earlier records are still there, but without their links."
     return ""
 
 

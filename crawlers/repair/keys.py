@@ -71,7 +71,7 @@ def find_doubts(names: Names, rows: Sequence[Row], read: Collection[str]) -> dic
             doubts[name] = f"It is not certain which value is now the one that was called {quote(name)}."
         elif name in unclaimed:
             # The known values may be what the source now calls the old price or the former date.
-            doubts[name] = f"{quote(name)} has other values now, and the known ones stand under {quote(names[name])}."
+            doubts[name] = f"{quote(name)} has other values now, and the earlier ones are under {quote(names[name])}."
     return doubts
 
 

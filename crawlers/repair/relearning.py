@@ -178,7 +178,7 @@ class _RedesignedList:
     def _object_to_loss(self, repair: Repair, dropped: Collection[str]) -> Repair:
         """Only a person can give up a field, however well the others are read."""
         names = " and ".join(name for name in self.extractor.types if name in dropped)
-        return replace(repair, objection=f"The known records still stand in it, but without their {names}.")
+        return replace(repair, objection=f"The earlier records are still there, but without their {names}.")
 
     def _read(self, training_set: TrainingSet) -> list[ReadRecord]:
         extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
@@ -246,21 +246,30 @@ def _read_records(extractor: Extractor, meanings: Meanings, document: Document, 
 # Judging the outcome
 
 
+def describe_check(reproduced: int, tested: int) -> str:
+    """Say how a repair read the known records that it did not learn from."""
+    if not tested:
+        return "There were no earlier records to check it against."
+    return f"As a check, earlier records were read again: {reproduced} of {tested} came out the same."
+
+
 def _judge(search: ExampleSearch, attempt: RepairAttempt | None, fields: Collection[str]) -> Repair:
     if attempt is None:
-        return Repair(_mark_fullest_record(search), "None of the known records stands in it with all its fields.")
+        return Repair(
+            _mark_fullest_record(search), "Fieldmark could not repair this, as it found no earlier record complete."
+        )
     tested = len(search.whole) - len(attempt.marked)
     reproduced = len(attempt.reproduced - attempt.marked)
-    proof = f"Taught {len(attempt.marked)} of the known records, it read {reproduced} of {tested} others as before."
+    proof = describe_check(reproduced, tested)
     lacking = [name for name in fields if name not in attempt.training_set.marked_fields]
     if lacking:
-        objection = f"No known record shows where the {lacking[0]} stands now."
+        objection = f"Fieldmark could not repair this, as it cannot tell where the {lacking[0]} is now."
     elif tested < LEAST_TESTED:
-        objection = "Too few of the known records stand in it to test a repair on."
+        objection = "Too few of the earlier records are still there to check a repair against."
     elif attempt.doubles:
-        objection = "Some records now stand in it twice."
+        objection = "Some records now appear in the source twice."
     elif reproduced < LEAST_REPRODUCED * tested or len(attempt.misread) > MOST_MISREAD * tested:
-        objection = f"A repair was tried, but is not sure enough. {proof}"
+        objection = f"Fieldmark tried a repair, but does not trust it. {proof}"
     else:
         objection = ""
     return Repair(attempt.training_set, objection, proof)

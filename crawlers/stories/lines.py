@@ -87,7 +87,9 @@ def parse_html(data: bytes, content_type: str | None = None) -> HtmlElement:
 
 
 def _past_limit(excess: str) -> PageTooLargeError:
-    return PageTooLargeError(f"The page is past a limit, as it has {excess}: ask the site's owner for a plainer one.")
+    return PageTooLargeError(
+        f"The page is too much for Fieldmark, as it has {excess}: ask the site's owner for a plainer one."
+    )
 
 
 @dataclass(slots=True)

@@ -94,7 +94,7 @@ def was_read_too_small(earlier: str, now: str) -> bool:
 
 
 def _slip(text: str) -> ValueDoubt:
-    return ValueDoubt(f"“{text}” is not written as the source's other amounts are, and may be a slip.")
+    return ValueDoubt(f"“{text}” is not written as the source's other amounts are, and may be a typing error.")
 
 
 def _label(number: str) -> str:

@@ -91,9 +91,9 @@ class ColumnEvidence(NamedTuple):
         return sum(len(each) > 1 for each in self.allowed)
 
 
-_CONTRADICTED = ColumnVerdict(None, remark=" The source now contradicts what was settled.")
-_DISPUTED = ColumnVerdict(None, remark=" Only a few of the source's values tell which, and they may be slips.")
-SETTLED_BY_A_SLIP = ColumnVerdict(None, remark=" What was settled may rest on a slip.", is_second_look=True)
+_CONTRADICTED = ColumnVerdict(None, remark=" The source now writes them differently than before.")
+_DISPUTED = ColumnVerdict(None, remark=" Only a few of the source's values show which, and they may be typing errors.")
+SETTLED_BY_A_SLIP = ColumnVerdict(None, remark=" The earlier choice may rest on a typing error.", is_second_look=True)
 
 
 def settle(evidence: ColumnEvidence, given: str | None, is_trusted: bool) -> ColumnVerdict:

@@ -17,7 +17,7 @@ def test_files_are_uploaded_imported_reported_on_and_removed(new_page, installat
         page.get_by_label("ARC or WARC files").set_input_files([large, small])
         press(page, "Upload")
         expect(page.get_by_text("Imported", exact=True)).to_be_visible()
-        expect(page.get_by_text("1 video/mp4")).to_be_visible()
+        expect(page.get_by_text("1 video")).to_be_visible()
         page.get_by_text("What is damaged").click()
         expect(page.get_by_text(f"At offset {len(film)}")).to_be_visible()
         press(page, "Remove large.warc")

@@ -140,7 +140,8 @@ def test_a_change_is_followed_with_the_same_ids_and_values(server, name):
 
 def test_the_repair_says_what_has_changed(server):
     venue = Venue(server, season())
-    assert "“title” is now “name”. It read 8 of 8 known" in venue.change(renamed(title="name")).message
+    message = venue.change(renamed(title="name")).message
+    assert "“title” is now “name”. As a check, earlier records were read again: 8 of 8 came out the same." in message
 
 
 @pytest.mark.parametrize("name", ["all keys renamed", "list wrapped", "keys swapped"])
@@ -189,12 +190,12 @@ FOR_A_PERSON = {
     "an error": (lambda _: {"success": False, "message": "Try again later"}, "Try again later"),
     "an error beside an empty list": (lambda _: {"events": [], "error": "Database down"}, "Database down"),
     "nothing": (lambda _: {"events": []}, "no rows"),
-    "another list": (lambda _: {"halls": [{"name": "Foyer"}, {"name": "Studio"}]}, "no longer where it was"),
+    "Another list": (lambda _: {"halls": [{"name": "Foyer"}, {"name": "Studio"}]}, "no longer where it was"),
     "a field dropped": (each(lambda one: one | {"hall": None}), "hall"),
     "a page without them": (lambda _: as_page([]), "web page"),
     "the known dates are the old ones": (
         each(lambda one: one | {"start": later(one), "formerly": one["start"]}),
-        "the known ones stand under “formerly”",
+        "the earlier ones are under “formerly”",
     ),
     "local times called UTC": (each(lambda one: one | {"start": f"{one['start']}Z"}), "no longer says the same"),
 }

@@ -48,7 +48,7 @@ def test_one_failure_is_no_alarm_but_two_are(crawler, feed):
     ("items", "cause"),
     [
         ([], "has no rows"),
-        (["We are moving house", "Back soon"], "fit none of the marks"),
+        (["We are moving house", "Back soon"], "too unlike the marked ones"),
         (lines(SHOWS[20:21]), "only 1 of its usual 20"),
         (lines(SHOWS[20:], "{date} {time} - {hall} - {title}"), ""),
     ],

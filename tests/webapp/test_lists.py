@@ -109,7 +109,7 @@ def test_a_list_is_corrected_one_item_a_line(season, editor):
         shown = {field.name: field.value or "" for field in form.xpath("//input[@name] | //textarea")}
         return editor.post(address, shown | texts)
 
-    assert "Each line must be one sure date" in correct(**{dates: "2031-05-03\nsoon"}).text
+    assert "Each line must be a date" in correct(**{dates: "2031-05-03\nsoon"}).text
     correct(**{genres: "Swing, mostly\r\n\r\n=Bebop", dates: "3\r\n4 May 2031"})
     assert lists(season)[0] == ("Blue Hour", ["Swing, mostly", "=Bebop"], ["2031-05-03", "2031-05-04"])
 

@@ -122,7 +122,7 @@ def test_review_shows_a_row_by_its_title_and_the_value_that_was_not_read(editor,
     assert run(crawler).held == 1
     page = editor.get(f"/crawlers/{crawler.pk}/review").text
     assert all(text in page for text in ("Static Bloom", "with a bar", "13 Feb 2027, 19:30 UTC"))
-    assert not any(text in page for text in (">4715<", "one sure datetime"))
+    assert not any(text in page for text in (">4715<", "as a datetime with certainty"))
 
 
 def test_a_built_link_is_previewed_as_it_is_made_and_guards_its_fields(editor, server):

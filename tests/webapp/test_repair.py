@@ -134,7 +134,7 @@ def test_rows_of_the_old_layout_are_not_read_with_later_marks(server, editor):
 @pytest.mark.parametrize(
     ("shows", "layout", "objection"),
     [
-        (SHOWS[10:], "{title} ({hall}), {time} on {date}", "Too few of the known records"),
+        (SHOWS[10:], "{title} ({hall}), {time} on {date}", "Too few of the earlier records"),
         (SHOWS, "{title}, {time} on {date}", "without their location"),
     ],
     ids=["too few are known", "a field has gone"],

@@ -172,7 +172,7 @@ def test_writing_what_the_source_says_takes_a_correction_back(crawler, editor):
 
 
 def test_a_correction_that_is_no_date_is_refused(crawler, editor):
-    assert "cannot be read as one sure date" in correct(editor, crawler, 0, date="soon").text
+    assert "cannot be read as a date" in correct(editor, crawler, 0, date="soon").text
 
 
 def test_a_withdrawal_outlives_runs_until_it_is_taken_back(crawler, feed, editor):

@@ -58,9 +58,9 @@ class CorrectionForm(forms.Form):
         if text and type != "text":
             value = normal_form(self.record, name, text, type)
             if value is None:
-                problem = f"This cannot be read as one sure {type}."
+                problem = f"This cannot be read as a {type} with certainty."
                 if name in self.record.crawler.version.many:
-                    problem = f"Each line must be one sure {type}."
+                    problem = f"Each line must be a {type} that can be read in only one way."
                 self.add_error(key, f"{problem} Write it like {EXAMPLES[type]}.")
                 return
         self.corrections[name] = (text, value)

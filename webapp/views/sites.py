@@ -31,7 +31,7 @@ VERDICT_NAMES: dict[bool | None, str] = {verdict: name for name, verdict in VERD
 SHOWN_PAGES = 20
 SHOWN_RUNS = 20
 MOST_COUNT_DIGITS = 9
-SCOPE_SAVED = "Saved. It holds from the next run on; the stories found so far stay."
+SCOPE_SAVED = "Saved. It applies from the next run on; the stories found so far stay."
 
 
 def _site(crawler_id: int) -> Crawler:

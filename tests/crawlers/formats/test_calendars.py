@@ -106,7 +106,7 @@ def test_a_rule_that_never_matches_gives_only_the_start(rule):
 
 def test_rules_that_together_take_too_many_steps_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECURRENCE_STEPS", 20_000)
-    with pytest.raises(UnreadableDocument, match="past a limit"):
+    with pytest.raises(UnreadableDocument, match="too much for Fieldmark"):
         rows_in(*["DTSTART:20270101T090000 RRULE:FREQ=HOURLY;BYSETPOS=2"] * 3)
 
 

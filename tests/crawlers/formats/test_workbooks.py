@@ -97,7 +97,7 @@ def test_a_huge_sparse_sheet_is_refused(corner):
         sheet.write("A1", "first")
         sheet.write(corner, "last")
 
-    with pytest.raises(UnreadableDocument, match="past a limit"):
+    with pytest.raises(UnreadableDocument, match="too much for Fieldmark"):
         read(xlsx(fill))
 
 

@@ -6,7 +6,7 @@ from crawlers.archive.records import MAX_RECORD_BYTES
 from webapp.models.archives import ArchiveFile
 from webapp.wording import counted, kind_of_file
 
-NO_RECORD = "No record in it could be read. Check that it is an ARC or WARC file and was copied whole."
+NO_RECORD = "Nothing in it could be read. Check that it is an ARC or WARC file and was copied whole."
 NO_DOCUMENT = (
     "It holds only notes on a crawl, as WAT and WET files do. Import the crawl's WARC files for its documents."
 )

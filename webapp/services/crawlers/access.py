@@ -37,7 +37,7 @@ def date_offer(holder: Crawler | Draft) -> DateOffer | None:
 def accept_date_offer(holder: Crawler | Draft, months: int) -> Source:
     offer = date_offer(holder)
     if offer is None:
-        raise FieldmarkError("The address holds no date of today any more. Look at it in the crawler's settings.")
+        raise FieldmarkError("The address no longer has today's date in it. Look at it in the crawler's settings.")
     source = replace(offer.source, months=months, robots_exception=None)
     if isinstance(holder, Draft):
         Draft.objects.filter(pk=holder.pk).update(url=source.url, access=source.stored_access())

@@ -47,13 +47,15 @@ def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Gue
 
     name = unread[0]
     if name in extractor.many:
-        return Guess(marks, result.questions, f"Not every item of the {name} is one sure {extractor.types[name]}.")
+        return Guess(marks, result.questions, f"Not every item of the {name} is clearly a {extractor.types[name]}.")
     other = _find_swapped_field(crawler, extractor, stored, texts, name)
     if other and len(unread) == 1:
         names = {name: other, other: name}
         swapped = tuple(replace(mark, field=names.get(mark.field, mark.field)) for mark in marks)
         return Guess(swapped, {}, swapped=(name, other))
-    return Guess(marks, result.questions, f"{quote(texts[name])} cannot be read as one sure {extractor.types[name]}.")
+    return Guess(
+        marks, result.questions, f"{quote(texts[name])} cannot be read as a {extractor.types[name]} with certainty."
+    )
 
 
 def _find_swapped_field(

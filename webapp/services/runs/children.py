@@ -23,7 +23,7 @@ from webapp.services.runs import ruling
 from webapp.services.runs.changes import Changes, RecordChange, RecordPlanner
 from webapp.services.runs.ruling import Ruling
 
-VANISHED = "It is still to come, but has vanished from the dates of its row."
+VANISHED = "Its date has not passed yet, but has vanished from the dates of its row."
 
 
 @dataclass(frozen=True, slots=True)

@@ -277,14 +277,14 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
             # Items come and go, and past dates may stay on the page. Only the loss of all is a fault.
             items = _items_not_past(known, name, detail.types[name], page.document.fetched_at.date())
             if items and not new_value and (text.has(value) or all(map(text.has, items))):
-                return f"The {name} {quote(', '.join(items))} still stand on it, but would now be left out."
+                return f"The {name} {quote(', '.join(items))} are still on it, but would now be left out."
             continue
         if known.agrees(read, name) or Haystack(new_value).has(value) or not text.has(value):
             continue
         is_other_field = new_value in known.text.values()
         if new_value and not is_other_field and was_replaced(value, new_value, _captured_text(stored), text.text):
             continue
-        return f"The {name} {quote(value)} still stands on it, but would now {describe_reading(new_value)}."
+        return f"The {name} {quote(value)} is still on it, but would now {describe_reading(new_value)}."
     return find_lost_link(detail, known, read, Row({}), page.document.page)
 
 

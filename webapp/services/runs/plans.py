@@ -33,9 +33,9 @@ from webapp.services.versions import NewVersion
 
 LONGEST_LANGUAGE = 40
 
-CANCELLED_REASON = "It is still to come, but has vanished from the middle of the source."
-MOVED_REASON = "One left the source as the other came. Until you answer, the new one is not published."
-UNTRUSTED_REASON = "It came while the source was not as usual, so its reading is not trusted."
+CANCELLED_REASON = "Its date has not passed yet, but it has vanished from the source."
+MOVED_REASON = "One left the source just as the other appeared. Until you answer, the new one is not published."
+UNTRUSTED_REASON = "It arrived while the source looked wrong, so it may have been misread."
 
 
 def plan_publication(

@@ -25,7 +25,7 @@ from webapp.services.versions import NewVersion
 PROBED_PAGES = 2
 LEARNED_PAGES = 8
 
-NOT_SURE = "A repair was tried, but it did not read the source as usual."
+NOT_SURE = "Fieldmark tried a repair, but the result still looked wrong."
 
 
 def repair_list(crawler: Crawler, extractor: Extractor, source: FetchedDocument) -> tuple[NewVersion | None, str]:

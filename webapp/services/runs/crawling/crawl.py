@@ -192,7 +192,9 @@ class Crawl:
             if not contents.sends_on_to:
                 return fetched, contents
             url = contents.sends_on_to
-        raise FetchError("redirects", "The front page keeps sending on; use the address that a browser ends up at.")
+        raise FetchError(
+            "redirects", "The front page keeps leading to other addresses; use the address that a browser ends up at."
+        )
 
     def _bounds_at(self, home: str) -> Bounds:
         earliest = None
