@@ -96,7 +96,8 @@ def _labelled_type(text: str, language: str | None) -> str:
     values = find_values(text, language)
     types = {value.type for value in values}
     beside = len(text) - sum(value.end - value.start for value in values)
-    if beside > LONGEST_LABEL:
+    # A word after a time may make it something else, as in "10 hours ago".
+    if beside > LONGEST_LABEL or (types == {"time"} and _WORD.search(text, values[-1].end)):
         return "text"
     if types == {"date", "time"}:
         return "datetime"

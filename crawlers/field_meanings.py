@@ -42,7 +42,7 @@ _WORDS = {
         開演 開始 开始 시작""",
     "end": """end ends ending until till to finish finishes curfew dtend ende bis einde eind tot fin hasta fine fim
         término slut slutt koniec konec vége päättyy bitiş окончание конец λήξη 終了 終演 结束 종료""",
-    "doors": """door doors einlass türöffnung deur deuren zaal_open portes puertas apertura porte portas insläpp
+    "doors": """door doors einlass tür türöffnung deur deuren zaal_open portes puertas apertura porte portas insläpp
         dørene ovet bramy kapunyitás 開場""",
     "published": """published publication pubdate posted created added veröffentlicht gepubliceerd geplaatst publié
         publicado publicación pubblicato opublikowano publicerad опубликовано 掲載日 公開日 发布""",

@@ -16,7 +16,7 @@ from crawlers.formats.limits import spread
 from crawlers.formats.links import is_web_address
 from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.naming.markup_names import telling_names
-from crawlers.suggestions.naming.wording import calendar_part, evident_meaning, meaning_of_texts
+from crawlers.suggestions.naming.wording import LONGEST_NAME, calendar_part, evident_meaning, meaning_of_texts
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values.context import DATE_TYPES
 
@@ -63,6 +63,11 @@ class Clues:
         return self.is_on_page and len({cell.start for cell in cells}) < len(cells)
 
     @cached_property
+    def is_piece(self) -> bool:
+        """Whether it was cut out of a longer text of a feed or of data."""
+        return not self.is_on_page and any(self.text_before(cell) or self.text_after(cell) for cell in self.cells)
+
+    @cached_property
     def is_on_page(self) -> bool:
         return self.table.document.page is not None and not self.column.own_field
 
@@ -104,7 +109,7 @@ class Clues:
     def has_telling_markup(self) -> bool:
         """Whether the source names its elements for what they hold, so that an unknown name is worth taking."""
         if not self.is_on_page:
-            return True
+            return not self.is_piece
         nearest = {name for column in self.table.columns for name in telling_names(column.markup_names)[:1]}
         return sum(bool(meanings_of(name)) for name in nearest) >= TELLING_CLASSES
 
@@ -154,11 +159,9 @@ class Clues:
     @cached_property
     def meaning(self) -> str:
         """What it holds, by its names or else by its values. Blank if nothing tells."""
-        evident = self.calendar_part or evident_meaning(self.texts)
-        if self.stated_meaning and (self.caption or not evident):
-            return self.stated_meaning
-        if evident:
-            return evident
+        meaning = evident_meaning(self.texts) or self.stated_meaning or self.calendar_part
+        if meaning:
+            return meaning
         if self.type in DATE_TYPES:
             return "date"
         if self.type in ("time", "price", "link"):
@@ -192,11 +195,14 @@ class Clues:
             return self.type == "text" and self.mostly(_MAY_BE_A_MOMENT.fullmatch) and not self.calendar_part
         if self.type == "number":
             return meaning in ("number", "docket", "age", "rating", "duration", "price", "salary")
-        # A piece of a feed's summary is called so too, whatever it is.
-        is_short_piece = (
-            meaning == "description" and not self.caption and not self.is_on_page and self.length <= NEAR_TEXT
-        )
-        return meaning not in ("link", "image") and not is_short_piece
+        if meaning in ("number", "docket", "phone", "postcode") and not self.caption:
+            return self.mostly(lambda text: any(map(str.isdecimal, text)))
+        if meaning == "category":
+            return self.length <= LONGEST_NAME or bool(self.caption)
+        if meaning == "description" and self.is_piece:
+            # All that is cut out of a feed's summary has that name.
+            return self.length > NEAR_TEXT or bool(self.caption)
+        return meaning not in ("link", "image")
 
     # How it is set
 

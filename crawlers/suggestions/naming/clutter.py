@@ -19,7 +19,6 @@ LEAST_FULLNESS = 0.1
 REPEATED_SHARE = 0.9
 # A button has no more wordings than this, such as "Tickets", "Waiting list" and "Free".
 MOST_WORDINGS = 4
-LONGEST_BUTTON = 30
 LONGEST_LABEL = 25
 # More columns than this are not compared, since that takes the square of their number.
 MOST_COLUMNS = 80
@@ -42,8 +41,15 @@ def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
         if clues.column.own_field or (keeps_named and is_named and not _is_control(clues)) or not _is_clutter(clues):
             useful.append(clues)
     if any(clues.type in DATE_TYPES for clues in useful):
+        if not any(clues.is_words and clues.meaning not in (*PLACE_MEANINGS, "status") for clues in useful):
+            # The meetings of one board all have the same title.
+            constants = [clues for clues in judged if clues.is_words and clues.is_constant and clues.fullness == 1]
+            useful += [clues for clues in constants if not (clues.meaning or clues.mostly(is_action))][:1]
         useful = [clues for clues in useful if not _is_part_of_a_date(clues)]
-    return _without_repetitions(useful)
+    useful = _without_repetitions(useful)
+    # The opening paragraph is description enough.
+    paragraphs = [clues for clues in useful if clues.length > LONG_TEXT and clues.meaning == "description"]
+    return [clues for clues in useful if clues.caption or clues.column.own_field or clues not in paragraphs[1:]]
 
 
 def _with_labels(columns: Sequence[Column]) -> list[Column]:
@@ -108,20 +114,17 @@ def _is_control(clues: Clues) -> bool:
     # As in a column headed "Minutes", whose links matter and not their words.
     heading = clues.column.heading.casefold()
     is_pressed = is_pressed or any(heading == text.casefold() for text in clues.texts)
-    if not has_few_wordings or clues.stated_meaning in (*PLACE_MEANINGS, "category", "price"):
+    if not has_few_wordings or clues.heading_level or clues.meaning in (*PLACE_MEANINGS, "title", "category", "price"):
         return False
-    is_short_or_link = clues.length <= LONGEST_BUTTON or clues.is_in("a")
-    return is_pressed or (is_short_or_link and clues.mostly(lambda text: is_action(" ".join(text.split()[:3]))))
+    return is_pressed or (clues.is_in("a") and clues.mostly(lambda text: is_action(" ".join(text.split()[:3]))))
 
 
 def _is_counter(clues: Clues) -> bool:
     """Tell the numbers of the rows, and counts that change while a record does not."""
     if [text.strip("#.)") for text in clues.column.texts] == [str(row + 1) for row in range(clues.table.row_count)]:
         return clues.table.row_count > 2 and not clues.table.document.list_path
-    if clues.table.document.page is None or not clues.mostly(lambda text: any(map(str.isdecimal, text))):
-        return False
     is_named_so = _has_class(clues, _COUNTER_WORDS) or is_count(clues.unit) or is_count(clues.caption)
-    return clues.type in ("text", "number") and (is_named_so or clues.mostly(is_count))
+    return clues.is_on_page and ((is_named_so and clues.type == "number") or clues.mostly(is_count))
 
 
 def _has_class(clues: Clues, words: frozenset[str]) -> bool:
@@ -134,8 +137,8 @@ def _may_change(clues: Clues) -> bool:
         return clues.fullness < 1 and not clues.table.document.list_path
     if clues.column.is_spare and clues.meaning not in ("location", "room"):
         return False
-    is_title = clues.meaning == "title" or (clues.heading_level and clues.fullness == 1 and clues.addresses)
-    return bool(type_meant_by(clues.meaning) or clues.meaning in PLACE_MEANINGS or is_title)
+    is_title = clues.meaning == "title" and bool(clues.caption or clues.is_on_page)
+    return bool(type_meant_by(clues.meaning)) or clues.meaning in PLACE_MEANINGS or is_title
 
 
 def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:

@@ -36,7 +36,7 @@ _FIRST = (
 )
 _LAST = ("description", "link", "image", "published", "updated")
 # Exports know these by their names, whatever the source calls them.
-_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "image")
+_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "image", "coordinates")
 # These go before a label, so that the records of many sources fit together, but not before a table's own heading.
 _USUAL_NAMES = ("location", "category", "price", "description", "status")
 
@@ -80,12 +80,12 @@ def _fills_a_gap(spare: Clues, meanings: Mapping[Clues, str]) -> bool:
     return meanings[spare] in (*_FIRST, "description") and spare is min(alike, key=lambda one: one.column.is_spare)
 
 
-def _rank(clues: Clues, meaning: str) -> tuple[bool, int]:
+def _rank(clues: Clues, meaning: str) -> tuple[bool, float]:
     if meaning in MAIN:
         return False, MAIN.index(meaning)
     is_minor = clues.fullness < 1 / 4 or clues.type == "link"
     if meaning in _FIRST:
-        return is_minor, _FIRST.index(meaning)
+        return is_minor, _FIRST.index(meaning) + (0 if clues.stated_meaning else 1 / 2)
     if meaning in _LAST:
         return is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
     return is_minor, len(_FIRST)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from crawlers.column_types import type_meant_by
-from crawlers.field_meanings import meanings_of
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.formats.data.roles import LONG_TEXT
 from crawlers.suggestions.naming.clues import MOST, Clues
 from crawlers.suggestions.naming.date_columns import as_date_and_time
-from crawlers.suggestions.naming.wording import names_parties
+from crawlers.suggestions.naming.markup_names import name_in_markup
+from crawlers.suggestions.naming.wording import is_proper_name, names_parties
 from crawlers.suggestions.tables import Cell
 from crawlers.values import find_values
 from crawlers.values.context import DATE_TYPES
@@ -27,7 +28,7 @@ IN_A_HEADING = 3.0
 EACH_HEADING_LEVEL = -0.15
 LEADS_TO_OWN_PAGES = 1.5
 IN_BOLD = 1.0
-EACH_TEXT_BEFORE = -0.3
+EACH_TEXT_BEFORE = -0.5
 CALLED_OTHERWISE = -3.0
 LOOKS_OTHERWISE = -1.5
 LONG = -3.0
@@ -36,6 +37,8 @@ SHARED = -2.0
 SPARE = -3.0
 FULL_LENGTH = 20
 SEVERAL = 3
+# Halls recur: at most this share of their names differ.
+RECURRING = 0.75
 
 # What may be the date or the time, the likeliest first.
 _DATES = ("date", "published", "deadline", "updated")
@@ -68,6 +71,8 @@ def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, s
             del meanings[clues]
     if title:
         _name_texts_beside(title, meanings)
+    if title and date and (time or date.cells[0].part == "title"):
+        _find_unnamed_place(title, meanings)
     for meaning, main in zip(MAIN, (title, date, time), strict=True):
         if main:
             meanings[main] = meaning
@@ -97,10 +102,11 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: b
         is_own = bool(clues.column.own_field) and meanings[clues] == fitting[0]
         likelihood = -fitting.index(meanings[clues])
         fullness = round(clues.fullness * 2)
+        is_named = clues.cells[0].part == "title", bool(clues.caption)
         # A source that writes a time for people has the day that goes with it, whatever the zone.
         suits_time = has_time and clues.type == "date"
         is_whole = not (clues.is_shared or clues.cells[0].further or "\n" in clues.texts[0])
-        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, bool(clues.caption)
+        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, is_named
 
     types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
     candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]
@@ -108,9 +114,9 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: b
 
 
 def _says_the_same_days(clues: Clues, date: Clues) -> bool:
-    """Tell whether a page only writes the date again, or a part of it, as on the leaf of a calendar."""
+    """Tell whether a column only writes the date again, or a part of it, as on the leaf of a calendar."""
     is_unnamed = clues.meaning in ("date", "") and not clues.caption
-    if not (clues.is_on_page and is_unnamed and clues.type in ("date", "number")):
+    if not is_unnamed or clues.type not in ("date", "number"):
         return False
     cells = date.column.cells
     same = [_numbers(cell) <= _numbers(cells[row]) for row, cell in clues.column.cells.items() if row in cells]
@@ -183,10 +189,24 @@ def _is_one_of_several(clues: Clues) -> bool:
 def _name_texts_beside(title: Clues, meanings: dict[Clues, str]) -> None:
     """A varied text that follows the title is its subtitle, and the number beside a court's case its docket."""
     if title.mostly(names_parties) and "docket" not in meanings.values():
-        numbers = [clues for clues, meaning in meanings.items() if meaning == "number" and not clues.caption]
-        meanings |= dict.fromkeys(numbers[:1], "docket")
+        numbers = [clues for clues, meaning in meanings.items() if meaning == "number"]
+        if len(numbers) == 1:
+            meanings[numbers[0]] = "docket"
     columns = list(meanings)
     for clues in columns[columns.index(title) + 1 :][:1]:
         is_unnamed = meanings[clues] in ("", "other title") and not clues.caption
-        if is_unnamed and clues.is_on_page and clues.is_words and clues.variety > MOST:
+        if is_unnamed and clues.is_on_page and clues.is_words and clues.variety > RECURRING:
             meanings[clues] = "subtitle"
+
+
+def _find_unnamed_place(title: Clues, meanings: dict[Clues, str]) -> None:
+    """In a list of events, the only names that come back again and again are those of the halls."""
+    if not set(meanings.values()).isdisjoint(PLACE_MEANINGS):
+        return
+    unnamed = [clues for clues, meaning in meanings.items() if meaning in ("", "other title") and not clues.caption]
+    names = [clues for clues in unnamed if clues is not title and clues.is_words and clues.mostly(is_proper_name)]
+    recurring = [
+        clues for clues in names if clues.variety <= RECURRING and clues.fullness > MOST and not clues.is_shared
+    ]
+    if len(recurring) == 1 and not name_in_markup(recurring[0].markup_names[:1]):
+        meanings[recurring[0]] = "location"

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterable
 
+from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import word_set
 
-# As in "text-muted", "md:flex", "col-start-2" and "place-items-center".
+# As in "text-muted", "md:flex", "col-start-2", "place-items-center" and "az".
 _UTILITY = re.compile(
     r".*[:\[/].*|(?:text|font|f[sw]|bg|border|rounded|shadow|flex|grid|col|row|gap|space|justify|align|items|self|order"
     r"|float|pull|leading|tracking|line|whitespace|overflow|opacity|transition|[mp][trblxyse]?|[whzdu]|min|max|is|has|no"
     r"|fa[srb]?|icon|glyphicon|visible|hidden|uk-text|tw|css|sc|jsx|svelte|ng|astro|display|color|size)-(?!title|date).*"
-    r"|(?:place-(?:items|content|self)|content-(?:start|end)|(?:duration|start|end|from|to)-(?:\d|$)).*|title-font|h\d?"
+    r"|(?:place-(?:items|content|self)|content-(?:start|end)|(?:duration|start|end|from|to)-(?:\d|$)).*|title-font|.."
 )
 # A module's hash, as in "Card_title__a1B2c" and "title_x8Yq2".
 _HASH = re.compile(r"(?:__?|--?)(?=[a-zA-Z-]*\d|[\w-]*[a-z][A-Z]{2}|[\w-]*[A-Z][a-z]?[A-Z])[\w-]{5,8}$")
 _FRAMEWORK_PREFIX = re.compile(r"^(?:views-field-|field--name-|field-name-)(?:field-)?")
-_MODIFIER_OR_ELEMENT = re.compile("__|--")
 _WORD = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,14}")
 # They say where an element stands or how it looks, or what the whole row is.
 _LAYOUT_WORDS = word_set("""item items card list listing entry row col column columns cell table grid block box wrap
@@ -28,7 +28,8 @@ _LAYOUT_WORDS = word_set("""item items card list listing entry row col column co
     section layout style styles styled view views node post event events show result results teaser media rich richtext
     wysiwyg prose group label caption overlay tile panel holder area part full half wide narrow red green blue grey gray
     black white yellow orange highlight accent color font typography root base custom elementor wixui framer mui sqs
-    tribe sorting nothing plain simple extra more new the and with has not icon""")
+    tribe icon smaller larger bigger subtle quiet grow shrink filled outline pill chip trigger embed slug eyebrow
+    sorting nothing plain simple extra more new the and with has not icon""")
 _MOST_WORDS = 2
 
 
@@ -37,9 +38,11 @@ def telling_names(class_names: Iterable[str]) -> list[str]:
     telling = []
     for name in " ".join(class_names).split():
         if not _UTILITY.fullmatch(name) and name.lower() not in _LAYOUT_WORDS:
-            own = _FRAMEWORK_PREFIX.sub("", _HASH.sub("", name))
-            block, *parts = filter(None, [*_MODIFIER_OR_ELEMENT.split(own)] if own.strip("_-") else ["_"])
-            telling += parts[::-1] or [block]
+            own, _, modifier = _FRAMEWORK_PREFIX.sub("", _HASH.sub("", name)).partition("--")
+            # Most modifiers are looks, as "tag--neutral".
+            if meanings_of(modifier):
+                telling.append(modifier)
+            telling.append(own.rpartition("__")[2])
     return list(dict.fromkeys(telling))
 
 

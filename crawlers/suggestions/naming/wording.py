@@ -54,7 +54,7 @@ _FORMS = {
 _PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
 
 _PREPOSITION = any_of(
-    "at, in, on, by, for, from, to, with, of, um, am, im, von, bis, mit, om, op, van, tot, met, door",
+    "at, in, on, by, for, from, to, with, of, um, am, im, auf, von, bis, mit, om, op, van, tot, met, door",
     "à, au, le, de, du, par, avec, en, el, por, con, a, di, da, dal, al, em, com, w, od, do, v, в",
 )
 _ACTION_WORDS = any_of(
@@ -70,11 +70,12 @@ _ACTION_WORDS = any_of(
     unspaced="詳細 詳しく もっと 続き チケット 購入 详情 更多 查看 购票 分享 자세히 더보기 예매",
 )
 _COUNTED = any_of(
-    "comments?, replies, reply, views?, likes?, shares?, reads?, hits, going, interested, kommentare?, aufrufe",
-    "lesezeit, reacties?, leestijd, commentaires?, vues, lecture, comentarios?, visitas, lectura",
-    r"commenti, komentarz\w*, комментари\w+, просмотр\w*",
+    "comments?, replies, reply, views?, likes?, shares?, reactions?, hits, going, interested, min(?:ute)?s? read",
+    "kommentare?, aufrufe, (?:min.{0,6})?lesezeit, reacties?, (?:min.{0,6})?leestijd, commentaires?, vues",
+    r"min.{0,6} de lect\w+, comentarios?, visitas, commenti, komentarz\w*, комментари\w+, просмотр\w*",
     unspaced="评论 阅读 跟贴 コメント 댓글 조회",
 )
+_COUNT = rf"[\d\W]*(?:k |no )?{_COUNTED}[\d\W]*"
 
 
 def evident_meaning(texts: Sequence[str]) -> str:
@@ -138,6 +139,11 @@ def is_name(caption: str) -> bool:
     return len(caption) <= LONGEST_CAPTION and any(map(str.isalpha, caption)) and not is_link
 
 
+def is_proper_name(text: str) -> bool:
+    is_category = re.search(_CATEGORY, folded(text))
+    return len(text) <= LONGEST_CAPTION and not text[0].islower() and not is_category
+
+
 def has_year(text: str) -> bool:
     return bool(re.search(_YEAR, text))
 
@@ -153,5 +159,5 @@ def is_action(text: str) -> bool:
 
 
 def is_count(text: str) -> bool:
-    """Tell whether a text counts what visitors did, as in "12 comments" or "3 min read"."""
-    return len(text) <= LONGEST_CATEGORY and bool(re.search(_COUNTED, folded(text)))
+    """Tell whether a text is a count such as "12 comments" or "3 min read", or only the words of one."""
+    return len(text) <= LONGEST_CATEGORY and bool(re.fullmatch(_COUNT, folded(text)))

@@ -1,0 +1,304 @@
+"""The names, the types and the order of suggested fields, and the columns that are left out."""
+
+import json
+
+import pytest
+
+import crawlers
+from crawlers.suggestions import FieldNames, suggest_marks
+from crawlers.training import extractor_of
+
+ACTS = ["Blue Harbour Trio", "Marta Quill", "The Long Winter", "Northern Orchestra", "Salt and Smoke", "Lisbon Nights"]
+DAYS = ["16.01.2027", "17.01.2027", "23.01.2027", "02.02.2027", "14.02.2027", "27.02.2027"]
+ENGLISH_DAYS = ["16 Jan 2027", "17 Jan 2027", "23 Jan 2027", "2 Feb 2027", "14 Feb 2027", "27 Feb 2027"]
+TIMES = ["20:00", "19:30"]
+WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
+STORIES = [f"{word.title()} {f'{word} ' * 25}end" for word in WORDS]
+BASICS = {"title": "text", "date": "date", "time": "time"}
+WANTED = BASICS | {"location": "text"}
+
+
+def filled(template, *columns):
+    """Give six rows, in which each column repeats its values."""
+    rows = []
+    for number, act in enumerate(ACTS):
+        rows.append(template.format(*(column[number % len(column)] for column in columns), act=act, n=number + 1))
+    return "".join(rows)
+
+
+def page(body, language="en"):
+    return f"<!doctype html><html lang={language}><meta charset=utf-8><main>{body}</main>"
+
+
+def cards(template, *columns, language="en"):
+    return page(filled(f"<article>{template}</article>", *columns), language)
+
+
+def table(columns, language="en"):
+    head = "".join(f"<th>{heading}</th>" for heading in columns)
+    row = "".join(f"<td>{{{place}}}</td>" for place in range(len(columns)))
+    return page(f"<table><tr>{head}</tr>{filled(f'<tr>{row}</tr>', *columns.values())}</table>", language)
+
+
+def feed(item, *columns):
+    items = filled(f"<item>{item}<link>https://example.org/{{n}}</link></item>", *columns)
+    return f'<rss version="2.0" xmlns:x="urn:x"><channel><title>News</title>{items}</channel></rss>'
+
+
+def suggested(source, name="list", **names):
+    """Give the fields with their types, and the texts of the first record."""
+    document = crawlers.read(source.encode(), url=f"https://example.org/{name}")
+    extractor = extractor_of(suggest_marks(document, FieldNames(**names)), "Europe/Amsterdam")
+    records = extractor.extract(document).records
+    assert len(records) == len(ACTS)
+    return extractor.types, records[0].text
+
+
+def names_in(source, **names):
+    return list(suggested(source, **names)[0])
+
+
+EVENING = {
+    "Datum": DAYS,
+    "Einlass": ["19.00", "18.30"],
+    "Beginn": ["20.00", "19.30"],
+    "Veranstaltung": ACTS,
+    "Spielort": ["Kesselhaus"],
+    "Preis": ["12,50", "8,00", "20,00"],
+}
+
+
+# Names
+
+
+def test_the_main_fields_have_the_same_names_in_any_language_and_the_others_keep_their_headings():
+    types, first = suggested(table(EVENING, "de"))
+    assert list(types.items()) == [*BASICS.items(), ("spielort", "text"), ("doors", "time"), ("preis", "price")]
+    assert (first["title"], first["time"]) == (ACTS[0], "20.00")
+
+
+def test_headings_are_understood_in_scripts_without_spaces():
+    columns = {
+        "開場": ["18:00", "17:30"],
+        "開演時間": ["18:30", "18:00"],
+        "出演": ["山田太郎と仲間たち", "佐藤花子", "鈴木一郎", "高橋", "田中", "伊藤"],
+        "公演名": ["新春", "落語の会", "ピアノの夕べ", "第九", "狂言", "吹奏楽"],
+    }
+    _, first = suggested(table(columns, "ja"))
+    assert (first["title"], first["time"], first["doors"]) == ("新春", "18:30", "18:00")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<p>{0}</p><h3>{act}</h3>",
+        "<p>{0}</p><p><a href='/{n}'>{act}</a></p>",
+        "<p>{0}</p><p><b>{act}</b></p>",
+        "<p>{0}</p><p class='Card_title__Qw3rT'>{act}</p>",
+        "<p>{0}</p><p itemprop=name>{act}</p>",
+        "<p>{0}</p><p class=artist>{act}</p>",
+        "<p class=venue>{0}</p><p>{act}</p>",
+        "<p>{act}</p><p>{0}</p>",
+    ],
+)
+def test_the_title_is_the_text_that_stands_out(template):
+    others = [f"Quiet {word} sounds" for word in WORDS]
+    assert suggested(cards(template + "<div>{1}</div>", others, DAYS))[1]["title"] == ACTS[0]
+
+
+def test_a_long_text_and_a_recurring_one_are_not_the_title():
+    _, first = suggested(cards("<p>{0}</p><p>{1}</p><p>{act}</p>", STORIES, ["Evening edition", "Morning edition"]))
+    assert (first["title"], first["description"]) == (ACTS[0], STORIES[0])
+
+
+def test_a_case_is_known_by_its_parties_and_has_a_docket():
+    outcomes = [f"Affirmed as to {word} land" for word in WORDS]
+    source = cards("<p>CV-26-10{n}</p><p>{0}</p><p>{1} v. State</p>", outcomes, [word.title() for word in WORDS])
+    _, first = suggested(source)
+    assert (first["title"], first["docket"]) == ("Amber v. State", "CV-26-101")
+
+
+def test_words_tell_a_place_and_a_category_where_classes_only_style():
+    source = cards(
+        "<p class='text-xs place-items-center'>{0}</p><h2>{act}</h2><p class='duration-300 az'>{1}</p>"
+        "<p class='justify-end'>{2}</p>",
+        ["Jazz", "Comedy", "Theatre"],
+        ["Main Hall", "Studio 2"],
+        ["France", "Japan"],
+    )
+    _, first = suggested(source)
+    assert first == {"title": ACTS[0], "location": "Main Hall", "category": "Jazz", "country": "France"}
+
+
+def test_a_class_gives_a_name_only_where_the_page_names_its_classes_for_their_content():
+    faculties = ["Law", "Arts and Letters"]
+    named = "<h3 class=c__title>{act}</h3><p class=c__date>{0}</p><p class='c__faculty--dimmed sc-bdVaJa'>{1}</p>"
+    assert names_in(cards(named, DAYS, faculties)) == ["title", "date", "faculty"]
+    styled = "<h3>{act}</h3><p>{0}</p><p class=glowing>{1}</p>"
+    assert names_in(cards(styled, DAYS, faculties)) == ["title", "date", "details"]
+
+
+def test_a_time_after_a_dash_is_the_end():
+    source = cards("<h3>{act}</h3><p><i>{0}</i> – <u>{1}</u></p>", ["14:00", "15:00"], ["16:00", "17:30"])
+    assert suggested(source)[0] == {"title": "text", "time": "time", "end time": "time"}
+
+
+def test_the_names_that_recur_in_a_list_of_events_are_its_places():
+    source = feed("<title>{0} - {act} - {1}</title>", ENGLISH_DAYS, ["Ronda", "Pandora"])
+    assert suggested(source)[1] == {"title": ACTS[0], "date": ENGLISH_DAYS[0], "location": "Ronda"}
+
+
+def test_linking_words_tell_what_follows_but_are_no_names():
+    source = feed("<title>{act} at {0} in {1}</title>", ["Ronda", "Pandora", "Vera"], ["Utrecht", "Groningen"])
+    assert names_in(source) == ["title", "location", "city"]
+
+
+def test_the_day_of_publishing_is_the_date_only_if_the_rows_state_none():
+    published = "<pubDate>{n} Nov 2026 10:00:00 GMT</pubDate>"
+    assert suggested(feed("<title>{act}</title>" + published))[0] == {"title": "text", "date": "datetime"}
+    assert "published" in names_in(feed("<title>{0}: {act}</title>" + published, ENGLISH_DAYS))
+
+
+def test_links_are_named_for_what_they_lead_to():
+    agendas = [f"<a href='/a/{number}.pdf'>View agenda</a>" for number in range(6)]
+    minutes = [f"<a href='/m/{number}.pdf'>Minutes</a>" for number in range(3)] + ["Not yet"] * 3
+    types, _ = suggested(table({"Meeting": ACTS, "Date": ENGLISH_DAYS, "Agenda": agendas, "Minutes": minutes}))
+    assert types == {"title": "text", "date": "date", "agenda": "link", "minutes": "link"}
+
+
+# Dates
+
+
+def test_a_day_and_a_month_that_stand_apart_are_one_date():
+    months = ["January"] * 3 + ["February"] * 3
+    source = cards("<p>{0}</p><h3>{act}</h3><p>{1}</p>", ["16", "17", "23", "2", "14", "27"], months)
+    types, first = suggested(source)
+    assert (types, first["date"]) == ({"title": "text", "date": "date"}, "16 January")
+
+
+def test_parts_of_the_date_are_not_repeated():
+    weekdays = ["Saturday", "Sunday", "Saturday", "Tuesday", "Sunday", "Saturday"]
+    days = [day.split()[0] for day in ENGLISH_DAYS]
+    source = cards("<p>{0}</p><h3>{act}</h3><div>{1}</div><footer>{2}</footer>", days, ENGLISH_DAYS, weekdays)
+    assert names_in(source) == ["title", "date"]
+
+
+def test_a_vague_date_is_one_if_the_page_states_the_day():
+    source = cards("<h3>{act}</h3><time datetime='2027-01-0{n}'>{0}</time>", ["2 hrs. back", "just 1 sec", "3 d"])
+    assert suggested(source)[0] == {"title": "text", "date": "date"}
+
+
+# Clutter
+
+
+def test_buttons_counters_constants_and_copies_are_left_out():
+    source = cards(
+        "<p>{n}.</p><h3>{act}</h3><p>{0}</p><p>Presented with pride</p><div>{act}</div><p>{n}2 comments</p>"
+        "<button>{1}</button><p><a href='/'>{2}</a></p>",
+        DAYS,
+        ["Reserve a seat", "Waiting list"],
+        ["Read more", "More info"],
+    )
+    assert names_in(source) == ["title", "date"]
+
+
+def test_a_date_a_hall_and_a_title_stay_though_all_rows_have_the_same():
+    source = cards("<h3>{act}</h3><p>16 Jan 2027</p><div>{0}</div><p>Main Hall</p>", TIMES)
+    assert suggested(source)[0] == WANTED
+    assert suggested(cards("<p>Harbour Trustees</p><div>{0}</div>", ENGLISH_DAYS))[1]["title"] == "Harbour Trustees"
+
+
+def test_titles_that_sound_like_buttons_stay():
+    assert "title" in names_in(cards("<h3><a href='/{n}'>{0}</a></h3><p>{1}</p>", ["Open Mic", "Book Club"], DAYS))
+
+
+def test_a_feeds_ids_statistics_and_own_addresses_are_left_out():
+    extras = (
+        "<x:videoId>a{n}b77</x:videoId><x:views>{n}7</x:views><comments>https://example.org/{n}#all</comments>"
+        "<x:venue>{0}</x:venue><x:mood>{1}</x:mood>"
+    )
+    source = feed("<title>{act}</title>" + extras, ["Ronda", "Vera"], ["calm", "wild"])
+    assert names_in(source) == ["title", "location", "mood"]
+
+
+# A person's names
+
+
+def test_the_names_of_other_crawlers_are_taken_for_the_same_things():
+    known = {"title": "text", "datum": "date", "zaal": "text", "cost": "price", "summary": "text"}
+    assert names_in(table(EVENING, "de"), known=known) == ["title", "datum", "time", "zaal", "doors", "cost"]
+
+
+def test_a_usual_name_goes_before_its_synonyms_and_a_vague_one_is_not_taken():
+    known = {"name": "text", "title": "text", "isbn": "text"}
+    assert names_in(table({"Product": ACTS, "Code": ["A-100", "B-200"]}), known=known) == ["title", "code"]
+
+
+def test_wanted_fields_are_found_in_any_language_and_in_their_order():
+    wanted = {"lieu": "text", "wann": "text", "aanvang": "time", "artist": "text", "speaker notes": "text"}
+    types, first = suggested(table(EVENING, "de"), wanted=wanted)
+    assert types == {"lieu": "text", "wann": "date", "aanvang": "time", "artist": "text"}
+    assert list(first.values()) == ["Kesselhaus", DAYS[0], "20.00", ACTS[0]]
+
+
+def test_a_wanted_field_is_left_out_rather_than_filled_wrongly():
+    source = table({"Event": ACTS, "Date": ENGLISH_DAYS, "Length": ["1:30", "2:15"], "Host": ["Ann Lee", "Bo Chan"]})
+    assert names_in(source, wanted=WANTED) == ["title", "date"]
+
+
+def test_a_constant_is_given_if_it_is_wanted():
+    source = table({"Case": ACTS, "Court": ["Appeals"], "Decided": ENGLISH_DAYS})
+    assert "court" not in names_in(source)
+    assert suggested(source, wanted={"court": "text"})[1] == {"court": "Appeals"}
+
+
+def test_a_wanted_time_is_taken_out_of_a_moment():
+    source = cards("<h3>{act}</h3><p>1{n} Jan 2027 20:00:00</p>")
+    assert suggested(source, wanted=BASICS)[1] == {"title": ACTS[0], "date": "11 Jan 2027", "time": "20:00:00"}
+
+
+@pytest.mark.parametrize("kind", ["calendar", "page"])
+def test_finished_records_take_a_persons_names(kind):
+    events = filled("BEGIN:VEVENT\nUID:u{n}\nSUMMARY:{act}\nDTSTART:2027021{n}T200000\nLOCATION:Vera\nEND:VEVENT\n")
+    source = f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n"
+    if kind == "page":
+        things = [{"@type": "Event", "name": act, "startDate": "2027-02-11T20:00", "location": "Vera"} for act in ACTS]
+        described = json.dumps({"@context": "https://schema.org", "@graph": things})
+        source = page(f"<script type=application/ld+json>{described}</script>")
+    assert suggested(source)[0] == WANTED
+    assert suggested(source, wanted={"titel": "text", "zaal": "text"})[1] == {"titel": ACTS[0], "zaal": "Vera"}
+    assert names_in(source, known={"zaal": "text"}) == ["title", "date", "time", "zaal"]
+
+
+# Data
+
+
+def test_nested_data_gives_what_people_read():
+    records = [
+        {
+            "id": number,
+            "createdAt": f"2026-11-1{number}T09:30:00Z",
+            "naam": act,
+            "startsAt": f"2027-01-1{number}T23:30:00Z",
+            "zaal": {"id": 3, "name": "Ronda"},
+            "author": 40 + number,
+            "isFeatured": number == 2,
+            "soldOut": number == 1,
+            "genres": ["jazz", "pop"][: number % 2 + 1],
+            "url": f"/shows/{number}",
+        }
+        for number, act in enumerate(ACTS)
+    ]
+    document = crawlers.read(json.dumps({"events": records}).encode(), url="https://example.org/api")
+    extractor = extractor_of(suggest_marks(document, FieldNames()), "Europe/Amsterdam")
+    assert list(extractor.types) == ["title", "date", "time", "zaal", "genres", "sold out", "published", "link"]
+    values = extractor.extract(document).records[1].values
+    assert (values["date"], values["time"], values["genres"]) == ("2027-01-12", "00:30", ["jazz", "pop"])
+
+
+def test_a_spreadsheet_keeps_its_columns_and_their_types_also_without_marks():
+    rows = filled("{0};{1};{act};1{n},50 €;0{n}115\n", [day.replace(".", "/") for day in DAYS], TIMES)
+    source = f"Datum;Uhrzeit;Veranstaltung;Preis;PLZ\n{rows}"
+    assert suggested(source, "list.csv")[0] == BASICS | {"preis": "price", "plz": "text"}
+    unmarked = crawlers.learn(crawlers.read(source.encode(), url="https://example.org/list.csv"), [])
+    assert list(unmarked.types.values()) == ["date", "time", "text", "price", "text"]
