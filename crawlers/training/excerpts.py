@@ -1,13 +1,14 @@
 """Excerpts of long pages: short pages with the same markup, on which marks can be tried at once.
 
 Learning and reading take time for every row. An excerpt keeps the rows around the marks and those that a person is
-looking at. What is learned from it is a first answer for the screen, and is never stored.
+looking at. No extractor that is learned from it is stored.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import pairwise
 
 from crawlers.attribute_values.elements import element_numbers, page_elements
 from crawlers.formats import Element, Page
@@ -28,6 +29,8 @@ MARGIN = 300
 # Headings are looked for among so many earlier siblings, and so many of those are kept.
 SEARCHED_SIBLINGS = 400
 MOST_HEADINGS = 6
+# In siblings.
+LONGEST_ROW = 16
 # The records that a page describes in schema.org terms cannot be cut down with its rows.
 MOST_DESCRIBED = 100
 
@@ -80,26 +83,26 @@ class Excerpt:
         return max(0, bisect_right(self.starts, offset) - 1)
 
 
-def shortened(training_set: TrainingSet, shown: Snapshot, in_view: Place) -> tuple[TrainingSet, Excerpt] | None:
-    """Put excerpts in place of the long snapshots, and give that of the shown one too. None if that has none."""
+def shortened(
+    training_set: TrainingSet, in_view: Mapping[Snapshot, Place] | None = None
+) -> tuple[TrainingSet, dict[Snapshot, Excerpt]]:
+    """Put excerpts in the place of the long snapshots, and give those too. The examples keep their order."""
     excerpts = {}
-    for snapshot in dict.fromkeys([shown, *training_set.snapshots]):
+    for snapshot in training_set.snapshots:
         examples = [example for example in training_set.examples if example.marked_on == snapshot]
         wanted = [(stretch.start, stretch.end) for example in examples for stretch in example.stretches]
-        if snapshot == shown:
-            wanted.append(in_view)
+        if in_view and snapshot in in_view:
+            wanted.append(in_view[snapshot])
         excerpt = excerpt_of(snapshot, wanted)
         if excerpt:
             excerpts[snapshot] = excerpt
-        elif snapshot == shown:
-            return None
     examples = []
     for example in training_set.examples:
         if isinstance(example.marked_on, Snapshot) and example.marked_on in excerpts:
             example = excerpts[example.marked_on].in_excerpt(example)
         examples.append(example)
     snapshots = [excerpts[one].snapshot if one in excerpts else one for one in training_set.snapshots]
-    return replace(training_set, snapshots=tuple(snapshots), examples=tuple(examples)), excerpts[shown]
+    return replace(training_set, snapshots=tuple(snapshots), examples=tuple(examples)), excerpts
 
 
 def excerpt_of(snapshot: Snapshot, wanted: Iterable[Place]) -> Excerpt | None:
@@ -126,6 +129,10 @@ def excerpt_of(snapshot: Snapshot, wanted: Iterable[Place]) -> Excerpt | None:
             return None
         starts.append(position)
         position += end - start
+    if writer.stretches[-1][1] < len(page.text):
+        # An empty stretch, so that the text that is left out at the end counts as a cut too.
+        writer.stretches.append((len(page.text), len(page.text)))
+        starts.append(position + 1)
     return Excerpt(short, writer.stretches, starts, [numbers[element] for element in elements])
 
 
@@ -178,6 +185,7 @@ class _ExcerptWriter:
             first = max(0, bisect_left(content, start, key=_start_of) - 1)
             kept.update(range(first, bisect_right(content, end + 1, key=_start_of)))
             kept.update(_possible_headings(content, first))
+        kept.update(_rest_of_rows(content, sorted(kept)))
         # A style sheet may stand anywhere, and says what is hidden.
         kept.update(number for number, node in enumerate(content) if node in self._page.raw)
         return [content[number] for number in sorted(kept)]
@@ -189,12 +197,29 @@ def _possible_headings(content: Sequence[_Node], before: int) -> Iterable[int]:
     for number in reversed(range(max(0, before - SEARCHED_SIBLINGS), before + 1)):
         node = content[number]
         if isinstance(node, Element) and not _is_long(node) and len(nearest) < MOST_HEADINGS:
-            nearest.setdefault((node.tag, min(node.classes, default=""), len(node.content)), number)
+            nearest.setdefault(_kind_of(node), number)
     return nearest.values()
 
 
-def _is_long(element: Element) -> bool:
-    return element.end - element.start > LONG_ELEMENT
+def _rest_of_rows(content: Sequence[_Node], kept: list[int]) -> Iterator[int]:
+    """Go on up to a sibling like the one after the cut, so that rows of several siblings stay in step."""
+    elements = [number for number in kept if isinstance(content[number], Element)]
+    for before, after in pairwise([*elements, *elements[:1]]):
+        following = range(before + 1, min(len(content), before + LONGEST_ROW))
+        alike = (number for number in following if _kind_of(content[number]) == _kind_of(content[after]))
+        rest = range(before + 1, next(alike, before))
+        if not any(_is_long(content[number]) for number in rest):
+            yield from rest
+
+
+def _kind_of(node: _Node) -> Hashable:
+    if isinstance(node, TextNode):
+        return None
+    return node.tag, min(node.classes, default=""), len(node.children)
+
+
+def _is_long(node: _Node) -> bool:
+    return isinstance(node, Element) and node.end - node.start > LONG_ELEMENT
 
 
 def _start_of(node: _Node) -> int:

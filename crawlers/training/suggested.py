@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from crawlers.errors import FieldmarkError
+from crawlers.training.excerpts import shortened
 from crawlers.training.extractors import list_extractor_of
 from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet
 
@@ -32,15 +33,18 @@ def with_correction(before: TrainingSet, after: TrainingSet, corrected: set[str]
 
 def _without_contradicted(training_set: TrainingSet, names: set[str]) -> TrainingSet:
     """Take the fields out of each suggested row that the person's marks alone read otherwise, and without doubt."""
-    doubted = [example for example in training_set.examples if example.suggested & names]
-    if not doubted:
+    if not any(example.suggested & names for example in training_set.examples):
         return training_set
+    # Only the marked rows need reading, so of a long page an excerpt will do.
+    short, _ = shortened(training_set)
+    doubted = [example for example in short.examples if example.suggested & names]
     try:
-        readings = _read(_without_suggested(training_set, doubted, names), doubted)
+        readings = _read(_without_suggested(short, doubted, names), doubted)
     except FieldmarkError:
         return training_set
     contradicted = [example for example, text in readings if _differs(example, text, example.suggested & names)]
-    return _without_suggested(training_set, contradicted, names)
+    in_whole = [training_set.examples[short.examples.index(example)] for example in contradicted]
+    return _without_suggested(training_set, in_whole, names)
 
 
 def _without_suggested(training_set: TrainingSet, examples: list[TrainingExample], names: set[str]) -> TrainingSet:

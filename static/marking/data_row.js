@@ -8,7 +8,7 @@ import { el, plural, redraw } from "./dom.js";
 import { stretchesOn } from "./marks.js";
 import { RowView } from "./row.js";
 import { fieldNamed, store } from "./store.js";
-import { drawText } from "./stretches.js";
+import { drawText, lookOf } from "./stretches.js";
 import { Surface } from "./surface.js";
 import { snap } from "./text.js";
 import { plainButton, verdictOn } from "./verdict.js";
@@ -48,7 +48,7 @@ export class DataRowView extends RowView {
     const look = JSON.stringify([state, store.state.fields.map((field) => [field.name, field.many]), this.isOnTop]);
     if (look === this.look) return;
     this.look = look;
-    this.element.className = `row data ${state.state}${state.skipped ? " skipped" : ""}`;
+    this.element.className = `row data ${lookOf(state)}`;
     this.drawValues();
     const needsLink = this.isOnTop && !state.link && state.state !== "dismissed";
     const surfaces = this.parts.map(({ surface }) => surface);

@@ -5,21 +5,23 @@ import { fieldNamed, isData, isPage, send, store } from "./store.js";
 import { toPoints, toUnits } from "./text.js";
 
 const KINDS = { mark: "marks", guess: "guesses", offer: "offers" };
-const drawn = new WeakMap();
 
 // What is drawn on a surface, in order: {kind, mark, row, start, end}, the last two in UTF-16 units.
-export function stretchesOn(surface) {
-  if (drawn.get(surface)?.state !== store.state) drawn.set(surface, { state: store.state, stretches: collect(surface) });
-  return drawn.get(surface).stretches;
-}
+export const stretchesOn = (surface) => stretchesWithin(surface, 0, surface.text.length);
 
-function collect({ row: only, part, text }) {
-  const rows = only === null ? [...store.state.rows.keys()] : [only];
-  const all = Object.entries(KINDS)
-    .flatMap(([kind, list]) => rows.flatMap((row) => store.state.rows[row][list].map((mark) => ({ kind, mark, row }))))
-    .filter(({ mark }) => mark.part === part)
-    .map((stretch) => ({ ...stretch, start: toUnits(text, stretch.mark.start), end: toUnits(text, stretch.mark.end) }))
-    .sort((one, other) => one.start - other.start);
+// Those that reach into a stretch of it. A whole page has tens of thousands.
+export function stretchesWithin({ row: only, part, text }, from, to) {
+  const { rows } = store.state;
+  const [first, last] = [toPoints(text, from), toPoints(text, to)];
+  const all = [];
+  for (const [kind, list] of Object.entries(KINDS)) {
+    for (const row of only === null ? rows.keys() : [only]) {
+      for (const mark of rows[row][list]) {
+        if (mark.start < last && first < mark.end && mark.part === part) all.push({ kind, mark, row, start: toUnits(text, mark.start), end: toUnits(text, mark.end) });
+      }
+    }
+  }
+  all.sort((one, other) => one.start - other.start);
   // A heading is a stretch of every row below it.
   const apart = [];
   for (const stretch of all) {
@@ -31,7 +33,7 @@ function collect({ row: only, part, text }) {
   return apart;
 }
 
-export const stretchAt = (surface, index) => stretchesOn(surface).find(({ start, end }) => start <= index && index < end);
+export const stretchAt = (surface, index) => stretchesWithin(surface, index, index + 2).find(({ start, end }) => start <= index && index < end);
 
 export function rowAt(surface, index) {
   if (surface.row !== null) return surface.row;

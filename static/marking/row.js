@@ -5,7 +5,7 @@ import { underlineLinks } from "./attributes.js";
 import { el, redraw } from "./dom.js";
 import { stretchesOn } from "./marks.js";
 import { store } from "./store.js";
-import { drawText } from "./stretches.js";
+import { drawText, lookOf } from "./stretches.js";
 import { Surface } from "./surface.js";
 import { plainButton, verdictOn } from "./verdict.js";
 
@@ -30,7 +30,7 @@ export class RowView {
     const look = JSON.stringify([state, colours, this.showsAll]);
     if (look === this.look) return;
     this.look = look;
-    this.element.className = `row ${state.state}${state.skipped ? " skipped" : ""}`;
+    this.element.className = `row ${lookOf(state)}`;
     const shown = this.parts.filter(({ surface }, index) => this.showsAll || !index || ALWAYS_SHOWN.includes(surface.part) || stretchesOn(surface).length);
     // Putting a part back into the page would cost it its focus and its scroll position.
     if (shown.length + 1 !== this.element.children.length || !shown.every(({ line }) => line.parentNode)) {
@@ -55,6 +55,15 @@ export class RowView {
     let label = `Show its other text: ${names.slice(0, NAMED_PARTS).join(", ")}`;
     if (names.length > NAMED_PARTS) label += ` and ${names.length - NAMED_PARTS} more`;
     return plainButton("more", label, showAll);
+  }
+
+  // Scrolls to a field's place in it, or else to the row, and lights that up.
+  show(field) {
+    const isOfField = ({ dataset }) => dataset.field === field || dataset.field.split(" and ").includes(field);
+    const places = [...this.element.querySelectorAll("[data-field]")].filter(isOfField);
+    for (const earlier of document.querySelectorAll("#rows .lit")) earlier.classList.remove("lit");
+    for (const element of [this.element, ...places]) element.classList.add("lit");
+    (places[0] ?? this.element).scrollIntoView({ block: "center" });
   }
 
   // In a long text the first mark may lie below what shows.

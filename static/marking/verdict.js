@@ -1,25 +1,28 @@
 // What became of a row, and the buttons with which a person answers.
 
 import { byId, el } from "./dom.js";
+import { BY_FIELDMARK, BY_YOU } from "./marked_rows.js";
 import { acceptRow, addMarks, clearRow, dismissRow } from "./marks.js";
 import { send, store } from "./store.js";
 
-const STATES = { marked: "Marked", read: "Read", open: "" };
+const STATES = { marked: BY_YOU, read: "Read", open: "" };
 
-export const plainButton = (key, label, onclick) => el("button", { class: "plain", "data-key": key, onclick }, label);
+export const plainButton = (key, label, onclick) => el("button", { class: "small", "data-key": key, onclick }, label);
 
 export function verdictOn(row) {
-  const { state, reason, guesses, offers, link, unknown, skipped } = store.state.rows[row];
+  const { state, reason, guesses, offers, link, unknown, skipped, is_suggested: isSuggested } = store.state.rows[row];
   if (state === "dismissed") return verdictOnDismissed(row);
   const isMarked = state === "marked";
+  const label = isSuggested ? BY_FIELDMARK : STATES[state];
   return [
-    el("span", {}, state === "held" ? `Not read. ${reason}` : STATES[state], Boolean(skipped) && `, and left out by a rule. ${skipped}`, unknown.length > 0 && `; no ${unknown.join(" or ")} was found. Mark it if the row has one.`),
+    el("span", {}, state === "held" ? `Not read. ${reason}` : label, Boolean(skipped) && `, and left out by a rule. ${skipped}`, unknown.length > 0 && `; no ${unknown.join(" or ")} was found. Mark it if the row has one.`),
     unknown.length > 0 && plainButton("complete", `It has no ${unknown.join(" or ")}`, () => addMarks(row, [], { is_complete: true })),
     guesses.length > 0 && state === "held" && plainButton("accept", "The guess is right", () => acceptRow(row)),
-    guesses.length === 0 && offers.length > 1 && plainButton("accept", "Take all suggestions", () => acceptRow(row)),
+    isSuggested && plainButton("accept", "It is right", () => addMarks(row, [])),
+    !isSuggested && guesses.length === 0 && offers.length > 1 && plainButton("accept", "Take all suggestions", () => acceptRow(row)),
     isMarked && isWebAddress(link) && !store.sample.is_detail && plainButton("detail", "Mark more on its own page", () => openDetail(link)),
-    isMarked && plainButton("answer", "Clear marks", () => clearRow(row)),
-    !isMarked && !store.sample.is_detail && plainButton("answer", "Not a record", () => dismissRow(row)),
+    isMarked && !isSuggested && plainButton("answer", "Clear marks", () => clearRow(row)),
+    (!isMarked || isSuggested) && !store.sample.is_detail && plainButton("answer", "Not a record", () => dismissRow(row)),
   ];
 }
 

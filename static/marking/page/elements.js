@@ -73,16 +73,16 @@ export class Elements {
     return true;
   }
 
-  // What the overlay draws, each as {kind, field, box}. A heading's link is a value of every row below it.
-  boxes() {
+  // What the overlay draws of these rows. A heading's link is a value of every row below it.
+  boxes(rows) {
     const seen = new Set();
     const boxes = [];
-    for (const { kind, mark, value } of [...store.state.rows.keys()].flatMap(marksIn)) {
+    for (const { kind, mark, row, value } of rows.flatMap(marksIn)) {
       const node = this.nodes.get(elementOf(value));
       const key = `${mark.field} ${mark.part}`;
       // A whole card may be the element, and must not be painted over.
       const isBlock = store.sample.text.slice(...stretchOf(this.surface, value)).includes("\n");
-      if (node && !seen.has(key)) boxes.push({ kind: isBlock ? `${kind} block` : kind, field: mark.field, box: boxOf(node) });
+      if (node && !seen.has(key)) boxes.push({ kind, field: mark.field, row, isBlock, isNamed: true, box: boxOf(node) });
       seen.add(key);
     }
     if (selection?.node) boxes.push({ kind: "chosen", box: selection.node.getBoundingClientRect() });

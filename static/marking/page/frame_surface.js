@@ -4,6 +4,8 @@ import { Surface } from "../surface.js";
 import { countWhile, toUnits } from "../text.js";
 
 const LONGEST_WHOLE = 400;
+// So many places of the text are measured to find what is in view.
+const PROBES = 500;
 
 // An unmasked e-mail address is shown in place of a text of another length, so places in it are scaled.
 const lengthInText = (node) => Number(node.parentElement.getAttribute("data-fieldmark-masked") ?? node.length);
@@ -18,6 +20,8 @@ export class FrameSurface extends Surface {
     this.frame = frame;
     this.runs = texts.filter(({ node }) => node.data.trim()).map(({ node, start }) => ({ node, start: toUnits(text, start) }));
     this.starts = new Map(this.runs.map(({ node, start }) => [node, start]));
+    // The browser keeps every range up to date until it is collected, so one serves for all measuring.
+    this.ruler = this.element.ownerDocument.createRange();
   }
 
   offsetOf(node, offset) {
@@ -51,12 +55,30 @@ export class FrameSurface extends Surface {
     const boxes = [];
     for (let index = this.indexOfRun(start); this.runs[index]?.start < end; index++) {
       const { node, start: offset } = this.runs[index];
-      const range = node.ownerDocument.createRange();
-      range.setStart(node, inNode(node, start - offset));
-      range.setEnd(node, inNode(node, end - offset));
-      boxes.push(...[...range.getClientRects()].filter((box) => box.width > 1 && box.height > 1));
+      this.ruler.setStart(node, inNode(node, start - offset));
+      this.ruler.setEnd(node, inNode(node, end - offset));
+      boxes.push(...[...this.ruler.getClientRects()].filter((box) => box.width > 1 && box.height > 1));
     }
     return boxes;
+  }
+
+  // The stretches of the text that may be in view. Columns and grids make several, so no search by halves would do.
+  stretchesInView() {
+    const height = this.frame.clientHeight;
+    const stretches = [];
+    let before = { index: 0, top: -Infinity, bottom: -Infinity };
+    const reach = (probe) => {
+      const crossesView = Math.min(before.top, probe.top) < height && Math.max(before.bottom, probe.bottom) >= 0;
+      if (crossesView && stretches.at(-1)?.[1] === before.index) stretches.at(-1)[1] = probe.index;
+      else if (crossesView) stretches.push([before.index, probe.index]);
+      before = probe;
+    };
+    for (let index = 0; height && index < this.text.length; index += Math.ceil(this.text.length / PROBES)) {
+      const [box] = this.boxesOf(index, index + 3);
+      if (box) reach({ index, top: box.top, bottom: box.bottom });
+    }
+    reach({ index: this.text.length, top: Infinity, bottom: Infinity });
+    return stretches;
   }
 
   // The element that was clicked, or its line if it is a long one.
@@ -73,9 +95,10 @@ export class FrameSurface extends Surface {
   }
 
   reveal(index) {
-    const { top, bottom } = this.rangeOf(index, index + 1).getBoundingClientRect();
+    const { top, bottom, left } = this.rangeOf(index, index + 1).getBoundingClientRect();
     const view = this.frame.contentWindow;
-    if (top < 40 || bottom > view.innerHeight - 120) this.runAt(index).node.parentElement.scrollIntoView({ block: "nearest" });
+    const isAtEdge = top < 40 || bottom > view.innerHeight - 120 || left < 0 || left > view.innerWidth - 40;
+    if (isAtEdge) this.runAt(index).node.parentElement.scrollIntoView({ block: "nearest", inline: "nearest" });
     const { top: now } = this.rangeOf(index, index + 1).getBoundingClientRect();
     if (now !== top || top < 0 || top > view.innerHeight) view.scrollBy(0, now - view.innerHeight / 4);
   }

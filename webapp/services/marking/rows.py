@@ -352,10 +352,10 @@ def rows_at_once(shown: FeedRows | PageRows, in_view: str) -> FeedRows | PageRow
     end = start + MOST_IN_VIEW
     if asked["end"]:
         end = min(end, int(asked["end"]))
-    short = shortened(shown.training_set, shown.snapshot, (start, end))
-    if short is None:
+    short, excerpts = shortened(shown.training_set, {shown.snapshot: (start, end)})
+    if shown.snapshot not in excerpts:
         return shown
-    return ExcerptRows(shown, *short)
+    return ExcerptRows(shown, short, excerpts[shown.snapshot])
 
 
 def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | PageRows:
