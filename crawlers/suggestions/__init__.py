@@ -11,7 +11,7 @@ from crawlers.formats import Document, obstacle
 from crawlers.suggestions.data_tables import data_tables
 from crawlers.suggestions.feed_tables import feed_tables
 from crawlers.suggestions.naming.fields import choose_fields
-from crawlers.suggestions.page_tables import page_tables
+from crawlers.suggestions.pages.tables import page_tables
 from crawlers.suggestions.tables import FieldNames, Table
 from crawlers.suggestions.teaching import mark_rows
 from crawlers.suggestions.templates import cut_columns

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import crawlers
-from crawlers.suggestions.page_tables import page_tables
+from crawlers.suggestions.pages.tables import page_tables
 
 TITLES = [
     "Night Ferry",
@@ -223,6 +223,23 @@ ROWS = {
         "<h1>Members</h1><ol>" + "".join(f'<li><a href="/{name}">{name}</a>' for name in NAMES) + "</ol>",
         [NAMES],
     ),
+    "three names": (f"<ol>{rows('<li>{title}', numbers=range(3))}</ol>", [TITLES[:3]]),
+    "three names with places": (
+        rows("<div><h3>{title}</h3><p>{hall}</div>", numbers=range(3)),
+        [TITLES[:3], HALLS[:3]],
+    ),
+    "names with one date": (f"<table><tr><th>Case<th>Filed{rows('<tr><td>{title}<td>04/03/2026')}</table>", [TITLES]),
+    "two rows with heads": (
+        f"<table><tr><th>Act<th>Hall{rows('<tr><td>{title}<td>{hall}', numbers=range(2))}</table>",
+        [TITLES[:2], HALLS[:2]],
+    ),
+    "tables with the same heads": (
+        f"<table><tr><th>Act<th>Day{rows('<tr><td>{title}<td>{date}', numbers=range(3))}</table>"
+        f"<details><table><tr><th>Act<th>Day{rows('<tr><td>{title}<td>{date}', numbers=range(3, 6))}</table></details>",
+        [TITLES, DATES],
+    ),
+    "short titles that are links": (rows("<div><h3><a href=/s/{n}>{title}</a></h3></div>"), [TITLES]),
+    "titles with a sentence each": (rows("<h3>{title}</h3><p>{blurb}"), [TITLES, BLURBS]),
     "a list with a briefer copy": (
         f"<div>{rows('<div class=show><h3>{title}</h3><p>{date}<p>{hall}<p>{price}</div>')}</div>"
         f"<div>{rows('<div class=show><h3>{title}</h3></div>')}</div>",
@@ -341,6 +358,13 @@ CELLS = {
             "<div><h3>{title}</h3><p>{hall}</div>", "<div><h3>{title}</h3><p>with the guests of {title}<p>{hall}</div>"
         ),
         [TITLES, only([f"with the guests of {title}" for title in TITLES], 1, 3, 5), HALLS],
+    ),
+    "a sale price in markup of its own": (
+        rows(
+            "<li><h2>{title}</h2><p><span class=regular>{price}</span>",
+            "<li><h2>{title}</h2><p><span class=regular><del>€ 99</del></span> <span class=sale>{price}</span>",
+        ),
+        [TITLES, PRICES],
     ),
     "a date and a time": (rows("<div><b>{date}</b> <i>{time}</i><h3>{title}</h3></div>"), [DATES, TIMES, TITLES]),
     "a currency and an amount": (
@@ -504,10 +528,14 @@ HEADLINE = "<h1>The harbour wall will not last another winter</h1>"
     ("body", "head"),
     [
         (HEADLINE + STORY, ""),
-        (HEADLINE + "".join(f"<h2>{title}</h2>{STORY[: len(STORY) // 6]}</p>" for title in TITLES), ""),
+        (
+            HEADLINE + "".join(f"<h2>{title}</h2><p>{4 * blurb}" for title, blurb in zip(TITLES, BLURBS, strict=True)),
+            "",
+        ),
         (f"<article>{HEADLINE}{STORY}</article><div>{rows(CARD)}</div>", ARTICLE),
         (
-            "<h1>Sign in</h1><form><div><label>Name</label><input><small>As on your card</small></div>"
+            "<h1>Sign in</h1><form><div><label>Club</label><input><small>Where you joined</small></div>"
+            "<div><label>Name</label><input><small>As on your card</small></div>"
             "<div><label>Password</label><input><small>At least 12 characters</small></div></form>",
             "",
         ),
@@ -552,3 +580,11 @@ def test_records_that_are_shown_and_described_are_offered_once():
     [described] = tables("", head)
     assert texts(shown) == [TITLES, DATES]
     assert described.columns[0].own_field == "title"
+
+
+def test_a_scripts_menu_is_no_table_beside_a_list_or_a_text():
+    links = [
+        {"title": f"All about {title}", "url": f"/about/{n}", "image": f"/{n}.jpg"} for n, title in enumerate(TITLES)
+    ]
+    head = f'<script type="application/json">{json.dumps({"links": links})}</script>'
+    assert [len(tables(body, head)) for body in ("", STORY * 3, rows(CARD))] == [1, 0, 1]

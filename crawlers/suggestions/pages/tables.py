@@ -1,13 +1,4 @@
-"""A page's lists as tables, the likeliest first. Those in its scripts compete with those that it shows.
-
-page_lists     all that may be a list: alike elements, runs of siblings, lines
-page_pieces    the texts that a visitor sees in a row, and their labels
-page_columns   those pieces, lined up
-page_joining   the columns that are one field
-page_links     the links that are worth a column
-page_headings  the heads of columns, the headings of groups, and captions
-page_ranking   which of the possible lists hold records
-"""
+"""A page's lists as tables, the likeliest first. Those in its scripts compete with those that it shows."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,18 +10,18 @@ from crawlers.formats import Document, Element, Page
 from crawlers.formats.limits import spread
 from crawlers.patterns.marks import PAGE
 from crawlers.suggestions.data_tables import data_tables
-from crawlers.suggestions.page_columns import PieceColumn
-from crawlers.suggestions.page_headings import (
+from crawlers.suggestions.pages.columns import PieceColumn
+from crawlers.suggestions.pages.headings import (
     LONGEST_CAPTION,
     caption_of,
     carry_down,
     head_of,
     heading_columns,
 )
-from crawlers.suggestions.page_joining import line_up
-from crawlers.suggestions.page_links import link_columns
-from crawlers.suggestions.page_pieces import NEARLY_ALL, Piece, read_rows
-from crawlers.suggestions.page_ranking import CORE_SHARE, RankedList, is_story_page, ranked_lists
+from crawlers.suggestions.pages.joining import line_up
+from crawlers.suggestions.pages.links import link_columns
+from crawlers.suggestions.pages.pieces import NEARLY_ALL, Piece, read_rows
+from crawlers.suggestions.pages.ranking import CORE_SHARE, RankedList, is_story_page, ranked_lists
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values import guess_type
 
@@ -40,6 +31,7 @@ LEAST_FULLNESS = 0.05
 ENOUGH_CELLS = 10
 # A list in a script comes first if it has this many times the rows of the one that is shown.
 MOST_UNSHOWN = 3
+SHORTEST_FILLED_PAGE = 2000
 TYPED_TEXTS = 10
 NAMED_ROWS = 2
 
@@ -53,7 +45,9 @@ def page_tables(document: Document) -> list[Table]:
         return []
     shown = [_table_of(document, page, one.rows) for one in lists]
     tables = [table for table in shown if table.columns]
-    in_data = data_tables(document)
+    # Scripts also hold menus and settings, which have no dates. Those count only where next to nothing is shown.
+    is_empty = not lists and len(page.text) < SHORTEST_FILLED_PAGE
+    in_data = [table for table in data_tables(document) if is_empty or table.document is document or _is_dated(table)]
     if in_data and not (lists and _is_likelier(lists[0], in_data[0])):
         tables.insert(0, in_data.pop(0))
     for table in in_data:
@@ -80,7 +74,8 @@ def _has_same_records(table: Table, other: Table) -> bool:
 
 
 def _is_dated(table: Table) -> bool:
-    samples = (spread(column.texts, TYPED_TEXTS) for column in table.columns)
+    full = [column for column in table.columns if len(column.cells) >= CORE_SHARE * table.row_count]
+    samples = (spread(column.texts, TYPED_TEXTS) for column in full)
     return any(guess_type(texts, table.document.language) in ("date", "datetime") for texts in samples)
 
 

@@ -11,8 +11,8 @@ from crawlers.formats.html.appearance import appearance_of
 from crawlers.pages.lists import row_of_text
 from crawlers.pages.markup import covers, has_text, language_of, without_states
 from crawlers.pages.side_by_side import table_of
-from crawlers.suggestions.page_columns import PieceColumn, cell_around, table_column
-from crawlers.suggestions.page_pieces import Piece, PieceReader
+from crawlers.suggestions.pages.columns import PieceColumn, cell_around, table_column
+from crawlers.suggestions.pages.pieces import Piece, PieceReader
 from crawlers.values import fits
 from crawlers.visible.text import visible_text_of
 

@@ -21,7 +21,8 @@ from crawlers.pages.markup import (
     without_states,
 )
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
-from crawlers.suggestions.page_lists import Rows, sample_of
+from crawlers.pages.unseen import is_struck
+from crawlers.suggestions.pages.lists import Rows, sample_of
 from crawlers.visible.struck import value_kinds
 from crawlers.visible.text import has_text_beside, visible_text
 
@@ -126,6 +127,7 @@ class PieceReader:
         children = list(filter(has_text, element.children))
         is_bare = element.tag != "tr" and has_text_beside(self._page, element.start, element.end, children)
         position = element.start
+        vacated = None
         for child in children:
             if len(pieces) >= MOST_PIECES:
                 return
@@ -134,17 +136,24 @@ class PieceReader:
             if element.tag != "tr":
                 pieces += self._lines(element, position, child.start, way, wrappers)
             position = child.end
-            if self._is_seen(child):
+            if self._is_replaced(element, child):
+                # What has replaced it takes its place among the columns.
+                vacated = step_to(child) if child.classes else None
+            elif self._looks.get(child) not in (Look.HIDDEN, Look.READING) and child.tag not in _UNREAD_TAGS:
                 is_wrapper = length_of(child) == length_of(element) and child.column is None and bool(way)
-                self._add_pieces(child, (*way, step_to(child)), wrappers + 1 if is_wrapper else 0, pieces)
+                step = vacated or step_to(child)
+                vacated = None
+                self._add_pieces(child, (*way, step), wrappers + 1 if is_wrapper else 0, pieces)
         if element.tag != "tr":
             pieces += self._lines(element, position, element.end, way, wrappers)
 
-    def _is_seen(self, element: Element) -> bool:
-        look = self._looks.get(element)
-        if look is Look.STRUCK:
-            return not _is_replaced(self._page, element)
-        return look not in (Look.HIDDEN, Look.READING) and element.tag not in _UNREAD_TAGS
+    def _is_replaced(self, parent: Element, child: Element) -> bool:
+        """Tell whether a child is a struck value with another after it. Struck words say that a record is off."""
+        page = self._page
+        if not self._looks or child.column is not None or not is_struck(page, child, child):
+            return False
+        after = page.text[child.end : min(parent.end, child.end + _REACH)]
+        return not value_kinds(page.text_of(child), language_of(page)).isdisjoint(value_kinds(after, language_of(page)))
 
     def _runs_on(self, parent: Element, child: Element, is_bare: bool) -> bool:
         """Tell whether a child is part of the text around it. `is_bare` says that its parent has text of its own."""
@@ -186,15 +195,6 @@ class PieceReader:
                 text = seen.text.strip()
                 if any(map(str.isalnum, text)) or text in ("€", "$", "£"):
                     yield Piece(own_start, own_end, text, element, way, wrappers)
-
-
-def _is_replaced(page: Page, struck: Element) -> bool:
-    """Tell whether it is a struck value with another beside it. Struck words say that a record is off."""
-    parent = struck.parent or struck
-    beside = page.text[max(parent.start, struck.start - _REACH) : struck.start]
-    beside += page.text[struck.end : min(parent.end, struck.end + _REACH)]
-    language = language_of(page)
-    return not value_kinds(page.text_of(struck), language).isdisjoint(value_kinds(beside[:_REACH], language))
 
 
 def _is_in_sentence(child: Element, before: str, after: str) -> bool:

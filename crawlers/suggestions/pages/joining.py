@@ -8,7 +8,7 @@ from statistics import fmean
 from crawlers.formats import Page
 from crawlers.formats.limits import spread
 from crawlers.pages.markup import TextShape, language_of
-from crawlers.suggestions.page_columns import (
+from crawlers.suggestions.pages.columns import (
     COMPARED_PIECES,
     MOST_ITEM_DISTANCE,
     PREFIX,
@@ -21,7 +21,7 @@ from crawlers.suggestions.page_columns import (
     mean_distance,
     take_off_labels,
 )
-from crawlers.suggestions.page_pieces import NEARLY_ALL, Piece
+from crawlers.suggestions.pages.pieces import NEARLY_ALL, Piece
 from crawlers.values import detect_language, fits
 
 # Words before a colon are a label if this share of a column has them.

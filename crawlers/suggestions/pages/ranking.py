@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 from statistics import fmean, median
 
 from crawlers.errors import FieldmarkError
@@ -17,9 +17,10 @@ from crawlers.pages.link_roles import is_document
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
 from crawlers.stories.lines import parse_html
 from crawlers.stories.signs import is_story, signs_of
-from crawlers.suggestions.page_columns import PieceColumn, are_like_items, columns_of, is_weekday
-from crawlers.suggestions.page_lists import Rows, possible_lists, sample_of
-from crawlers.suggestions.page_pieces import Piece, read_rows
+from crawlers.suggestions.pages.columns import PieceColumn, are_like_items, columns_of, is_weekday, mean_distance
+from crawlers.suggestions.pages.headings import HEADING_TAGS
+from crawlers.suggestions.pages.lists import Rows, possible_lists, sample_of
+from crawlers.suggestions.pages.pieces import Piece, read_rows
 from crawlers.visible.struck import LONGEST_VALUE, NUMBER, value_kinds
 
 MOST_JUDGED = 30
@@ -39,12 +40,15 @@ HIDDEN_FACTOR = 0.2
 SINGLE_COLUMN_FACTOR = 0.4
 # Rows with more columns are rather the sections of a page.
 MOST_COLUMNS_OF_RECORD = 20
-LEAST_SCORE = 2.0
-LEAST_DATED_SCORE = 1.0
+LEAST_PLAIN_ROWS = 3
+LEAST_SCORE = 0.3
+LEAST_SCORE_ASIDE = 0.8
+MOST_DISTANCE_IN_COLUMN = 1.2
 LONGEST_MENU_ITEM = 25
 SHORTEST_DIRECTORY = 15
 DIRECTORY_SHARE = 0.4
 SHORTEST_PARAGRAPH = 100
+OPENING_LENGTH = 12
 # A list without dates is not offered if it has less than this share of the best one's score.
 LEAST_SHARE_OF_BEST = 0.05
 # Two lists are readings of one if this share of the shorter's text is in both.
@@ -115,14 +119,14 @@ def ranked_lists(page: Page) -> list[RankedList]:
 
 def is_story_page(url: str, page: Page, lists: Sequence[RankedList]) -> bool:
     """Tell whether a page is a story, whose lists only lead to other stories or belong to its text."""
-    if not lists:
-        return False
-    rows = lists[0].rows
-    text = page.text[: rows[0].start] + page.text[rows[-1].end :]
-    if not lists[0].is_dated and lists[0].length > SHORTEST_SECTION * len(rows):
-        text = page.text
-    prose = sum(len(line) for line in text.split("\n") if len(line) >= SHORTEST_PARAGRAPH)
-    if prose < max(SHORTEST_STORY, lists[0].length / 2):
+    text = page.text
+    least = SHORTEST_STORY
+    if lists:
+        rows = lists[0].rows
+        least = max(least, lists[0].length // 2)
+        if lists[0].is_dated or lists[0].length < SHORTEST_SECTION * len(rows):
+            text = text[: rows[0].start] + text[rows[-1].end :]
+    if sum(len(line) for line in text.split("\n") if len(line) >= SHORTEST_PARAGRAPH) < least:
         return False
     try:
         signs = signs_of(parse_html(page.source.encode(errors="replace"), "text/html; charset=utf-8"), url)
@@ -156,28 +160,32 @@ def _prominence(page: Page, rows: Rows) -> float:
 
 
 def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
-    """Score a list by how much its rows say in columns. Only one of several look-alikes counts in full."""
+    """Score a list by how much its rows say in columns. One that holds no records gets 0."""
     sample = sample_of(rows, JUDGED_ROWS)
-    by_row = read_rows(page, sample).by_row
+    _, by_row, head_row = read_rows(page, sample)
     columns = columns_of(page, by_row)
     worth_of = {column: _worth(page, column, len(by_row)) for column in columns}
     repeats = _find_repeats(sorted(columns, key=worth_of.__getitem__, reverse=True))
     worths = [worth * (REPEAT_FACTOR if column in repeats else 1) for column, worth in worth_of.items()]
     full = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row)]
-    core = [column for column in full if _varies(column) and _evenness(column) >= LEAST_EVENNESS]
-    score = len(rows) * len(by_row) / len(sample) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
+    even = [column for column in full if _evenness(column) >= LEAST_EVENNESS]
+    core = [column for column in even if worth_of[column]] if any(map(_varies, even)) else []
+    types = frozenset(type for column in full for type in _value_types(page, column))
+    width = sum(column not in repeats and not is_weekday(page, column.firsts[0]) for column in core)
+
+    score = prominence * len(rows) * len(by_row) / len(sample) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
+    score *= MOST_COLUMNS_OF_RECORD / max(MOST_COLUMNS_OF_RECORD, len(columns))
     if len(core) == 1:
         score *= SINGLE_COLUMN_FACTOR
-    if len(columns) > MOST_COLUMNS_OF_RECORD:
-        score *= MOST_COLUMNS_OF_RECORD / len(columns)
-    types = frozenset(type for column in core for type in _value_types(page, column))
-    is_dated = "date" in types
-    is_menu = (_is_menu(core) and not _is_directory(page, rows)) or (prominence <= MARGIN_FACTOR and not is_dated)
-    least_score = LEAST_DATED_SCORE if is_dated else LEAST_SCORE
-    if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < least_score:
+    # Without a date or a head to vouch for it, a list needs a few rows, and more to say the nearer it is to the margin.
+    is_vouched_for = "date" in types or bool(head_row and len(columns) > 1 and prominence == 1)
+    least_score = LEAST_SCORE if prominence == 1 else LEAST_SCORE_ASIDE
+    is_slight = len(rows) < LEAST_PLAIN_ROWS or prominence <= MARGIN_FACTOR or score < least_score
+    if not core or (is_slight and not is_vouched_for) or _is_prose(sample, core) or _is_menu(page, rows, core):
         score = 0
-    own = [column for column in core if column not in repeats and not is_weekday(page, column.firsts[0])]
-    return RankedList(rows, score * prominence, len(own), types, prominence == 1)
+    if _are_fields(sample, by_row):
+        score = 0
+    return RankedList(rows, score, width, types, prominence == 1)
 
 
 def _find_repeats(columns: Sequence[PieceColumn]) -> set[PieceColumn]:
@@ -212,12 +220,12 @@ def _varies(column: PieceColumn) -> bool:
 
 def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     """Give about 1 for a column that every row has, with texts that are of one kind and of some length."""
-    if not _varies(column):
-        return 0
     texts = [piece.text for piece in column.firsts]
     regularity = (len(texts) / row_count * _evenness(column)) ** 2
     if _numeric_share(column) > 1 / 2 and _value_types(page, column):
         return VALUE_WORTH * regularity
+    if not _varies(column):
+        return 0
     length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
     if _leads_to_document(page, column.firsts[0]):
         length += 1
@@ -225,33 +233,38 @@ def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     return max(LEAST_WORTH, length) * variety * regularity
 
 
-def _is_prose(core: Sequence[PieceColumn]) -> bool:
-    """Tell whether the rows are paragraphs, perhaps under subheadings, with no link or number that sets them off."""
-    passages = [column for column in core if median(len(piece.text) for piece in column.firsts) >= SHORTEST_PARAGRAPH]
-    others = [column for column in core if column not in passages]
-    if not passages or len(others) > 1:
-        return False
+def _is_prose(rows: Rows, core: Sequence[PieceColumn]) -> bool:
+    """Tell whether the rows are a text's paragraphs, subheadings or sections, which no link or number sets off."""
     pieces = [piece for column in core for piece in column.firsts]
-    telling = [piece for piece in pieces if _is_link(piece) or any(map(str.isdecimal, piece.text[:12]))]
-    is_in_cells = any(step.column is not None or step.classes for step in pieces[0].way) and bool(others)
-    return 2 * len(telling) < len(core[0].pieces) and not is_in_cells
+    telling = [piece for piece in pieces if _is_link(piece) or any(map(str.isdecimal, piece.text[:OPENING_LENGTH]))]
+    if 2 * len(telling) >= len(core[0].pieces) or pieces[0].element.column is not None:
+        return False
+    short = [column for column in core if median(len(piece.text) for piece in column.firsts) < SHORTEST_PARAGRAPH]
+    are_subheadings = all([child.tag in HEADING_TAGS for child in row.children] == [True] for row in rows)
+    return are_subheadings or not short or (len(short) == 1 and median(map(length_of, rows)) > SHORTEST_SECTION)
 
 
-def _is_menu(core: Sequence[PieceColumn]) -> bool:
-    """Tell whether the rows have nothing but short names in one kind of markup, and those are links or plain words."""
+def _is_menu(page: Page, rows: Rows, core: Sequence[PieceColumn]) -> bool:
+    """Tell whether the rows are nothing but short links. Many of those under the headline are a list of names."""
     pieces = [piece for column in core for piece in column.firsts]
-    if len({column.kind for column in core}) != 1 or median(len(piece.text) for piece in pieces) >= LONGEST_MENU_ITEM:
+    if len({column.kind for column in core}) > 1 or not all(map(_is_link, pieces)):
         return False
-    return all(map(_is_link, pieces)) or (
-        len(core) == 1 and not any(map(str.isdecimal, pieces[0].text + pieces[-1].text))
-    )
+    are_titles = any(step.tag in HEADING_TAGS for step in pieces[0].way) or _leads_to_document(page, pieces[0])
+    if are_titles or median(len(piece.text) for piece in pieces) >= LONGEST_MENU_ITEM:
+        return False
+    is_long = len(rows) >= SHORTEST_DIRECTORY and sum(map(length_of, rows)) >= DIRECTORY_SHARE * len(page.text)
+    return not (is_long and any(headline.start < headline.end <= rows[0].start for headline in page.elements("h1")))
 
 
-def _is_directory(page: Page, rows: Rows) -> bool:
-    """Tell whether a long list is much of the page and stands under its headline, as a list of names does."""
-    if len(rows) < SHORTEST_DIRECTORY or sum(map(length_of, rows)) < DIRECTORY_SHARE * len(page.text):
+def _are_fields(rows: Rows, by_row: Sequence[Sequence[Piece]]) -> bool:
+    """Tell whether the rows are a form's, or one record's names and values, of which each is unlike the one before."""
+    if all({"label", "input"} <= {inner.tag for inner in row.descendants()} for row in rows):
+        return all(any(step.tag == "label" for step in pieces[0].way) for pieces in by_row if pieces)
+    are_named = all(len(pieces) == 2 and pieces[0].element.tag in ("th", "dt") for pieces in by_row)
+    are_lines = all(len(pieces) == 1 and not pieces[0].way for pieces in by_row) and not rows[0].children
+    if len(by_row) < 2 or not (are_named or are_lines) or TextShape.of(by_row[0][0].text).digits:
         return False
-    return any(headline.start < headline.end <= rows[0].start for headline in page.elements("h1"))
+    return mean_distance(pairwise(pieces[-1] for pieces in by_row)) > MOST_DISTANCE_IN_COLUMN
 
 
 def _link_around(piece: Piece) -> Element | None:
@@ -299,7 +312,8 @@ def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
     if inner.width < 2:
         # Plain items are records only under nothing but a heading, and not as the lines of one item.
         are_lines = outer.width < 2 and inner.rows[0].parent is outer.rows[0].parent
-        if are_lines or outer.width > 2 or not LEAST_ITEM < inner.length / len(inner.rows) < SHORTEST_PARAGRAPH:
+        are_items = bool(inner.types) or any(child.tag == "li" for child in inner.rows[0].children)
+        if are_lines or outer.width > 2 or not are_items or inner.length < LEAST_ITEM * len(inner.rows):
             return False
     if _shared_length(inner, outer) < LEAST_COVERAGE * max(outer.length, inner.length):
         return False

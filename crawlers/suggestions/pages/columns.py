@@ -17,7 +17,7 @@ from crawlers.formats.limits import spread
 from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, TextShape, are_akin, language_of
 from crawlers.pages.signs import signs_of
-from crawlers.suggestions.page_pieces import Piece, Way
+from crawlers.suggestions.pages.pieces import Piece, Way
 from crawlers.values import fits
 from crawlers.visible.text import visible_text
 
@@ -84,9 +84,9 @@ def columns_of(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColum
     """Give each piece a column, and join none."""
     kinds = _kinds_of_ways(by_row)
     for rows in _by_kind(by_row, kinds).values():
-        pieces = [piece for own in rows.values() for piece in own]
-        if len(pieces) > len(rows):
-            take_off_labels(page, pieces, LABEL_SHARE_AMONG_LOOK_ALIKES * len(rows))
+        look_alikes = [piece for own in rows.values() for piece in own]
+        if len(look_alikes) > len(rows):
+            take_off_labels(page, look_alikes, LABEL_SHARE_AMONG_LOOK_ALIKES * len(rows))
     before: dict[Piece, int] = {}
     for pieces in by_row:
         for previous, piece in pairwise(pieces):

@@ -13,8 +13,8 @@ from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.pages.link_roles import is_document
 from crawlers.pages.links import links_among
-from crawlers.suggestions.page_columns import PieceColumn, columns_of
-from crawlers.suggestions.page_pieces import Piece, step_to
+from crawlers.suggestions.pages.columns import PieceColumn, columns_of
+from crawlers.suggestions.pages.pieces import Piece, step_to
 from crawlers.visible.text import visible_text_of
 
 MOST_NAMES = 6

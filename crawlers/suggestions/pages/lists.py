@@ -50,6 +50,7 @@ Rows = list[Element]
 
 def possible_lists(page: Page) -> Iterator[Rows]:
     """Yield the rows of each, in the page's order."""
+    yield from _tables_with_same_heads(page)
     waiting = [[page.root]]
     while waiting:
         containers = waiting.pop()
@@ -87,6 +88,17 @@ def _is_only_line_of_table(group: Sequence[Element], children: Sequence[Element]
     if len(children) > 1 or body is None or body.parent is None or body.tag != "tbody":
         return False
     return any(section.tag == "thead" for section in body.parent.children)
+
+
+def _tables_with_same_heads(page: Page) -> Iterator[Rows]:
+    """Join such tables wherever they stand, as those for each month are, of which the earlier are folded away."""
+    by_heads = defaultdict(list)
+    for table in page.elements("table"):
+        by_heads[_build_of(page, table)].append(table)
+    for build, tables in by_heads.items():
+        if len(build) > 1 and len(tables) > 1:
+            sections = [section for table in tables for section in table.children]
+            yield [row_of(section, [line]) for section in sections for line in section.children if has_text(line)]
 
 
 # Alike elements
