@@ -43,7 +43,7 @@ def test_a_newer_field_is_guessed_in_earlier_rows_and_counted(marking):
     press(row(page, 0), "It has no time")
     expect(row(page, 0)).not_to_contain_text("no time")
     save_new(page, "tour")
-    expect(page.locator("#fullness")).to_contain_text("time 4 of 5")
+    expect(page.get_by_role("columnheader").filter(has_text="time")).to_contain_text("time 4 of 5")
 
 
 def test_a_featured_row_is_not_read_until_it_is_marked(new_page, account, server):

@@ -94,9 +94,8 @@ def test_an_earlier_row_without_the_newer_field_says_so_until_a_person_agrees(se
     assert screen.send(action="mark", row=0, marks=[], is_complete=True)["rows"][0]["unknown"] == []
     screen.save()
     assert column(crawler, "time") == [None, "19:30", "20:00"]
-    shown = html.fromstring(editor.get(f"/crawlers/{crawler.pk}").text).get_element_by_id("fullness").text_content()
-    assert "title 3 of 3" in shown
-    assert "time 2 of 3" in shown
+    shown = html.fromstring(editor.get(f"/crawlers/{crawler.pk}").text).find_class("column-head")
+    assert {" ".join(head.text_content().split()) for head in shown} >= {"title", "time 2 of 3"}
 
 
 def test_another_number_in_an_earlier_row_is_not_taken_for_the_newer_field(server):

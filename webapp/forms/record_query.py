@@ -33,13 +33,10 @@ class BoundKind:
     input_type: str
     parser: forms.Field
     example: str
-    # What the two orders are called.
-    ascending: str = "Earliest first"
-    descending: str = "Latest first"
 
 
 _DAYS = BoundKind("date", forms.DateField(input_formats=["%Y-%m-%d"]), "2027-01-16")
-_AMOUNTS = BoundKind("number", forms.DecimalField(max_digits=30), "12.5", "Lowest first", "Highest first")
+_AMOUNTS = BoundKind("number", forms.DecimalField(max_digits=30), "12.5")
 BOUND_KINDS = {
     "date": _DAYS,
     "datetime": _DAYS,
@@ -64,8 +61,20 @@ class ColumnHead:
     other_parameters: dict[str, str]
 
     @property
+    def is_field(self) -> bool:
+        return self.name != FIRST_SEEN
+
+    @property
     def label(self) -> str:
-        return "First seen" if self.name == FIRST_SEEN else self.name
+        return self.name if self.is_field else "First seen"
+
+    @property
+    def order_names(self) -> dict[str, str]:
+        if self.bounds is None:
+            return {"ascending": "A to Z", "descending": "Z to A"}
+        if self.bounds is _AMOUNTS:
+            return {"ascending": "lowest first", "descending": "highest first"}
+        return {"ascending": "earliest first", "descending": "latest first"}
 
     @property
     def next_address(self) -> str:
@@ -95,8 +104,7 @@ class RecordQueryForm:
                 continue
             if value:
                 self._parameters[parameter] = value
-        self.heads = {name: self._head(name) for name in types}
-        self.filtered = [head for head in self.heads.values() if head.filtered_by]
+        self.filtered = [head for head in map(self.head, types) if head.filtered_by]
         self.query = RecordQuery(
             filters=tuple(map(_filter_of, self.filtered)),
             state=self._parameters.get("state", ""),
@@ -106,7 +114,7 @@ class RecordQueryForm:
 
     @property
     def sorted_head(self) -> ColumnHead | None:
-        return self.heads.get(self.query.sort)
+        return self.head(self.query.sort) if self.query.sort else None
 
     @property
     def is_narrowed(self) -> bool:
@@ -115,6 +123,21 @@ class RecordQueryForm:
     @property
     def parameters_but_state(self) -> dict[str, str]:
         return self._without("state")
+
+    def head(self, name: str) -> ColumnHead:
+        order = ""
+        if self._parameters.get("sort") == name:
+            order = self._parameters.get("order", "ascending")
+        unsorted = self._without("sort", "order")
+        addresses = {
+            "": _address(unsorted),
+            "ascending": _address(unsorted | {"sort": name}),
+            "descending": _address(unsorted | {"sort": name, "order": "descending"}),
+        }
+        own = {f"{test}.{name}": test for test in TESTS}
+        filtered_by = {test: self._parameters[key] for key, test in own.items() if key in self._parameters}
+        bounds = BOUND_KINDS.get(self._types.get(name, "text"))
+        return ColumnHead(name, bounds, order, addresses, filtered_by, self._without(*own))
 
     def _cleaned(self, parameter: str, value: str) -> str:
         test, _, name = parameter.partition(".")
@@ -155,20 +178,6 @@ class RecordQueryForm:
         if kind.input_type == "time":
             return f"{bound:%H:%M}"
         return str(bound)
-
-    def _head(self, name: str) -> ColumnHead:
-        order = ""
-        if self._parameters.get("sort") == name:
-            order = self._parameters.get("order", "ascending")
-        unsorted = self._without("sort", "order")
-        addresses = {
-            "": _address(unsorted),
-            "ascending": _address(unsorted | {"sort": name}),
-            "descending": _address(unsorted | {"sort": name, "order": "descending"}),
-        }
-        own = {f"{test}.{name}": test for test in TESTS}
-        filtered_by = {test: self._parameters[key] for key, test in own.items() if key in self._parameters}
-        return ColumnHead(name, BOUND_KINDS.get(self._types[name]), order, addresses, filtered_by, self._without(*own))
 
     def _without(self, *left_out: str) -> dict[str, str]:
         return {parameter: value for parameter, value in self._parameters.items() if parameter not in left_out}

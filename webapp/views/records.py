@@ -1,5 +1,7 @@
 """A crawler's records, and correcting or withdrawing one."""
 
+from itertools import chain
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -24,15 +26,16 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     form = RecordQueryForm(request.GET, selection.column_types([crawler]))
     page = page_of(request, selection.select_records([crawler], form.query))
     page.object_list = selection.load_records(page.object_list)
-    columns = dict(crawler.version.fields)
     for record in page:
         record.text, record.values = record.published
-        # A record that could not be read again can have fields that the crawler no longer has.
-        columns.update(record.text)
+    # A record that could not be read again can have fields that the crawler no longer has.
+    columns = dict.fromkeys(chain(dict(crawler.version.fields), *(record.text for record in page)))
     context = {
         "crawler": crawler,
         "page": page,
         "columns": list(columns),
+        "heads": [form.head(name) for name in (*columns, selection.FIRST_SEEN)],
+        "has_pictures": any(record.image for record in page),
         "many": crawler.version.many,
         "colours": field_colours(crawler.version),
         "is_example": crawler.url == example.URL,

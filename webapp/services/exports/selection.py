@@ -22,7 +22,7 @@ from crawlers.digests import digest
 from crawlers.values.comparing import FieldFilter, Scale
 from crawlers.values.locales import load_time_zone
 from webapp.batching import BATCH
-from webapp.models import Crawler, Record
+from webapp.models import Crawler, Record, Version
 from webapp.models.records import with_corrections
 
 # It can be sorted and filtered by like a field.
@@ -65,10 +65,10 @@ def load_records(keys: Sequence[int]) -> list[Record]:
 
 
 def column_types(crawlers: Sequence[Crawler]) -> dict[str, str]:
-    """Give the type of each field. Where crawlers differ, it is the first one's."""
+    """Give the type of each field that a record may have. Where they differ, it is that of the newest version."""
     types: dict[str, str] = {}
-    for crawler in crawlers:
-        for name, type in crawler.version.fields:
+    for fields in Version.objects.filter(crawler__in=crawlers).order_by("-pk").values_list("fields", flat=True):
+        for name, type in fields:
             types.setdefault(name, type)
     return types | {FIRST_SEEN: "datetime"}
 

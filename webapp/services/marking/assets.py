@@ -1,4 +1,4 @@
-"""The style sheets, images and fonts of a page that is shown.
+"""The style sheets, images and fonts of a page that is shown, and the pictures of records.
 
 Asking for one never waits for its site, or a slow site would take up the server's threads and the browser's
 connections. It is fetched in the background, and the browser asks again when it is no longer awaited.
@@ -20,13 +20,13 @@ from django.utils.timezone import now
 from crawlers.attribute_values.elements import element_numbers
 from crawlers.fetching import Limits
 from crawlers.formats import Page
-from crawlers.sources import FetchError
+from crawlers.sources import FetchError, Source
 from crawlers.viewing.addresses import AssetKind
 from crawlers.viewing.assets import servable
 from crawlers.viewing.view import describe, mode_of
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection
-from webapp.models import Asset, Draft
+from webapp.models import Asset, Crawler, Draft
 from webapp.services.sources.sources import fetch_asset
 
 # The allowance of one page.
@@ -45,30 +45,52 @@ _style_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 _other_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 
 
-def page_view(page: Page, url: str, draft: Draft | None = None) -> dict[str, Any]:
+def page_view(page: Page, url: str, owner: Draft | Crawler | None = None) -> dict[str, Any]:
     """Give what `showPage` in static/frame/frame.js takes. Pages with one `url` share an allowance and a cache.
 
-    Those of a draft whose source has secrets are fetched in its session, and shared with no other.
+    Those of an owner whose source has secrets are fetched in its session, and shared with no other.
     """
-    draft_id = str(draft.pk) if draft and draft.source.has_secrets else ""
-    key = _digest(url + draft_id)
+    owner_id = _id_if_secret(owner)
+    key = _digest(url + owner_id)
     return {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}",
         "assets": reverse("awaited-assets", args=[key]),
-        **describe(page, partial(_locate, key, draft_id), numbers=element_numbers(page)),
+        **describe(page, partial(_locate, key, owner_id), numbers=element_numbers(page)),
     }
+
+
+def picture_address(address: str, crawler: Crawler) -> str:
+    """Give the address at which a record's picture is served. It belongs to no page, and is fetched only once."""
+    owner_id = _id_if_secret(crawler)
+    return _locate(_digest(address + owner_id), owner_id, address, "media")
+
+
+def _id_if_secret(owner: Draft | Crawler | None) -> str:
+    if owner and owner.source.has_secrets:
+        return str(owner.pk)
+    return ""
+
+
+def _source_of(owner_id: str) -> Source | None:
+    """A crawler's id is a number, and a draft's is not."""
+    owner: Draft | Crawler | None = None
+    if owner_id.isdigit():
+        owner = Crawler.objects.filter(pk=owner_id).only("url", "access").first()
+    elif owner_id:
+        owner = Draft.objects.filter(pk=owner_id).only("url", "access", "crawler").first()
+    return owner.source if owner else None
 
 
 def ask_for(page: str, token: str) -> Asset | None:
     """Give an asset: None while it is awaited, and an empty one if it cannot be had. Raises BadSignature."""
-    address, kind, *draft_id = _signer(page).unsign_object(token)
+    address, kind, *owner_id = _signer(page).unsign_object(token)
     found = _cached(page).filter(key=_digest(token)).first()
     if found:
         return found
     if _is_spent(page):
         return Asset()
     downloads = _style_downloads if kind == "style" else _other_downloads
-    downloads.start((page, token), _fetch_and_store, page, token, address, kind, *draft_id)
+    downloads.start((page, token), _fetch_and_store, page, token, address, kind, *owner_id)
     return None
 
 
@@ -78,24 +100,23 @@ def awaited(page: str) -> list[str]:
     return [token for its_page, token in unfinished if its_page == page]
 
 
-def _locate(page: str, draft_id: str, address: str, kind: AssetKind) -> str:
-    return reverse("asset", args=[page, _signer(page).sign_object([address, kind, draft_id], compress=True)])
+def _locate(page: str, owner_id: str, address: str, kind: AssetKind) -> str:
+    return reverse("asset", args=[page, _signer(page).sign_object([address, kind, owner_id], compress=True)])
 
 
-def _fetch_and_store(page: str, token: str, address: str, kind: AssetKind, draft_id: str = "") -> None:
+def _fetch_and_store(page: str, token: str, address: str, kind: AssetKind, owner_id: str = "") -> None:
     try:
         # Both may have changed while it stood in the queue.
         if not (_cached(page).filter(key=_digest(token)).exists() or _is_spent(page)):
-            asset = _download(Asset(page=page, key=_digest(token)), address, kind, draft_id)
+            asset = _download(Asset(page=page, key=_digest(token)), address, kind, owner_id)
             Asset.objects.filter(expires_at__lte=now()).delete()
             Asset.objects.bulk_create([asset], ignore_conflicts=True)
     finally:
         connection.close()
 
 
-def _download(asset: Asset, address: str, kind: AssetKind, draft_id: str) -> Asset:
-    draft = Draft.objects.filter(pk=draft_id).only("url", "access", "crawler").first() if draft_id else None
-    source = draft.source if draft else None
+def _download(asset: Asset, address: str, kind: AssetKind, owner_id: str) -> Asset:
+    source = _source_of(owner_id)
     release_connection()
     started = time.monotonic()
     try:
@@ -103,7 +124,7 @@ def _download(asset: Asset, address: str, kind: AssetKind, draft_id: str) -> Ass
     except FetchError as error:
         asset.size = LIMITS.max_bytes if error.kind == "too_large" else 0
     else:
-        asset.content_type, asset.data = servable(fetched, kind, partial(_locate, asset.page, draft_id)) or ("", b"")
+        asset.content_type, asset.data = servable(fetched, kind, partial(_locate, asset.page, owner_id)) or ("", b"")
         asset.size = max(len(fetched.data), len(asset.data))
     asset.seconds = time.monotonic() - started
     asset.expires_at = now() + (KEPT_FOR if asset.content_type else FAILURE_KEPT_FOR)

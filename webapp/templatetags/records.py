@@ -1,0 +1,37 @@
+"""The tags of records and Review: pictures, and what waits for a person."""
+
+import re
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+
+from crawlers.addresses import archive_key
+from crawlers.formats.links import is_web_address
+from webapp.models import Crawler
+from webapp.services.captures.holdings import Holdings
+from webapp.services.marking import assets
+from webapp.services.review import inbox
+
+register = template.Library()
+
+_PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
+
+register.simple_tag(inbox.count_waiting, name="count_in_review")
+
+
+@register.simple_tag
+def picture(address: str | None, crawler: Crawler, capture_id: int | None = None) -> str:
+    """Draw a source's picture, which Fieldmark fetches in the browser's place. It needs static/pictures.js."""
+    if not (address and is_web_address(address)):
+        return ""
+    served_at = assets.picture_address(address, crawler)
+    # The copy that was kept outlasts the source's own.
+    if crawler.keep_assets and capture_id and Holdings().has(address):
+        served_at = reverse("archived-media", args=[capture_id, archive_key(address)])
+    return format_html('<span class="picture"><img src="{}" alt="" loading="lazy"></span>', served_at)
+
+
+@register.filter
+def is_picture(address: str) -> bool:
+    return _PICTURE_FILE.search(address.partition("#")[0].partition("?")[0]) is not None
