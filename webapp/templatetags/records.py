@@ -1,12 +1,15 @@
-"""The tags of records and Review: pictures, and what waits for a person."""
+"""The tags of records and Review: pictures, rows as their source has them, and the count of what waits."""
 
 import re
 
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
+from crawlers import Row
 from crawlers.addresses import archive_key
+from crawlers.data_fields import labelled_rows
 from crawlers.formats.links import is_web_address
 from webapp.models import Crawler
 from webapp.services.captures.holdings import Holdings
@@ -14,6 +17,9 @@ from webapp.services.marking import assets
 from webapp.services.review import inbox
 
 register = template.Library()
+
+SHOWN_PARTS = 8
+SHOWN_CHARACTERS = 300
 
 _PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
 
@@ -35,3 +41,23 @@ def picture(address: str | None, crawler: Crawler, capture_id: int | None = None
 @register.filter
 def is_picture(address: str) -> bool:
     return _PICTURE_FILE.search(address.partition("#")[0].partition("?")[0]) is not None
+
+
+@register.filter
+def entry_parts(row: Row) -> list[tuple[str, str]]:
+    """Give the parts of a feed's row as a reader shows them, where the content stands only in place of a summary."""
+    parts = {part: _shortened(text) for part, text in row.parts.items()}
+    if "summary" in parts:
+        parts.pop("content", None)
+    return list(parts.items())[:SHOWN_PARTS]
+
+
+@register.filter
+def labelled_values(row: Row, crawler: Crawler) -> list[tuple[str, str]]:
+    """Give the values of a row of data under their labels, the useful ones first."""
+    [(useful, others)] = labelled_rows([row], crawler.language or None)
+    return [(label, _shortened(text)) for label, text in (useful or others)[:SHOWN_PARTS]]
+
+
+def _shortened(text: str) -> str:
+    return Truncator(text).chars(SHOWN_CHARACTERS)

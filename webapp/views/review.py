@@ -1,11 +1,11 @@
 """Review: the rows that wait for a person, and the answers to them."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from crawlers import FieldmarkError
 from crawlers.identity.known import ABOUT_AN_EVENT, CANCELLED, MOVED
@@ -45,6 +45,12 @@ def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     groups, _ = inbox.groups_of(crawler)
     return render(request, "crawlers/held.html", {"crawler": crawler, "groups": groups})
+
+
+@require_safe
+def row_excerpt(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
+    crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
+    return JsonResponse(inbox.excerpt_of(get_object_or_404(crawler.rows, key=key)))
 
 
 @require_POST

@@ -3,12 +3,12 @@
 import hashlib
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from webapp.batching import Budget, in_key_order
-from webapp.models import Crawler, Record, SourceRow
+from webapp.models import Crawler, Record, SourceRow, Version
 from webapp.models.records import with_corrections
 from webapp.services.runs import renaming, rereading, store, undoing
 from webapp.services.runs.changes import Changes
@@ -64,6 +64,11 @@ class Outlook:
     shown: list[Difference] = field(default_factory=list)
     # The crawler's fields afterwards, in order.
     fields: list[str] = field(default_factory=list)
+    # What becomes of the fields themselves. A field's type is given before and after, under its new name.
+    renamed: dict[str, str] = field(default_factory=dict)
+    retyped: list[tuple[str, str, str]] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
     # Sentences on what only a run can tell.
     unknowns: list[str] = field(default_factory=list)
     # The crawler's alarm afterwards.
@@ -100,6 +105,7 @@ def are_many(count: int, total: int) -> bool:
 def count_edit(edited: Crawler, work: Work) -> Counting:
     """Go through an edit's stages without writing. `edited` is the crawler with the new version, and is changed."""
     tally = _Tally(edited, work.names)
+    tally.note_fields(edited.versions.defer("sample").latest("number"))
     rereader = Rereader(edited, work, work.names)
     # The listed rows as the edit leaves them, for the source stage to go on from.
     listed: dict[int, SourceRow] = {}
@@ -189,6 +195,18 @@ class _Tally:
                 after = undoing.state_of(stored, record)
             self._noted[stored.key] = before.get(stored.pk), after
 
+    def note_fields(self, earlier: Version) -> None:
+        """Note how the crawler's fields differ from those of the version in use."""
+        outlook = self._outlook
+        before = renaming.renamed(_type_names(earlier), self._names)
+        after = _type_names(self._crawler.version)
+        outlook.renamed = dict(self._names)
+        outlook.added = [name for name in after if name not in before]
+        outlook.removed = [name for name in before if name not in after]
+        for name, type in after.items():
+            if before.get(name, type) != type:
+                outlook.retyped.append((name, before[name], type))
+
     def count_noted(self) -> None:
         for before, after in self._noted.values():
             self._count(before, after)
@@ -238,9 +256,23 @@ class _Tally:
             outlook.unseen += 1
         difference = Difference(min(kinds, key=KINDS.index), old, new)
         self._fingerprint.update(repr(difference).encode(errors="replace"))
+        if old and self._names:
+            old = replace(
+                old, text=renaming.renamed(old.text, self._names), values=renaming.renamed(old.values, self._names)
+            )
+            difference = replace(difference, before=old)
+        if difference.kind == "changed" and old == new:
+            # Only its fields' names change, which is said once for all records.
+            return
         self._shown[difference.kind] += 1
         if self._shown[difference.kind] <= SHOWN_OF_A_KIND:
             outlook.shown.append(difference)
+
+
+def _type_names(version: Version) -> dict[str, str]:
+    """Name each field's type as a person would, as in "date" or "list of dates"."""
+    lists = version.many
+    return {name: f"list of {type}s" if name in lists else type for name, type in version.fields}
 
 
 def _records_after(changes: Changes) -> dict[int, Record]:

@@ -1,6 +1,7 @@
 """The rows that wait for a person, in groups that one answer is likely to settle."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import BigIntegerField, Case, Q, QuerySet, Sum, Value, When
 
@@ -12,8 +13,11 @@ from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from crawlers.values.context import cell_starts
+from crawlers.viewing.excerpts import excerpt
 from webapp.models import Crawler, SourceRow
+from webapp.services.captures import captures
 from webapp.services.crawlers import overview
+from webapp.services.marking import assets
 from webapp.services.marking.fields import field_colours
 from webapp.services.review import events
 from webapp.services.review.guesses import Guess, best_guess
@@ -85,6 +89,16 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[HeldGroup
     for numbers in found[:most]:
         groups.append(_group(crawler, extractor, [rows[number] for number in numbers]))
     return groups, len(found) - len(groups)
+
+
+def excerpt_of(stored: SourceRow) -> dict[str, Any]:
+    """Describe a row's stretch of its page for static/excerpts.js. It has no nodes if the page is no longer kept."""
+    place = stored.row.place
+    document = stored.capture and captures.document_of(stored.capture).document
+    if not (place and document and document.page):
+        return {"nodes": []}
+    view = assets.page_view(document.page, document.url, stored.crawler)
+    return view | {"nodes": excerpt(view["nodes"], *place)}
 
 
 def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> HeldGroup:
