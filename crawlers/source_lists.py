@@ -18,7 +18,7 @@ from crawlers.formats import UnreadableDocument
 from crawlers.formats.data.delimited import SEPARATOR_NOTE, table_text, text_rows
 from crawlers.formats.text import plain_line
 from crawlers.formats.xml_tree import parse_xml
-from crawlers.patterns.marks import quote
+from crawlers.patterns.marks import MAX_FIELDS, check_field_name, quote
 from crawlers.schedule import Schedule
 from crawlers.sources import clean_address
 
@@ -126,6 +126,19 @@ def read_list(data: bytes, file_name: str = "") -> list[ListLine]:
     if not lines:
         raise FieldmarkError("There are no addresses in it.")
     return lines
+
+
+def parse_field_names(text: str) -> tuple[str, ...]:
+    """Read the fields that are chosen for all sources of a list, as in "title, date, time, location"."""
+    names: dict[str, str] = {}
+    for piece in re.split(r"[,;，、\t\n]", text):
+        name = " ".join(piece.strip('"“” ').split())
+        if name:
+            check_field_name(name)
+            names.setdefault(name.casefold(), name)
+    if len(names) > MAX_FIELDS:
+        raise FieldmarkError(f"A crawler can have at most {MAX_FIELDS} fields. Choose fewer.")
+    return tuple(names.values())
 
 
 def _first_character(data: bytes) -> str:

@@ -21,7 +21,7 @@ from crawlers.pages.markup import path_to, without_states
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import MOST_CONFIRMED_ITEMS
 from crawlers.rules.kinds import FindStatus
-from crawlers.suggestions.likeness import SourceReading, is_alike, is_same_host
+from crawlers.suggestions.likeness import COMPARED_ROWS, SourceReading, is_alike, is_same_host
 from crawlers.suggestions.naming.fields import choose_fields
 from crawlers.suggestions.tables import Cell, Column, Field, FieldNames, Table
 from crawlers.suggestions.teaching import mark_rows
@@ -40,18 +40,32 @@ def marks_like(
     something here.
     """
     with suppress(FieldmarkError):
-        new = _read(extractor, document)
-        if not (new and new.records):
+        document = in_list(document, extractor.list_path)
+        if bool(extractor.layout) != bool(document.page):
             return None
-        taught = load_taught()
-        if not is_alike(SourceReading(_for_list(extractor), taught.document), new):
-            return None
-        fields = _fields_read(new)
-        table = Table(new.document, len(new.result.rows), [field.column for field in fields if field.column.cells])
-        training_set = mark_rows(table, _only_wanted(table, fields, wanted) if wanted else fields)
-        if training_set:
-            return _with_settings(_without_dismissed(training_set, new), taught, new, bool(wanted))
+        extractor = _for_list(extractor)
+        moved = replace(extractor, settled={}, language=None)
+        if extractor.layout and document.page:
+            moved = replace(moved, layout=_moved_onto(document.page, extractor.layout))
+        glimpse = _read(moved, document, COMPARED_ROWS)
+        if glimpse.records:
+            taught = load_taught()
+            if is_alike(_read(extractor, taught.document, COMPARED_ROWS), glimpse):
+                return _mark(glimpse if document.page else _read(moved, document, SAMPLE_ROWS), taught, wanted)
     return None
+
+
+def _mark(reading: SourceReading, taught: TrainingSet, wanted: Mapping[str, str]) -> TrainingSet | None:
+    fields = _fields_read(reading)
+    table = Table(reading.document, len(reading.result.rows), [field.column for field in fields if field.column.cells])
+    if wanted:
+        fields = _only_wanted(table, fields, wanted)
+    training_set = mark_rows(table, fields)
+    if training_set is None:
+        return None
+    if not wanted:
+        training_set = replace(training_set, rules=reading.extractor.rules)
+    return _with_settings(_without_dismissed(training_set, reading), taught, reading.document)
 
 
 def _for_list(extractor: Extractor) -> Extractor:
@@ -60,14 +74,11 @@ def _for_list(extractor: Extractor) -> Extractor:
     return replace(extractor, detail=None, for_each=None, rules=rules)
 
 
-def _read(extractor: Extractor, document: Document) -> SourceReading | None:
-    extractor = replace(_for_list(extractor), settled={}, language=None)
-    document = in_list(document, extractor.list_path)
-    if bool(extractor.layout) != bool(document.page):
-        return None
-    if extractor.layout and document.page:
-        return SourceReading(replace(extractor, layout=_moved_onto(document.page, extractor.layout)), document)
-    rows = document.rows[:SAMPLE_ROWS]
+def _read(extractor: Extractor, document: Document, most_rows: int) -> SourceReading:
+    """Read a page whole, and of other sources the first rows."""
+    if document.page:
+        return SourceReading(extractor, document)
+    rows = document.rows[:most_rows]
     if extractor.attributes:
         rows = [with_attribute_values(row) for row in rows]
     return SourceReading(extractor, replace(document, rows=rows))
@@ -153,18 +164,16 @@ def _without_dismissed(training_set: TrainingSet, reading: SourceReading) -> Tra
     return training_set
 
 
-def _with_settings(training_set: TrainingSet, taught: TrainingSet, new: SourceReading, is_limited: bool) -> TrainingSet:
-    """Take over how lists, statuses and further pages are read. `is_limited` if no further field may come of that."""
+def _with_settings(training_set: TrainingSet, taught: TrainingSet, document: Document) -> TrainingSet:
+    """Take over how lists and further pages are read."""
     names = training_set.marked_fields
-    training_set = replace(training_set, next_link=_next_link(taught, new.document))
+    training_set = replace(training_set, next_link=_next_link(taught, document))
     if taught.record_for_each in names:
         training_set = replace(training_set, record_for_each=taught.record_for_each)
     if taught.keeps_own_fields is False:
         training_set = replace(training_set, keeps_own_fields=False)
-    if not is_limited:
-        training_set = replace(training_set, rules=new.extractor.rules)
     # Another site may write 03/04 for another day.
-    if not is_same_host(taught.document, new.document):
+    if not is_same_host(taught.document, document):
         return training_set
     answers = {name: answer for name, answer in taught.answers.items() if name in names}
     return replace(training_set, answers=answers, language=taught.language)

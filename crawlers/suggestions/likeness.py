@@ -20,7 +20,7 @@ from crawlers.formats.data.records import family_of
 from crawlers.formats.limits import spread
 from crawlers.formats.page import elements_with_text
 from crawlers.pages.likeliest import likeliest_list
-from crawlers.pages.markup import TextShape, length_of, without_states
+from crawlers.pages.markup import ROW_TAG, TextShape, length_of, without_states
 from crawlers.patterns.tokens import mask_numbers
 from crawlers.results import Record, Result
 
@@ -47,7 +47,8 @@ LABEL = 1.5
 USUAL_SEPARATOR = 1.0
 OTHER_SEPARATOR = 2.0
 TYPED_FIELD = 1.0
-SAME_HOST = 1.0
+SAME_HOST = 0.5
+SAME_LINKS = 0.5
 SAME_SURROUNDINGS = 3.0
 
 # The classes of style frameworks, and others that unrelated sites share.
@@ -83,7 +84,9 @@ def clues_needed_by(extractor: Extractor) -> frozenset[str]:
         return frozenset(["/".join(extractor.list_path)])
     if extractor.layout:
         steps = [inner.step for cells in extractor.layout.cells.values() for cell in cells for inner in cell.way]
-        return frozenset(clue for step in steps for clue in _markup_of(step.tag, step.classes))
+        steps += [rule.path[-1] for rule in extractor.layout.lists if rule.path]
+        clues = {clue for step in steps if step.tag != ROW_TAG for clue in _markup_of(step.tag, step.classes)}
+        return frozenset(["<body>", *clues])
     patterns = extractor.patterns
     labels = " ".join(branch.name for branch in patterns.branches)
     signs = [node for node in patterns.graph.symbols_from(0) if isinstance(node, str) and node.isprintable()]
@@ -108,7 +111,8 @@ class SourceReading:
     @cached_property
     def records(self) -> list[Record]:
         """Also those that only wait for an answer, as to whether 03/04 is in April."""
-        waiting = [held.record for held in self.result.held if held.record and held.row in self.result.unanswered]
+        questions = self.result.questions.keys()
+        waiting = [held.record for held in self.result.held if held.record and held.doubted <= questions]
         return sorted([*self.result.records, *waiting], key=lambda record: record.row)
 
     @property
@@ -141,6 +145,11 @@ class SourceReading:
     def connectors(self) -> set[tuple[str, str]]:
         """The labels and separators before the fields of most rows, each with its field."""
         return _usual(_connectors(record, self.result.rows[record.row]) for record in self.sample)
+
+    @cached_property
+    def link_folders(self) -> set[str]:
+        """What the paths of most rows' links begin with, as "events"."""
+        return _usual(urlsplit(record.link or "").path.split("/")[1:-1][:1] for record in self.sample)
 
     @cached_property
     def headings(self) -> list[str]:
@@ -220,6 +229,8 @@ def _evidence(taught: SourceReading, new: SourceReading) -> Iterator[float]:
         yield SAME_SURROUNDINGS
     if is_same_host(taught.document, new.document):
         yield SAME_HOST
+    if taught.link_folders & new.link_folders:
+        yield SAME_LINKS
 
 
 def _markup_within(row: Element) -> Iterator[str]:

@@ -1,25 +1,35 @@
+import re
+
 from playwright.sync_api import expect
 
-from tests.support.browsing import create_account, press, row
+from tests.support.browsing import click_through, create_account, press, row
 from tests.support.feeds import AGENDA, Feed
 
 
-def test_imported_feeds_are_marked_one_after_the_other(new_page, account, server):
+def test_the_queue_is_worked_through_with_one_key_for_each_source(new_page, account, server):
     address, cookies = account
     page = new_page(storage_state=cookies)
-    page.goto(address)
-    page.get_by_role("link", name="Import").click()
-    lines = [f"{Feed(server, AGENDA, f'/{name}').url},{name},list,6h,jazz" for name in ("North", "South")]
-    page.get_by_label("Or paste addresses").fill("\n".join(lines))
-    page.get_by_label("Let me mark the feeds too").check()
+    page.goto(f"{address.rstrip('/')}/add/many")
+    lines = [f"{name},{Feed(server, AGENDA, f'/{name}').url}" for name in ("North", "South", "West")]
+    page.get_by_label("Or paste addresses").fill("\n".join(["Venue,Website", *lines]))
+    page.get_by_label("Fields").fill("title, date, price")
     press(page, "Import")
-    press(page, "Mark")
-    for name in ("North", "South"):
-        expect(row(page, 0)).to_be_visible()
-        press(page, "Save…")
-        expect(page.get_by_label("Name")).to_have_value(name)
-        press(page, "Save")
-    expect(page.get_by_text("checks the source every 6 hours")).to_be_visible()
+    expect(page.get_by_role("columnheader")).to_have_text(
+        [re.compile(words) for words in (r"title\s+4 of 4", r"date\s+4 of 4", r"price\s+not found")], timeout=20_000
+    )
+    while "3 to check" not in page.locator("#queue-counts").inner_text():
+        page.reload()
+
+    for key, following in (("a", "South"), ("s", "West"), ("u", "North"), ("a", "South")):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        expect(page.locator("#queued-title")).to_have_text(following)
+    page.keyboard.press("c")
+    expect(row(page, 0)).to_be_visible()
+    click_through(page.get_by_role("button", name="Save", exact=True))
+    expect(page.locator("#queued-title")).to_have_text("West")
+    press(page, "Accept")
+    expect(page.get_by_text("Nothing is waiting any more")).to_be_visible()
 
 
 def test_a_refresh_of_the_home_page_keeps_ticks_focus_and_typing(new_page, installation, feed):

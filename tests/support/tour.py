@@ -162,7 +162,9 @@ def _many(page, server, visit):
     page.get_by_label("Or paste addresses").fill(f"{server.url('/agenda?all')}\nnot an address")
     press(page, "Import")
     yield "an import with a problem"
-    yield from visit("/queue")
+    yield from visit("/queue/all")
+    follow(page, "Check the tables")
+    yield "a table in the queue"
     for action in ("Schedule…", "Tag…", "Remove…"):
         follow(page, "Crawlers", exact=True)
         page.get_by_label("Tick all").check()

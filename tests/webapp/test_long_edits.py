@@ -27,6 +27,7 @@ from webapp.models import Capture, Crawler, SourceRow
 from webapp.models.edits import Edit, UndoBatch
 from webapp.services.captures import captures
 from webapp.services.crawlers import corrections, edits, importing, removal
+from webapp.services.marking import queue_work
 from webapp.services.runs import editing, rereading, resending, scopes
 
 pytestmark = pytest.mark.django_db
@@ -419,7 +420,7 @@ def test_no_transaction_spans_parsing_reading_or_learning(source, editor, monkey
     assert Crawler.objects.count() == 1
     other = Feed(source.served.server, lines(SHOWS), "/other")
     importing.enqueue(read_list(other.url.encode()), importing.ImportChoices())
-    importing.finish()
+    queue_work.finish()
     assert (Crawler.objects.count(), inside) == (2, [])
 
 

@@ -19,6 +19,7 @@ from crawlers.sources.curl import is_command
 from webapp import kinds
 from webapp.forms.access import AccessForm, typed_headers
 from webapp.forms.fields import (
+    FieldNamesField,
     ManyFilesInput,
     TagsField,
     TimeZoneField,
@@ -236,8 +237,7 @@ class ImportForm(ScheduleForm):
         label="Files",
         required=False,
         widget=ManyFilesInput,
-        help_text="OPML from a feed reader, exported definitions, or a CSV with the columns address, name, kind, "
-        "schedule and tags. Only the address is needed.",
+        help_text="A CSV with a column of addresses, OPML from a feed reader, or exported definitions.",
     )
     pasted = forms.CharField(
         label="Or paste addresses",
@@ -246,12 +246,18 @@ class ImportForm(ScheduleForm):
         help_text="One on each line, or cells copied from a spreadsheet.",
         widget=forms.Textarea({"rows": 6, "spellcheck": "false"}),
     )
+    wanted = FieldNamesField(
+        label="Fields",
+        required=False,
+        help_text="With commas between them. Each source's table is then suggested in these fields, and waits until "
+        "you accept it. Leave it empty to get the fields that each source has.",
+        widget=forms.TextInput({"placeholder": "title, date, time, location", "autocomplete": "on"}),
+    )
     tags = TagsField(label="Tags for all in the list", required=False, help_text="With commas between them.")
     marks_feeds = forms.BooleanField(
-        label="Let me mark the feeds too",
+        label="Let me check the feeds too",
         required=False,
-        help_text="Otherwise feeds and calendars are saved as they come, and only pages wait to be marked. "
-        "You can add marks at any time.",
+        help_text="Without this or any fields, feeds and calendars are saved as they come, and only pages wait.",
     )
     are_sites = forms.BooleanField(
         label="These are news sites",
@@ -276,7 +282,7 @@ class ImportForm(ScheduleForm):
         required=False,
         help_text="Only for a public calendar or feed. It is recorded with your name.",
     )
-    field_order = ("uploads", "pasted", "are_sites", "every", "on", "at", "tags", "marks_feeds")
+    field_order = ("uploads", "pasted", "wanted", "every", "on", "at", "tags", "marks_feeds", "are_sites")
     FOLDED = ("headers", "sign_in_name", "sign_in_password", "is_excepted")
 
     def __init__(self, data: Any, files: Any, account: User) -> None:
@@ -325,4 +331,5 @@ class ImportForm(ScheduleForm):
             given["are_sites"],
             LeftOutSecrets(given["headers"], given["sign_in_name"], given["sign_in_password"]),
             self._account if given.get("is_excepted") else None,
+            given["wanted"],
         )

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 
 from crawlers import FieldmarkError
 from crawlers.definition import clean_tags
+from crawlers.source_lists import parse_field_names
 from webapp.time_zones import zone_named
 
 # Any number this long fits the databases' integers.
@@ -51,6 +52,12 @@ class TimeZoneField(forms.CharField):
         typed: str = super().clean(value)
         with as_invalid():
             return typed and zone_named(typed)
+
+
+class FieldNamesField(forms.CharField):
+    def clean(self, value: Any) -> tuple[str, ...]:
+        with as_invalid():
+            return parse_field_names(super().clean(value))
 
 
 def parse_ids(values: Iterable[str]) -> list[int]:

@@ -337,6 +337,10 @@ class QueuedSource(models.Model):
     is_accepted = models.BooleanField(default=False)
 
     @property
+    def title(self) -> str:
+        return self.name or self.table.get("title") or self.host
+
+    @property
     def schedule(self) -> Schedule:
         return Schedule(self.every, self.at, self.on)
 

@@ -1,7 +1,6 @@
-"""Adding one source or many, the example venue, and the queue of sources that wait to be marked."""
+"""Adding one source or many, and the example venue."""
 
 from django.contrib import messages
-from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,19 +10,14 @@ from crawlers.definition_file import MAX_BYTES
 from crawlers.sources import Source
 from crawlers.sources.sign_in.account import SignInError, SignInNeeded
 from webapp.forms.crawlers import AddressForm, ImportForm
-from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
-from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers import access, crawlers
 from webapp.services.crawlers.importing import ImportReport, import_file
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
 from webapp.services.sources import example, sessions
 from webapp.views.access import account_of
-from webapp.views.common import page_of
 from webapp.wording import counted
-
-PAGE_SIZE = 100
 
 
 def add(request: HttpRequest) -> HttpResponse:
@@ -111,47 +105,3 @@ def _report_import(request: HttpRequest, report: ImportReport) -> HttpResponse:
     if len(report.added) == 1:
         return redirect(report.added[0].crawler)
     return redirect("home")
-
-
-def list_queue(request: HttpRequest) -> HttpResponse:
-    entries = QueuedSource.objects.order_by("is_saving", Case(When(error="", then=0), default=1), "pk")
-    page = page_of(request, entries, PAGE_SIZE)
-    return render(request, "adding/queue.html", {"page": page, "queue": queue.counts()})
-
-
-@require_POST
-def change_queue(request: HttpRequest) -> HttpResponse:
-    entries = QueuedSource.objects.all()
-    chosen = entries
-    if "all" not in request.POST:
-        chosen = entries.filter(pk__in=parse_ids(request.POST.getlist("ids")))
-    match request.POST.get("action"):
-        case "retry":
-            queue.save_unmarked(entries.exclude(error=""))
-        case _ if not chosen.exists():
-            messages.info(request, "Tick one or more sources first.")
-        case "save":
-            left = chosen.count() - queue.save_unmarked(chosen)
-            if left:
-                messages.info(request, f"Left {counted(left, 'source')} waiting, since marking has begun there.")
-        case "remove":
-            count = queue.remove(chosen)
-            messages.success(request, f"Removed {counted(count, 'source')} from the queue.")
-    return redirect("queue")
-
-
-@require_POST
-def mark_queued(request: HttpRequest, entry_id: int) -> HttpResponse:
-    entry = QueuedSource.objects.filter(pk=entry_id).first()
-    if entry is None:
-        messages.info(request, "That source has been saved or removed already.")
-        return redirect("queue")
-    return open_queued(request, entry)
-
-
-def open_queued(request: HttpRequest, entry: QueuedSource) -> HttpResponse:
-    try:
-        return redirect(queue.open_for_marking(entry))
-    except FieldmarkError as error:
-        messages.error(request, f"{entry.name or entry.shown_url} could not be opened. {error}")
-        return redirect("queue")

@@ -1,6 +1,7 @@
 """Saving marks, restoring versions and renaming fields: each with its preview, its progress and its Undo."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 from uuid import UUID
@@ -28,8 +29,8 @@ from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
 from webapp.services.marking import drafts, field_names, queue, saving
 from webapp.services.marking.fields import colours, list_field_names
 from webapp.views.access import View
-from webapp.views.adding import open_queued
 from webapp.views.common import page_of, way_back
+from webapp.views.queue import go_on_after
 from webapp.wording import counted
 
 SHOWN_REFUSALS = 5
@@ -197,21 +198,20 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     is_as_proposed = "as_proposed" in request.POST
     answers = None if is_as_proposed else request.POST or None
     form = CrawlerForm(answers, draft.source, name=proposed.name)
-    following = entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
     has_other_marks = request.POST.get("seen") not in (None, saving.fingerprint(draft))
     if (is_as_proposed or form.is_valid()) and not has_other_marks:
+        acceptance = entry and queue.Acceptance.of(entry)
         crawler = saving.save_as_new(draft, proposed if is_as_proposed else form.settings())
-        if following:
-            messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.shown_url}.")
-            return open_queued(request, following)
+        if acceptance:
+            return go_on_after(request, replace(acceptance, name=crawler.name))
         messages.success(request, f"Saved. From now on it checks the source {crawler.schedule}.")
         return redirect(crawler)
     context = outlook_context(request, saving.preview_as_new(draft))
-    context |= {"draft": draft, "form": form, "following": following, "is_shown_again": has_other_marks}
+    context |= {"draft": draft, "form": form, "is_shown_again": has_other_marks}
     context["has_marks"] = draft.training_set.has_list_marks or bool(draft.training_set.sample.fields)
-    return render(request, "adding/save_queued.html" if following else "editing/save_new.html", context)
+    return render(request, "editing/save_new.html", context)
 
 
 def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:

@@ -13,7 +13,7 @@ from webapp.models import Crawler, Workspace
 from webapp.models.workspace import HEARTBEAT_EVERY
 from webapp.services.alerts import alerts
 from webapp.services.captures import disk
-from webapp.services.crawlers import importing
+from webapp.services.marking import queue_work
 from webapp.worker import jobs
 from webapp.worker.dispatcher import GRACE_SECONDS, RETRY_SECONDS, Dispatcher, dead_leases_end
 from webapp.worker.jobs import PeriodicJob
@@ -57,7 +57,7 @@ def run_until(stopped: threading.Event) -> None:
 def run_once() -> None:
     """Run the crawlers that are due, and then each periodic job once."""
     with jobs.around_command(jobs.PERIODIC):
-        importing.finish()
+        queue_work.finish()
         dispatcher = Dispatcher()
         started = now()
         deadline = dead_leases_end()
@@ -106,7 +106,7 @@ def _reschedule(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
 
 def _start_imports() -> None:
     if not disk.is_full():
-        importing.start_waiting()
+        queue_work.start_waiting()
 
 
 def _record_heartbeat() -> None:

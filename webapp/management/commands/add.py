@@ -6,11 +6,12 @@ from django.core.management.base import CommandParser
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
 from crawlers.definition_file import MAX_BYTES
-from crawlers.source_lists import ListedSource, is_definition, read_list
+from crawlers.source_lists import ListedSource, is_definition, parse_field_names, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.crawlers import QueuedSource, without_removed
 from webapp.services.crawlers import definitions, importing
+from webapp.services.marking import queue_work
 
 
 class Command(PlainCommand):
@@ -21,8 +22,12 @@ class Command(PlainCommand):
         parser.add_argument(
             "--queue", dest="only_queue", action="store_true", help="fetch nothing; leave a list's sources to be marked"
         )
+        parser.add_argument(
+            "--fields", default="", help='suggest only these, as in "title, date"; each table then waits to be accepted'
+        )
 
-    def handle(self, *, files: list[Path], only_queue: bool, **options: Any) -> None:
+    def handle(self, *, files: list[Path], only_queue: bool, fields: str, **options: Any) -> None:
+        choices = importing.ImportChoices(saves_unmarked=not only_queue, wanted=parse_field_names(fields))
         for path in files:
             try:
                 with about(path):
@@ -30,7 +35,7 @@ class Command(PlainCommand):
                     if is_definition(data, path.name):
                         self._add_definition(path, data)
                     else:
-                        self._add_list(path, data, only_queue)
+                        self._add_list(path, data, choices, only_queue)
             except FieldmarkError as error:
                 self.fail(str(error))
 
@@ -40,15 +45,16 @@ class Command(PlainCommand):
             self.stderr.write(f"{path}: {warning}")
         self._report_added(definitions.add_crawler(definition))
 
-    def _add_list(self, path: Path, data: bytes, only_queue: bool) -> None:
-        receipt = importing.enqueue(read_list(data, path.name), importing.ImportChoices(saves_unmarked=not only_queue))
+    def _add_list(self, path: Path, data: bytes, choices: importing.ImportChoices, only_queue: bool) -> None:
+        receipt = importing.enqueue(read_list(data, path.name), choices)
         for unusable in receipt.unusable:
             self.fail(f"{path}, line {unusable.line}: {unusable.reason}")
         for crawler in receipt.sites:
             self._report_added(definitions.Added(crawler, definitions.SITE_ADDED))
         # In the order of the list. The crawler application may be taking some of them too.
         for source in receipt.queued:
-            importing.finish(receipt.batch, source.url)
+            if not only_queue:
+                queue_work.finish(receipt.batch, source.url)
             self._report_outcome(path, source)
 
     def _report_outcome(self, path: Path, source: ListedSource) -> None:
@@ -57,7 +63,7 @@ class Command(PlainCommand):
             self.fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")
             return
         if entry:
-            self.stdout.write(f"Queued {entry.name or entry.shown_url}: it waits to be marked in the browser.")
+            self.stdout.write(f"Queued {entry.name or entry.shown_url}: its table waits to be checked in the browser.")
             return
         first_run = without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first()
         if first_run:

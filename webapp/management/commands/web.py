@@ -19,13 +19,19 @@ from webapp.batching import SWITCH_INTERVAL
 from webapp.database import release_connection
 from webapp.management.base import PlainCommand, add_address_arguments
 from webapp.services.accounts import accounts
-from webapp.services.crawlers import edits, importing, removal
+from webapp.services.crawlers import edits, removal
+from webapp.services.marking import queue_work
 from webapp.wording import command
 
 EVERYWHERE = ("0.0.0.0", "::")
 THREADS = 16
 # What requests have left to the background. It goes on here too, so that it needs no crawler application.
-UNFINISHED_WORK = (edits.carry_on_unfinished, removal.purge_removed_crawlers, importing.start_waiting)
+UNFINISHED_WORK = (
+    edits.carry_on_unfinished,
+    removal.purge_removed_crawlers,
+    queue_work.stand_in,
+    queue_work.save_accepted,
+)
 
 
 class Command(PlainCommand):

@@ -20,7 +20,7 @@ from crawlers.sources import Source, without_credentials
 from crawlers.training import TrainingSet, extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.database import AdvisoryLock, exclusive_transaction
-from webapp.models import Crawler, Run, Tag, Workspace
+from webapp.models import Crawler, Run, Tag, Version, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
 from webapp.services.runs import details, plans, resending, run, ways
@@ -91,9 +91,12 @@ def create(
     first: FetchedDocument,
     alongside: Callable[[], object] | None = None,
     page_requests: str = "",
+    is_as_suggested: bool = False,
 ) -> Run:
     """Save a crawler together with its first run. `alongside` joins that transaction, and may refuse it."""
     crawler, version, plan = plan_first_run(settings, training_set, first)
+    if is_as_suggested:
+        version = replace(version, origin="The suggested table was accepted.", kind=Version.ACCEPTED)
     crawler.way = ways.first_way(crawler, version.extractor, first, page_requests)
     with short_transaction():
         if alongside:

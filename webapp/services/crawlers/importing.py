@@ -1,50 +1,27 @@
-"""Takes in lists of sources and definition files, and saves the queued sources that need no marks."""
+"""Takes in lists of sources and definition files: their sources are queued, or become crawlers at once."""
 
-import logging
 import secrets
-import threading
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
-from django.db import DatabaseError, connection
-from django.db.models import Q, QuerySet
-from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
-from crawlers.formats import obstacle
-from crawlers.formats.html.reader import BOT_WALL
-from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
 from crawlers.source_definition import NO_SECRETS, LeftOutSecrets
 from crawlers.source_lists import ListedSource, ListLine, UnusableLine, is_definition, read_list
 from crawlers.sources import Source
-from crawlers.training import TrainingSet
-from webapp.background import BackgroundTasks
 from webapp.batching import batches
 from webapp.database import AdvisoryLock, exclusive_transaction
-from webapp.models import Crawler
+from webapp.models import Capture, Crawler
 from webapp.models.crawlers import QueuedSource
+from webapp.services.captures import captures
 from webapp.services.crawlers import access, crawlers, definitions
-from webapp.services.sources import sources
 
 HOURLY = Schedule("1h")
-MOST_FETCHES = 16
-# Longer than a fetch can take, so it is never renewed. After a kill, the source is taken up again when it is over.
-LEASE = timedelta(minutes=5)
-
-logger = logging.getLogger(__name__)
-
-_tasks = BackgroundTasks[object](2 * MOST_FETCHES)
-_lock = threading.Lock()
-# One source of a host at a time: more would only wait for that host's delay, and keep other hosts waiting.
-_busy_hosts: set[str] = set()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +36,8 @@ class ImportChoices:
     # These are for one definition: its secrets, and the administrator who excepts its address from robots.txt.
     left_out: LeftOutSecrets = NO_SECRETS
     excepted_by: User | None = None
+    # The only fields to suggest. With any, every source waits until its table is accepted.
+    wanted: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -82,10 +61,6 @@ class Receipt:
     unusable: list[UnusableLine] = field(default_factory=list)
     # They need no marks, and so no place in the queue.
     sites: list[Crawler] = field(default_factory=list)
-
-
-class _NoLongerQueued(Exception):
-    pass
 
 
 def import_file(data: bytes, file_name: str, choices: ImportChoices, report: ImportReport) -> None:
@@ -141,7 +116,8 @@ def enqueue(lines: Sequence[ListLine], choices: ImportChoices) -> Receipt:
 def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> list[ListedSource]:
     """Return the sources that can be added, and note why each other line cannot."""
     followed = {crawlers.address_key(url): name for url, name in Crawler.objects.values_list("url", "name")}
-    being_marked = set(QueuedSource.objects.exclude(draft=None).values_list("url", flat=True))
+    in_work = QueuedSource.objects.exclude(draft=None).exclude(draft__history=[], is_accepted=False)
+    being_marked = set(in_work.values_list("url", flat=True))
     listed = {line.url for line in lines if isinstance(line, ListedSource)}
     names = set(Crawler.objects.values_list("name", flat=True))
     names.update(name for url, name in QueuedSource.objects.values_list("url", "name") if url not in listed)
@@ -168,21 +144,26 @@ def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> 
 
 
 def _dequeue(listed: Sequence[ListedSource]) -> None:
-    QueuedSource.objects.filter(url__in=[source.url for source in listed], draft=None).delete()
+    """Take these addresses out of the queue, with the drafts that nobody has changed, which go with their captures."""
+    entries = QueuedSource.objects.filter(url__in=[source.url for source in listed], is_accepted=False)
+    contents = dict(entries.filter(draft__history=[]).values_list("draft__capture", "draft__capture__content"))
+    Capture.objects.filter(pk__in=contents).delete()
+    captures.sweep(contents.values())
+    entries.filter(draft=None).delete()
 
 
 def _queue_entry(source: ListedSource, choices: ImportChoices, batch: str) -> QueuedSource:
-    schedule = source.schedule or choices.schedule
+    entry = new_entry(source.url, source.name, source.schedule or choices.schedule, _with_tags(source.tags, choices))
+    entry.batch = batch
+    entry.wanted = list(choices.wanted)
+    entry.is_saving = entry.saves_unmarked = choices.saves_unmarked and not choices.wanted
+    return entry
+
+
+def new_entry(url: str, name: str, schedule: Schedule, tags: Sequence[str]) -> QueuedSource:
+    host = urlsplit(url).netloc.rpartition("@")[2]
     return QueuedSource(
-        url=source.url,
-        host=urlsplit(source.url).netloc.rpartition("@")[2],
-        name=source.name,
-        every=schedule.every,
-        at=schedule.at,
-        on=schedule.on,
-        tags=list(_with_tags(source.tags, choices)),
-        batch=batch,
-        is_saving=choices.saves_unmarked,
+        url=url, host=host, name=name, every=schedule.every, at=schedule.at, on=schedule.on, tags=list(tags)
     )
 
 
@@ -190,7 +171,7 @@ def _site_settings(source: ListedSource, choices: ImportChoices) -> crawlers.Set
     schedule = choices.schedule
     if schedule == HOURLY:
         schedule = crawlers.DAILY
-    name = _name_for(source.name, "", source.url)
+    name = name_for(source.name, "", source.url)
     tags = _with_tags(source.tags, choices)
     return crawlers.Settings(name, Source(source.url), source.schedule or schedule, "", tags)
 
@@ -199,103 +180,7 @@ def _with_tags(own: Sequence[str], choices: ImportChoices) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*own, *choices.tags]))
 
 
-def _name_for(chosen: str, title: str, url: str) -> str:
+def name_for(chosen: str, title: str, url: str) -> str:
     if chosen:
         return crawlers.free_name(chosen)
     return crawlers.name_for(title, url)
-
-
-# Saving what is in the queue
-
-
-def start_waiting(batch: str | None = None) -> None:
-    """Start to save as many queued sources as there is room for. Each thread goes on until none is left for it."""
-    while entry := _take(batch):
-        _tasks.start(object(), _save_one_after_another, entry, batch)
-
-
-def finish(batch: str | None = None, url: str | None = None) -> None:
-    """Work until all have been dealt with, here or in another process, or until the one with that address has."""
-    awaited = _to_save(batch)
-    if url:
-        awaited = awaited.filter(url=url)
-    while awaited.exists():
-        start_waiting(batch)
-        time.sleep(0.1)
-
-
-def _to_save(batch: str | None) -> QuerySet[QueuedSource]:
-    entries = QueuedSource.objects.filter(is_saving=True)
-    if batch:
-        return entries.filter(batch=batch)
-    return entries
-
-
-def _take(batch: str | None) -> QueuedSource | None:
-    """Lease the next source whose host is not busy."""
-    free = _to_save(batch).filter(Q(leased_until=None) | Q(leased_until__lte=now()))
-    with _lock:
-        while len(_busy_hosts) < MOST_FETCHES:
-            entry = free.exclude(host__in=_busy_hosts).order_by("pk").first()
-            if entry is None:
-                break
-            if free.filter(pk=entry.pk).update(leased_until=now() + LEASE):
-                _busy_hosts.add(entry.host)
-                return entry
-    return None
-
-
-def _save_one_after_another(entry: QueuedSource | None, batch: str | None) -> None:
-    try:
-        while entry:
-            try:
-                _save_or_note_why_not(entry)
-            finally:
-                with _lock:
-                    _busy_hosts.remove(entry.host)
-            entry = _take(batch)
-    except DatabaseError as error:
-        logger.warning("A queued source was not stored: %s", error)
-    finally:
-        connection.close()
-
-
-def _save_or_note_why_not(entry: QueuedSource) -> None:
-    reason = ""
-    try:
-        first = sources.first_page(Source(entry.url))
-        # A page that scripts fill is rendered when someone comes to mark it.
-        reason = BOT_WALL if obstacle(first.document) == BOT_WALL else ""
-        needs_marks = first.document.page and not first.document.rows
-        if not (reason or needs_marks):
-            with suppress(_NoLongerQueued):
-                _save_unmarked(entry, first)
-    except FieldmarkError as error:
-        reason = str(error)
-    except Exception as error:
-        # Anything else must end its saving too, or it would be tried again for ever.
-        logger.error("Adding a source stopped on an unexpected error: %r", error)
-        reason = f"Adding it stopped on an unexpected error ({type(error).__name__}). Try again."
-    # If it was saved, it is no longer there.
-    QueuedSource.objects.filter(pk=entry.pk).update(
-        is_saving=False, leased_until=None, needs_marks=not reason, error=reason
-    )
-
-
-def _save_unmarked(entry: QueuedSource, first: FetchedDocument) -> None:
-    name = _name_for(entry.name, first.document.title, entry.url)
-    settings = crawlers.Settings(name, Source(entry.url), entry.schedule, "", tuple(entry.tags))
-
-    def take_from_queue() -> None:
-        # Meanwhile someone may have removed it, or begun to mark it.
-        if not QueuedSource.objects.filter(pk=entry.pk, is_saving=True).delete()[0]:
-            raise _NoLongerQueued
-        other = Crawler.objects.filter(url=entry.url).only("name").first()
-        if other:
-            raise FieldmarkError(f"The crawler “{other.name}” follows this address already.")
-
-    try:
-        crawlers.create(settings, TrainingSet.start(first.document), first, take_from_queue)
-    except crawlers.NameInUse:
-        # Another source with the same title was saved while this one was being read.
-        _save_unmarked(entry, first)

@@ -43,6 +43,7 @@ def _hide(crawler_ids: list[int]) -> None:
     )
     for model in (Crawler.tags.through, Draft, DiskUse):
         model.objects.filter(crawler__in=crawler_ids).delete()
+    Draft.objects.filter(like_crawler__in=crawler_ids).update(like_crawler=None)
     delete_unused_tags()
 
 

@@ -4,7 +4,7 @@ A change is worked out outside any transaction, since it may parse a page or lea
 still as it was read. If another tab came first, it is worked out again.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -33,6 +33,7 @@ from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.services.captures import captures
 from webapp.services.marking import lists, rebasing, suggested, trials
+from webapp.services.marking.like_crawlers import ANY_FIELDS, ChosenFields, FirstMarks, first_marks
 from webapp.services.runs import store, ways
 from webapp.services.sources import sources
 
@@ -56,29 +57,44 @@ class DraftGone(FieldmarkError):
         super().__init__("These marks have been saved or discarded in another tab.")
 
 
-def start(source: Source, may_be_sign_in_page: bool = False, wanted: Mapping[str, str] | None = None) -> Draft:
-    """Fetch a source, and begin the draft of a new crawler with the suggested marks, in the `wanted` fields if any.
+def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
+    """Fetch a source, and begin the draft of a new crawler with the suggested marks.
 
     A draft without a history is untouched, whatever has been suggested in it.
     """
     _discard_abandoned()
-    first = sources.first_page(source, expected=Expectation())
+    return start_on(source, sources.first_page(source, expected=Expectation()), ANY_FIELDS, may_be_sign_in_page)
+
+
+def start_on(source: Source, first: FetchedDocument, chosen: ChosenFields, may_be_sign_in_page: bool = False) -> Draft:
+    """Begin with a source that has been fetched."""
     document = lists.first_choice(first.document)
     if not document.rows:
         document.require_page(EMPTY_SOURCE)
         if not (source.sign_in or may_be_sign_in_page):
             refuse_sign_in_page(source.url, SiteAnswer(first.fetched))
         refuse_obstacle(document)
-    columns = _columns_of(suggested.training_set_for(document, wanted))
+    return create(source, first, first_marks(first.document, chosen))
+
+
+def create(source: Source, first: FetchedDocument, marks: FirstMarks) -> Draft:
+    columns = _columns_of(marks.training_set)
+    columns["like_crawler_id"] = marks.like_crawler_id
     columns["page_requests"] = ways.page_requests_of(first, source)
     columns["notice"] = first.warning
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
         draft = Draft.objects.create(
-            url=source.url, access=source.stored_access(), title=document.title, capture=capture, **columns
+            url=source.url, access=source.stored_access(), title=first.document.title, capture=capture, **columns
         )
     lists.remember(capture, first.document)
     return draft
+
+
+def begin_again(draft: Draft, marks: FirstMarks) -> Draft:
+    """Give a new crawler's draft other first marks, unless a person has changed it."""
+    columns = _columns_of(marks.training_set) | {"like_crawler_id": marks.like_crawler_id}
+    return _update(draft.pk, lambda latest: {} if latest.history else columns)
 
 
 def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
@@ -91,7 +107,7 @@ def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
             return {"sample": sample_to_data(replace(training_set, snapshots=(*training_set.snapshots, snapshot)))}
         if latest.crawler_id:
             return {"sample": sample_to_data(replace(training_set, snapshots=(snapshot,)))}
-        return _columns_of(suggested.on_same_list(first.document))
+        return _columns_of(suggested.on_same_list(first.document)) | {"like_crawler_id": None}
 
     _update(draft.pk, with_page)
     with transaction.atomic():

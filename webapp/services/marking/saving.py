@@ -1,6 +1,7 @@
 """Saves a draft: as a new crawler, or as the next version of its own. A preview works out the same."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 from crawlers.digests import digest
@@ -42,18 +43,21 @@ def proposed_settings(draft: Draft) -> crawlers.Settings:
     return crawlers.Settings(name, draft.source, entry.schedule, "", tuple(entry.tags))
 
 
-def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
-    """Make a crawler of the draft, which then goes, together with its place in the queue."""
+def save_as_new(draft: Draft, settings: crawlers.Settings, check: Callable[[], object] | None = None) -> Crawler:
+    """Make a crawler of the draft, which then goes, together with its place in the queue. `check` may refuse that."""
 
     def end_draft() -> None:
         # A second click on the button waits here, and then finds the draft gone.
         if not Draft.objects.select_for_update().filter(pk=draft.pk).exists():
             raise drafts.DraftGone
+        if check:
+            check()
         QueuedSource.objects.filter(draft=draft).delete()
         drafts.discard(draft)
 
     first = captures.document_of(Capture.objects.get(drafts=draft))
-    return crawlers.create(settings, draft.training_set, first, end_draft, draft.page_requests).crawler
+    is_as_suggested = not draft.history and draft.training_set.has_list_marks
+    return crawlers.create(settings, draft.training_set, first, end_draft, draft.page_requests, is_as_suggested).crawler
 
 
 def as_proposal(draft: Draft) -> edits.Proposal:
