@@ -6,8 +6,8 @@ from crawlers.formats import Document
 from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.tables import Cell, Column, Table
 
-# The parts in which sources write several things. The others are one thing each, or a list of such.
-WRITTEN_PARTS = ("title", "summary", "content", "description")
+# These are one thing each, or a list of such, whatever signs they have.
+WHOLE_PARTS = ("categories", "published")
 
 
 def feed_tables(document: Document) -> list[Table]:
@@ -26,4 +26,4 @@ def feed_tables(document: Document) -> list[Table]:
 def _column(document: Document, part: str, cells: dict[int, Cell]) -> Column:
     if document.fields:
         return Column(cells, markup_names=(part,), own_field=part, is_whole=part != "description")
-    return Column(cells, markup_names=(part,), is_whole=part not in WRITTEN_PARTS)
+    return Column(cells, markup_names=(part,), is_whole=part in WHOLE_PARTS)

@@ -1,8 +1,4 @@
-"""Cuts the texts of a column that share a template, such as `date - act - hall`.
-
-A spread of the texts is shown to each way of splitting in turn. The first that finds a template splits all of them, and
-each piece is then treated as a column of its own. Texts in which nothing recurs stay whole.
-"""
+"""Tries the ways of splitting on a column, and again on each of its pieces."""
 
 import re
 from collections import defaultdict
@@ -13,43 +9,56 @@ from functools import cache, partial
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import word_set
 from crawlers.formats.limits import spread
-from crawlers.suggestions import anchors, labels, separators
-from crawlers.suggestions.masks import language_of_dates, mask_values
-from crawlers.suggestions.pieces import FEW, MOST, NEARLY_ALL, Piece, Span, Split, is_prose, share_with
+from crawlers.suggestions.cutting import anchors, labels, lines, numbers, separators, words
+from crawlers.suggestions.cutting.masks import language_of_dates, mask_values
+from crawlers.suggestions.cutting.pieces import (
+    FEW,
+    MOST,
+    NEARLY_ALL,
+    SHORT_PIECE,
+    Piece,
+    Span,
+    Split,
+    share_with,
+    typical_length,
+)
 from crawlers.suggestions.tables import Cell, Column, Table
 
 JUDGED_TEXTS = 60
 MOST_DEPTH = 10
 # A longer text is an article, and is in none of the pieces.
 LONGEST_TEXT = 5000
+# A source puts a whole record into one text if it has so few columns, or into these parts of a feed.
 FEW_COLUMNS = 2
+WRITTEN_PARTS = word_set("title summary content description")
 
-_ENDING = re.compile(r"\A(?:([^.]*(?:[^\W\d_]{4}|\d{3}|\)))\.|(.*\d[:.]\d\d) (?:Uhr|uur))\Z")
+_FULL_STOP = re.compile(r"(?<=\S)\.\Z")
+_CLOCK_WORD = re.compile(r"(?<=[:.]\d\d) (?:Uhr|uur)\Z")
 
 Splitter = Callable[[Sequence[str]], Split | None]
 
 # The surest first.
 SPLITTERS: tuple[Splitter, ...] = (
     labels.split_at_labels,
-    separators.split_at_line,
+    lines.split_at_line,
     anchors.split_at_outer_brackets,
     anchors.split_at_value,
     separators.split_at_sign,
-    anchors.split_at_code,
+    numbers.split_at_code,
     separators.split_at_colon,
-    anchors.split_at_count,
+    numbers.split_at_count,
     anchors.split_at_inner_brackets,
-    anchors.split_at_constant_start,
-    separators.split_at_words,
+    words.split_at_constant_start,
+    words.split_at_words,
 )
 # For a text that has to carry a whole record.
 FURTHER_SPLITTERS: tuple[Splitter, ...] = (
-    anchors.split_at_verb,
-    separators.split_at_sentence,
+    words.split_at_verb,
+    lines.split_at_sentence,
     separators.split_at_weak_sign,
-    anchors.split_at_common_word,
-    anchors.split_at_number,
-    separators.split_at_phrase,
+    words.split_at_common_word,
+    numbers.split_at_number,
+    words.split_at_phrase,
 )
 # These are trusted even if few of a cell's texts have what they find.
 SURE_SPLITTERS = (labels.split_at_labels, anchors.split_at_value)
@@ -86,9 +95,11 @@ def cut_columns(table: Table) -> Table:
     """Put in each column's place the columns that it is cut into, in reading order."""
     document = table.document
     is_feed = document.page is None and not document.list_path
-    # A page or data with many columns has set its values apart already.
-    is_eager = is_feed or sum(len(set(column.texts)) > 1 for column in table.columns) <= FEW_COLUMNS
-    columns = [cut for column in table.columns for cut in _cut_column(column, document.language, is_eager)]
+    has_few_columns = sum(len(set(column.texts)) > 1 for column in table.columns) <= FEW_COLUMNS
+    columns = []
+    for column in table.columns:
+        is_eager = not WRITTEN_PARTS.isdisjoint(column.markup_names) if is_feed else has_few_columns
+        columns += _cut_column(column, document.language, is_eager)
     return replace(table, columns=columns)
 
 
@@ -105,7 +116,7 @@ def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Co
     language = language_of_dates(spread(column.texts, JUDGED_TEXTS), language)
     cutter = Cutter(cache(partial(mask_values, language=language)), is_eager)
     pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
-    if pieces[0][1] is stretches:
+    if [own for _, own in pieces] in ([], [stretches]):
         return [column]
     columns = []
     for piece, own in pieces:
@@ -120,12 +131,13 @@ def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Co
 @dataclass(frozen=True, slots=True)
 class Cutter:
     mask: Callable[[str], str]
+    # Whether the texts may carry a whole record. If not, the source has set its values apart already.
     is_eager: bool
 
     def cut(self, piece: Piece, stretches: Stretches, depth: int) -> Iterator[tuple[Piece, Stretches]]:
         split = self._find_split(piece, stretches) if depth < MOST_DEPTH else None
         if split is None:
-            yield piece, _without_ending(stretches) if depth and self.is_eager else stretches
+            yield piece, _without_ending(piece, stretches) if depth and self.is_eager else stretches
             return
         by_piece: dict[Piece, Stretches] = defaultdict(dict)
         for number, stretch in stretches.items():
@@ -172,14 +184,11 @@ class Cutter:
         return self.mask(stretch.cell.text)[stretch.start : stretch.end]
 
 
-def _without_ending(stretches: Stretches) -> Stretches:
-    """Leave out the template's full stop, or its word for "o'clock"."""
+def _without_ending(piece: Piece, stretches: Stretches) -> Stretches:
+    """Leave out the word for "o'clock", or the full stop of the template's sentence."""
     texts = [stretch.text for stretch in spread(list(stretches.values()), JUDGED_TEXTS)]
-    if share_with(_ENDING, texts) < NEARLY_ALL or is_prose(texts):
+    is_in_sentence = piece.label.islower() and typical_length(texts) <= SHORT_PIECE
+    ending = _FULL_STOP if is_in_sentence and not piece.is_final else _CLOCK_WORD
+    if share_with(ending, texts) < NEARLY_ALL:
         return stretches
-    shortened = dict(stretches)
-    for number, stretch in stretches.items():
-        match = _ENDING.match(stretch.text)
-        if match:
-            shortened[number] = stretch.within(match.span(match.lastindex or 0))
-    return shortened
+    return {number: own.within((0, len(ending.sub("", own.text)))) for number, own in stretches.items()}

@@ -6,9 +6,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from crawlers.formats.data.roles import word_set
 from crawlers.patterns.tokens import DIGIT, kinds, outline
-from crawlers.suggestions.masks import MASKS
+from crawlers.suggestions.cutting.masks import MASKS
 
 # Shares of a column's texts.
 NEARLY_ALL = 0.85
@@ -22,14 +21,14 @@ FEWEST_TEXTS = 3
 MANY_TEXTS = 8
 # Words up to this length are mostly articles and the like.
 SHORT_WORD = 4
+# Lengths in characters: of a name or a value, and of a heading.
+SHORT_PIECE = 40
+LONGEST_LINE = 80
 # Texts whose typical length is more than this are prose.
 PROSE_LENGTH = 160
 
 # What stands between pieces, and belongs to neither.
 PARTING = " \n\xa0\u3000-–—―|｜¦·•・/,，、;；:：@»›>~"
-
-# The short words that lead to a place or a person.
-LINKING_WORDS = word_set("at in by from to on im bei von à au par en por em bij door w i på av")
 
 # The parties to a case or a match make one name.
 VERSUS = re.compile(r"(?i) (?:vs?\.?|versus|c\.|contre|contra|gegen|tegen|\./\.) |\Ain re\b")

@@ -1,14 +1,26 @@
 """Splits texts at their labels, as in `Place: Town Hall`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from crawlers.formats.data.roles import word_set
-from crawlers.suggestions.masks import MASKS
-from crawlers.suggestions.pieces import BEFORE, FEW, FEWEST_TEXTS, MOST, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
+from crawlers.suggestions.cutting.masks import MASKS
+from crawlers.suggestions.cutting.pieces import (
+    BEFORE,
+    FEW,
+    FEWEST_TEXTS,
+    HALF,
+    MOST,
+    NEARLY_ALL,
+    SOME,
+    Piece,
+    Span,
+    Split,
+    trimmed,
+)
 
 LONGEST_LABEL = 40
 MOST_LABEL_WORDS = 5
@@ -19,8 +31,11 @@ _COLON = re.compile(r" ?(?::(?!//)(?:(?<!\d:)|(?!\d))|：)\s*|(?<=\w)=(?=\S)")
 # A label begins after one of these at the latest.
 _BOUNDARY = re.compile(rf".*(?:[\n:：=|｜·•;,，、。!?{MASKS}]| [-–—/] |[a-z]{{3}}\. ) *", re.DOTALL)
 _STRONG_SIGNS = "\n|｜·•"
-_LINE_START = re.compile(
-    rf"^([^\W\d_][^\d\n{MASKS}]{{1,{LONGEST_LABEL}}}?)(?:\n| [-–—] | (?=[-+]?\d|[{MASKS}]))", re.MULTILINE
+# The words that begin a line and stand before its value or above it, or an emoji.
+_BARE_LABEL = re.compile(
+    rf"^([^\W\d_][^\d\n{MASKS}]{{1,{LONGEST_LABEL}}}?)(?:\n| [-–—] | (?=[-+]?\d|[{MASKS}]))"
+    r"|([\u23f0\U0001f300-\U0001faff])\ufe0f? ?",
+    re.MULTILINE,
 )
 _WORD_START = re.compile(r"(?<!\S)[^\W\d_]")
 
@@ -39,39 +54,36 @@ Finder = Callable[[str], Iterator[list[_Label]]]
 
 def split_at_labels(texts: Sequence[str]) -> Split | None:
     """Give each label that recurs a piece. Labels may come in any order, on lines of their own or on one."""
-    has_lines = any("\n" in text for text in texts)
+    has_lines = sum("\n" in text for text in texts) >= SOME * len(texts)
     finder: Finder = _before_colons
     labels = _recurring_labels(finder, texts, SOME)
-    if has_lines and not labels:
+    if not labels:
         # Without a colon, only its constancy tells a label from a value.
-        finder = _at_line_starts
+        finder = _without_colons
         labels = _recurring_labels(finder, texts, NEARLY_ALL)
         if len(labels) < 2 or len(texts) < FEWEST_TEXTS:
             return None
     found = [list(_labels_in(finder, text, labels)) for text in texts]
+    labelled = sum(map(bool, found))
+    least = SOME if len(labels) > 1 and labelled >= FEWEST_TEXTS else HALF
     # Words that only ever begin a text, such as "Review:" and "Interview:", are values of one column.
     only_begin = not has_lines and not any(label.start for own in found for label in own)
-    if only_begin or sum(map(bool, found)) < SOME * len(texts):
+    if only_begin or labelled < least * len(texts):
         return None
-    pieces: dict[str, Piece] = {}
-    for own in sorted(found, key=len, reverse=True):
-        for label in own:
-            pieces.setdefault(label.words, Piece(len(pieces) + 1, label.words, is_named=True))
+    in_order = dict.fromkeys(label.words for own in sorted(found, key=len, reverse=True) for label in own)
+    pieces = {words: Piece(2 * place, words, is_named=True) for place, words in enumerate(in_order, 1)}
     return partial(_labelled_pieces, finder, pieces)
 
 
 def _recurring_labels(finder: Finder, texts: Sequence[str], share: float) -> set[str]:
-    """Find the labels that a share of the texts have. Beside several that most have, rare ones count too."""
+    """Find the labels that a share of the texts have. Beside several of those, rare ones with a colon count too."""
     places = [(number, possible) for number, text in enumerate(texts) for possible in finder(text)]
     counts = Counter(label.words for _, possible in places for label in possible)
-    rows: dict[str, set[int]] = defaultdict(set)
-    for number, possible in places:
-        rows[_likeliest(possible, counts)].add(number)
-    usual = sum(len(own) >= MOST * len(texts) for own in rows.values())
-    if usual > 1 and share == SOME:
+    in_texts = dict.fromkeys((number, _likeliest(possible, counts)) for number, possible in places)
+    commonest = Counter(words for _, words in in_texts).most_common(MOST_LABELS)
+    if finder is _before_colons and sum(count >= MOST * len(texts) for _, count in commonest) > 1:
         share = FEW
-    recurring = [words for words, own in rows.items() if len(own) >= max(2, share * len(texts))]
-    return set(sorted(recurring, key=lambda words: -len(rows[words]))[:MOST_LABELS])
+    return {words for words, count in commonest if count >= max(2, share * len(texts))}
 
 
 def _likeliest(possible: list[_Label], counts: Counter[str]) -> str:
@@ -115,9 +127,9 @@ def _before_colons(text: str) -> Iterator[list[_Label]]:
             ]
 
 
-def _at_line_starts(text: str) -> Iterator[list[_Label]]:
-    for match in _LINE_START.finditer(text):
-        yield [_Label(match[1], match.start(), match.end(), stands_apart=True)]
+def _without_colons(text: str) -> Iterator[list[_Label]]:
+    for match in _BARE_LABEL.finditer(text):
+        yield [_Label(match[1] or match[2], match.start(), match.end(), stands_apart=True)]
 
 
 def _labels_in(finder: Finder, text: str, labels: Collection[str]) -> Iterator[_Label]:
@@ -127,16 +139,15 @@ def _labels_in(finder: Finder, text: str, labels: Collection[str]) -> Iterator[_
 
 
 def _labelled_pieces(finder: Finder, pieces: dict[str, Piece], text: str) -> dict[Piece, Span]:
-    """A value ends with its line, or at the next label. Text before all labels and after them makes two more pieces."""
+    """A value ends with its line, or at the next label. What stands before, between and after them makes pieces too."""
     labels = list(_labels_in(finder, text, pieces))
-    if not labels:
-        return {BEFORE: (0, len(text))}
-    spans = {BEFORE: trimmed(text, 0, labels[0].start)}
-    end = 0
-    for label, limit in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=True):
-        line = text[label.value_start : limit].partition("\n")[0]
-        end = label.value_start + len(line)
+    starts = [*(label.start for label in labels), len(text)]
+    spans = {BEFORE: trimmed(text, 0, starts[0])}
+    for label, limit in zip(labels, starts[1:], strict=True):
+        piece = pieces[label.words]
+        end = label.value_start + len(text[label.value_start : limit].partition("\n")[0])
         _, stop = trimmed(text, label.value_start, end)
-        spans.setdefault(pieces[label.words], (label.value_start, stop))
-    spans[Piece(len(pieces) + 1)] = trimmed(text, end, len(text))
+        spans.setdefault(piece, (label.value_start, stop))
+        follows = 2 * len(pieces) if limit == len(text) else piece.order
+        spans.setdefault(Piece(follows + 1), trimmed(text, end, limit))
     return spans
