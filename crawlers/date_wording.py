@@ -3,10 +3,12 @@
 Exports and normal forms are for programs, and keep to ISO 8601.
 """
 
+import re
 from datetime import date, datetime
 
 # Not from `strftime`, whose names follow the machine's language.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_NORMAL_FORM = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d\S*))?")
 
 
 def day_in_words(day: date) -> str:
@@ -20,6 +22,22 @@ def moment_in_words(moment: datetime) -> str:
 
 def month_in_words(day: date) -> str:
     return date_in_words(None, day.month, day.year)
+
+
+def normal_form_in_words(normal_form: str) -> str:
+    """Write the normal form of a date, a moment or a range of them. Any other value stays as it is."""
+    ends = []
+    for end in normal_form.split("/"):
+        match = _NORMAL_FORM.fullmatch(end)
+        if not match:
+            return normal_form
+        written_day, clock = match.groups()
+        try:
+            words = day_in_words(date.fromisoformat(written_day))
+        except ValueError:
+            return normal_form
+        ends.append(f"{words}, {clock}" if clock else words)
+    return " – ".join(ends)
 
 
 def date_in_words(day: int | None, month: int, year: int | None = None) -> str:

@@ -48,6 +48,11 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => target.replaceChildren(icon("copy"), "Copy"), COPIED_MS);
 });
 
+// On a phone, tabs are one row that scrolls.
+for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
+}
+
 // After the session has ended, a poll is answered with the sign-in page.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (new URL(detail.xhr.responseURL).pathname === "/sign-in") {

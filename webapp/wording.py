@@ -1,11 +1,14 @@
 """Words for sentences: counts, kinds of file, and the command that works on this machine."""
 
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from webapp.environment import data_folder
 
 # By a piece of a media type. The first that is found in it counts.
 KINDS_OF_FILE = {
@@ -49,4 +52,8 @@ def command(*arguments: str) -> str:
     program = [script] if script else [sys.executable, "-m", "webapp"]
     if sys.platform == "win32":
         return subprocess.list2cmdline([*program, *arguments])
-    return shlex.join([*program, *arguments])
+    line = shlex.join([*program, *arguments])
+    if "FIELDMARK_DATA" in os.environ:
+        # Without it, the command would work on another installation.
+        return f"FIELDMARK_DATA={shlex.quote(str(data_folder()))} {line}"
+    return line

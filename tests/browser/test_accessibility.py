@@ -10,7 +10,6 @@ EVERY_RULE = {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21a
 CONTRAST = {"type": "rule", "values": ["color-contrast", "link-in-text-block"]}
 # The last is the one in which the tour goes on.
 LOOKS = ((PHONE, "light", EVERY_RULE), (WIDE, "dark", CONTRAST), (WIDE, "light", EVERY_RULE))
-FAILING = ("moderate", "serious", "critical")
 
 # The routes that draw no page of their own.
 ACTIONS = """
@@ -45,8 +44,7 @@ def faults_of(page):
         # A frame holds someone else's page.
         options = {"runOnly": rules, "iframes": False, "resultTypes": ["violations"]}
         for rule in page.evaluate("async (options) => (await axe.run(options)).violations", options):
-            if rule["impact"] in FAILING:
-                faults |= {(rule["id"], rule["impact"], scheme, node["target"][0]) for node in rule["nodes"]}
+            faults |= {(rule["id"], rule["impact"], scheme, node["target"][0]) for node in rule["nodes"]}
         if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
             faults.add(("overflow", "serious", scheme, f"{size['width']} pixels"))
     return faults

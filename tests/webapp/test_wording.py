@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from tests.support.processes import ROOT
-from webapp.templatetags.fieldmark import day, exact
+from webapp.templatetags.fieldmark import adds_to, day, exact
 from webapp.views.charts import draw_bar_chart, draw_value_axis
 from webapp.wording import command, kind_of_file
 
@@ -21,6 +21,26 @@ def test_dates_have_one_format_in_the_workspaces_zone():
         assert {day(late), day(date(2031, 3, 5)), day("2031-03-05")} == {"5 Mar 2031"}
         assert exact(late) == "5 Mar 2031, 08:30"
     assert (day("2031-03"), day(None)) == ("2031-03", "")
+
+
+@pytest.mark.parametrize(
+    ("normal_form", "words"),
+    [
+        ("2031-03-05/2031-03-07", "5 Mar 2031 – 7 Mar 2031"),
+        ("2031-03-05T20:30", "5 Mar 2031, 20:30"),
+        ("2031-03-05T20:30+01:00", "5 Mar 2031, 20:30+01:00"),
+        ("20310305", "20310305"),
+        ("2031-02-31", "2031-02-31"),
+        ("https://example.org/2031-03-05", "https://example.org/2031-03-05"),
+    ],
+)
+def test_normal_forms_of_dates_are_shown_in_that_format_and_other_values_as_they_are(normal_form, words):
+    assert day(normal_form) == words
+
+
+def test_a_date_is_not_repeated_beside_a_text_that_says_the_same():
+    texts = ("Wed 5 Mar 2031", "15 Mar 2031", "5 maart")
+    assert [adds_to("2031-03-05", text) for text in texts] == [False, True, True]
 
 
 def test_no_screen_formats_a_date_itself_or_names_a_file_of_the_docs_or_a_bare_command():
@@ -49,7 +69,9 @@ def test_media_types_get_ordinary_names(content_type, kind):
     assert kind_of_file(content_type) == kind
 
 
-def test_a_command_that_a_screen_shows_works_without_the_path(tmp_path):
+def test_a_command_that_a_screen_shows_names_the_data_and_works_without_the_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIELDMARK_DATA", str(tmp_path / "my data"))
+    assert command("backup").startswith(f"FIELDMARK_DATA='{tmp_path.resolve()}/my data' ")
     done = subprocess.run(command("--version"), shell=True, cwd=tmp_path, env={"PATH": ""}, capture_output=True)
     assert done.returncode == 0, done.stderr
 

@@ -17,7 +17,7 @@ from django.utils.timezone import get_current_timezone_name, localtime, now
 
 from crawlers import Row
 from crawlers.data_fields import readable_moments, telling_parts, value_kinds
-from crawlers.date_wording import day_in_words, moment_in_words
+from crawlers.date_wording import day_in_words, moment_in_words, normal_form_in_words
 from crawlers.formats import links
 from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
@@ -110,15 +110,22 @@ def counted(count: int, nouns: str) -> str:
 
 @register.filter
 def day(given: date | str | None) -> str:
-    """Write a date, the day of a moment, or a date's normal form. Any other text stays as it is."""
+    """Write a date, the day of a moment, or the normal form of a date. Any other value stays as it is."""
     if isinstance(given, datetime):
         return day_in_words(localtime(given))
     if isinstance(given, date):
         return day_in_words(given)
-    try:
-        return day_in_words(date.fromisoformat(given or ""))
-    except ValueError:
-        return given or ""
+    return normal_form_in_words(given or "")
+
+
+@register.filter
+def adds_to(normal_form: str, text: str) -> bool:
+    """Tell whether a normal form, as screens write it, says more than the text that it was read from."""
+    if not normal_form or normal_form == text:
+        return False
+    words = day(normal_form)
+    is_date = words != normal_form
+    return not (is_date and f" {words}" in f" {text}")
 
 
 @register.filter
@@ -162,8 +169,8 @@ def shown(record: Record | None, name: str) -> str:
     text = get(getattr(record, "text", None), name)
     value = get(getattr(record, "values", None), name)
     shortened = Truncator(text).chars(200)
-    if value and value != text:
-        return f"{shortened} ({value})"
+    if adds_to(value, text):
+        return f"{shortened} ({day(value)})"
     return shortened
 
 

@@ -75,7 +75,7 @@ def change_many(request: HttpRequest) -> HttpResponse:
             if answers:
                 return _done(request, "Removed", bulk.remove(chosen))
             return _ask(request, "remove", chosen, goes=bulk.what_goes_with(chosen))
-    raise FieldmarkError("That is nothing that can be done to crawlers. Go back and press one of the buttons.")
+    raise FieldmarkError("That cannot be done to crawlers. Go back and press one of the buttons.")
 
 
 def _chosen(request: HttpRequest) -> QuerySet[Crawler]:
