@@ -17,6 +17,7 @@ from crawlers.values.exact import exact_type
 
 MOST_UNMARKED_FIELDS = 20
 _JUDGED_VALUES = 100
+_WITH_LEADING_ZEROS = frozenset(("docket", "phone", "postcode"))
 _WHOLE_ADDRESS = re.compile(r"https?://|\.{0,2}/")
 
 
@@ -39,7 +40,7 @@ def unmarked_fields(rows: Sequence[Row], language: str | None) -> UnmarkedFields
         name = next((name for name in names if name not in named), None)
         if name:
             named[name] = part
-    types = {name: type_of_part(part, _texts_of(part, rows), language) for name, part in named.items()}
+    types = {name: _type_of(part, rows, language) for name, part in named.items()}
     lists = tuple(name for name, part in named.items() if part.is_list)
     return UnmarkedFields({name: part.name for name, part in named.items()}, types, lists)
 
@@ -51,8 +52,10 @@ def _as_field_name(name: str) -> str:
     return visible[-MAX_NAME_LENGTH:].lstrip("_. ").strip() or "value"
 
 
-def _texts_of(part: DataPart, rows: Sequence[Row]) -> list[str]:
-    return [row.parts[part.name] for row in rows[:_JUDGED_VALUES] if part.name in row.parts]
+def _type_of(part: DataPart, rows: Sequence[Row], language: str | None) -> str:
+    """Without marks no address can be built, so a bare file name counts from the source's own."""
+    texts = [row.parts[part.name] for row in rows[:_JUDGED_VALUES] if part.name in row.parts]
+    return type_in_data(part.name, texts) or type_of_part(part, texts, language)
 
 
 def type_of_part(part: DataPart, texts: Sequence[str], language: str | None) -> str:
@@ -67,10 +70,11 @@ def type_of_part(part: DataPart, texts: Sequence[str], language: str | None) -> 
     as_software_writes = type_in_data(part.name, texts)
     if as_software_writes in DATE_TYPES:
         return as_software_writes
-    type = column_type(texts, meanings_of(telling_keys(part.name)[-1]), language)
-    # Software writes 1.234 for a fraction, which people may mean as a thousand.
+    meanings = meanings_of(telling_keys(part.name)[-1])
+    type = column_type(texts, meanings, language)
+    # A leading zero makes a code of a number, and tomorrow's postcode may have one.
     is_plain_number = part.role is Role.NUMBER and all(exact_type(text) == "number" for text in texts)
-    if type == "text" and is_plain_number and "." in "".join(texts):
+    if type == "text" and is_plain_number and _WITH_LEADING_ZEROS.isdisjoint(meanings):
         return "number"
     return type
 

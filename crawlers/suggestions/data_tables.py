@@ -1,7 +1,7 @@
 """The lists in data as tables: those of JSON, XML and spreadsheets, and those that a page has for programs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from crawlers.data_fields import ValueKind, in_shown_order, value_kinds
@@ -38,7 +38,7 @@ def data_tables(document: Document) -> list[Table]:
 
 def _described_table(document: Document) -> Table:
     """Give the records that a page describes in schema.org terms, which bring their own fields."""
-    cells = _cells_by_name(document.rows)
+    cells = _cells_by_name(document.rows, document.fields)
     columns = [Column(cells[name], is_whole=True, own_field=name) for name in document.fields]
     return Table(document, len(document.rows), columns, "Records that the page describes")
 
@@ -54,21 +54,27 @@ def has_records(found: DataList, kinds: Sequence[ValueKind]) -> bool:
 def _table_of(document: Document, label: str) -> Table:
     rows = document.rows
     kinds = in_shown_order(value_kinds(rows, document.language), rows)
-    kinds = [kind for kind in kinds if kind.role not in (Role.TECHNICAL, Role.COPY)]
-    cells = _cells_by_name(rows)
     is_in_table = isinstance(document.tree, Tables)
+    kinds = [kind for kind in kinds if kind.role not in (Role.TECHNICAL, Role.COPY)]
+    if not is_in_table:
+        # A record can have hundreds of values.
+        kinds = [kind for kind in kinds if kind.is_useful or meanings_of(kind.label)]
+    cells = _cells_by_name(rows, {kind.name for kind in kinds})
     # Data that gives its dates by themselves gives everything else so too. Other data may have them in its titles.
     is_whole = any(kind.type in DATE_TYPES for kind in kinds)
     columns = [_column(kind, cells[kind.name], is_whole, is_in_table) for kind in kinds]
     return Table(document, len(rows), sorted(columns, key=lambda column: column.is_spare), label)
 
 
-def _cells_by_name(rows: Sequence[Row]) -> dict[str, dict[int, Cell]]:
+def _cells_by_name(rows: Sequence[Row], names: Collection[str]) -> dict[str, dict[int, Cell]]:
     cells: dict[str, dict[int, Cell]] = defaultdict(dict)
     for number, row in enumerate(rows):
         for part, text in row.parts.items():
+            name = family_of(part)
+            if name not in names:
+                continue
             cell = Cell(part, 0, len(text), text)
-            own = cells[family_of(part)]
+            own = cells[name]
             first = own.setdefault(number, cell)
             if first is not cell and len(first.further) < MOST_ITEMS:
                 own[number] = replace(first, further=(*first.further, cell))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from statistics import median
@@ -41,7 +41,8 @@ class Clues:
     def __init__(self, table: Table, column: Column) -> None:
         self.table = table
         self.column = column
-        self.cells = spread(list(column.cells.values()), JUDGED_TEXTS)
+        self.rows = spread(list(column.cells), JUDGED_TEXTS)
+        self.cells = [column.cells[row] for row in self.rows]
         self.texts = [cell.whole_text for cell in self.cells]
         if column.is_list:
             self.texts = [item.text for cell in self.cells for item in (cell, *cell.further)]
@@ -54,7 +55,8 @@ class Clues:
 
     @cached_property
     def is_constant(self) -> bool:
-        return len(set(self.column.texts)) == 1 and self.table.row_count >= FEWEST_ROWS_FOR_A_CONSTANT
+        is_long_enough = self.table.row_count >= FEWEST_ROWS_FOR_A_CONSTANT
+        return is_long_enough and len(set(self.texts)) == 1 and len(set(self.column.texts)) == 1
 
     @cached_property
     def is_shared(self) -> bool:
@@ -65,7 +67,7 @@ class Clues:
     @cached_property
     def is_piece(self) -> bool:
         """Whether it was cut out of a longer text of a feed or of data."""
-        return not self.is_on_page and any(self.text_before(cell) or self.text_after(cell) for cell in self.cells)
+        return not self.is_on_page and any([*self.texts_before, *self._texts_after])
 
     @cached_property
     def is_on_page(self) -> bool:
@@ -118,7 +120,7 @@ class Clues:
         """The word that follows each of its numbers, as in "37 points"."""
         if not all(map(str.isdecimal, self.texts)):
             return ""
-        units = (_UNIT.match(self.text_after(cell)) for cell in self.cells)
+        units = map(_UNIT.match, self._texts_after)
         return self._usual(unit[1] for unit in units if unit)
 
     @cached_property
@@ -173,7 +175,7 @@ class Clues:
         """What its words say that it is."""
         if self.type not in ("text", "number"):
             return ""
-        meaning = meaning_of_texts(self.texts, [self.text_before(cell) for cell in self.cells])
+        meaning = meaning_of_texts(self.texts, self.texts_before)
         return "" if self.type == "number" and meaning == "number" else meaning
 
     @cached_property
@@ -206,21 +208,21 @@ class Clues:
 
     # How it is set
 
-    def text_before(self, cell: Cell) -> str:
-        return self._text_around(cell)[max(0, cell.start - NEAR_TEXT) : cell.start]
-
-    def text_after(self, cell: Cell) -> str:
-        return self._text_around(cell)[cell.end : cell.end + NEAR_TEXT]
-
-    def _text_around(self, cell: Cell) -> str:
-        document = self.table.document
-        if document.page and self.is_on_page:
-            return document.page.text
-        return document.rows[self._row_numbers[id(cell)]].parts.get(cell.part, "")
+    @cached_property
+    def texts_before(self) -> list[str]:
+        return [text[max(0, cell.start - NEAR_TEXT) : cell.start] for cell, text in self._cells_in_their_texts()]
 
     @cached_property
-    def _row_numbers(self) -> dict[int, int]:
-        return {id(cell): number for number, cell in self.column.cells.items()}
+    def _texts_after(self) -> list[str]:
+        return [text[cell.end : cell.end + NEAR_TEXT] for cell, text in self._cells_in_their_texts()]
+
+    def _cells_in_their_texts(self) -> Iterator[tuple[Cell, str]]:
+        document = self.table.document
+        for row, cell in zip(self.rows, self.cells, strict=True):
+            if document.page and self.is_on_page:
+                yield cell, document.page.text
+            else:
+                yield cell, document.rows[row].parts.get(cell.part, "")
 
     @cached_property
     def _elements(self) -> list[list[Element]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
@@ -10,7 +11,7 @@ from crawlers.formats.data.roles import LONG_TEXT, word_set
 from crawlers.suggestions.naming.clues import Clues
 from crawlers.suggestions.naming.date_columns import with_joined_date
 from crawlers.suggestions.naming.wording import has_year, is_action, is_count
-from crawlers.suggestions.tables import Column, Table
+from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values.context import DATE_TYPES
 
 # A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
@@ -63,8 +64,10 @@ def _with_labels(columns: Sequence[Column]) -> list[Column]:
 
 
 def _is_label_of(before: Column, column: Column) -> bool:
+    if before.heading:
+        return False
     text = before.texts[0]
-    if before.heading or len(text) > LONGEST_LABEL or set(before.texts) != {text} or is_action(text):
+    if len(text) > LONGEST_LABEL or set(before.texts) != {text} or is_action(text):
         return False
     is_caption = text.endswith((":", "：")) or (len(words_of(text)) == 1 and meanings_of(text) not in ((), ("title",)))
     return is_caption and before.cells.keys() == column.cells.keys()
@@ -121,8 +124,8 @@ def _is_control(clues: Clues) -> bool:
 
 def _is_counter(clues: Clues) -> bool:
     """Tell the numbers of the rows, and counts that change while a record does not."""
-    if [text.strip("#.)") for text in clues.column.texts] == [str(row + 1) for row in range(clues.table.row_count)]:
-        return clues.table.row_count > 2 and not clues.table.document.list_path
+    if [text.strip("#.)") for text in clues.texts] == [str(row + 1) for row in clues.rows]:
+        return len(clues.rows) > 2 and not clues.table.document.list_path
     is_named_so = _has_class(clues, _COUNTER_WORDS) or is_count(clues.unit) or is_count(clues.caption)
     return clues.is_on_page and ((is_named_so and clues.type == "number") or clues.mostly(is_count))
 
@@ -143,7 +146,6 @@ def _may_change(clues: Clues) -> bool:
 
 def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
     """Of columns that say the same, as for wide and for narrow screens, keep the fullest and best named."""
-    texts = {clues: {row: _plain(cell.whole_text) for row, cell in clues.column.cells.items()} for clues in columns}
 
     def merit(clues: Clues) -> tuple[object, ...]:
         column = clues.column
@@ -156,8 +158,9 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
         is_end = clues.meaning.startswith("end ") != other.meaning.startswith("end ")
         if is_end or clues.column.own_field:
             return False
-        same = sum(_says_the_same(text, texts[other].get(row, "")) for row, text in texts[clues].items())
-        return same >= REPEATED_SHARE * len(texts[clues])
+        theirs = other.column.cells
+        pairs = [(cell, theirs[row]) for row, cell in zip(clues.rows, clues.cells, strict=True) if row in theirs]
+        return sum(starmap(_says_the_same, pairs)) >= REPEATED_SHARE * len(clues.cells)
 
     kept: list[Clues] = []
     for clues in sorted(columns, key=merit, reverse=True):
@@ -166,11 +169,13 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
     return [clues for clues in columns if clues in kept]
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _plain(cell: Cell) -> str:
+    return " ".join(cell.whole_text[: 2 * LONG_TEXT].casefold().split())
 
 
-def _says_the_same(text: str, other: str) -> bool:
+def _says_the_same(cell: Cell, other_cell: Cell) -> bool:
+    text = _plain(cell)
+    other = _plain(other_cell)
     if len(text) > LONG_TEXT:
         return text[: LONG_TEXT // 2] == other[: LONG_TEXT // 2]
     if _is_cut_short(text):

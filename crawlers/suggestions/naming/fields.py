@@ -7,7 +7,8 @@ calls that meaning, or else what the source calls it, or else by the meaning its
 from collections.abc import Collection, Iterator, Mapping
 
 from crawlers.data_fields import name_for
-from crawlers.field_meanings import meanings_of
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_names import PLACES
 from crawlers.formats.data.tables import Tables
 from crawlers.patterns.marks import MAX_FIELDS
 from crawlers.suggestions.naming.chosen_names import meaning_of_field, pair_names, type_for
@@ -22,17 +23,8 @@ MOST_FIELDS = 12
 
 # The fields that come first, and those that come last. Others stand between them, in the source's order.
 _FIRST = (
-    *MAIN,
-    "location",
-    "room",
-    "end date",
-    "end time",
-    "doors",
-    "docket",
-    "subtitle",
-    "performer",
-    "category",
-    "price",
+    *(*MAIN, "location", "room", "end date", "end time", "doors"),
+    *("docket", "subtitle", "performer", "category", "price"),
 )
 _LAST = ("description", "link", "image", "published", "updated")
 # Exports know these by their names, whatever the source calls them.
@@ -85,6 +77,7 @@ def _rank(clues: Clues, meaning: str) -> tuple[bool, float]:
         return False, MAIN.index(meaning)
     is_minor = clues.fullness < 1 / 4 or clues.type == "link"
     if meaning in _FIRST:
+        # A column that the source calls so has the first claim to the name.
         return is_minor, _FIRST.index(meaning) + (0 if clues.stated_meaning else 1 / 2)
     if meaning in _LAST:
         return is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
@@ -105,15 +98,17 @@ def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[
     is_nested = clues.caption.endswith((" name", " title")) and not clues.is_on_page
     if meaning in _FIXED_NAMES or (meaning in _USUAL_NAMES and (is_nested or not is_headed)):
         yield meaning
+    caption = clues.caption.rpartition(" ")[0] if is_nested and clues.stated_meaning else clues.caption
+    # Exports know a place only by some of its names.
+    if meaning in PLACE_MEANINGS and caption.lower() not in PLACES:
+        yield "location" if meaning == "room" and not has_location else meaning
     yield clues.column.own_field
     # A piece of a cell has the heading of the whole, which may be about another piece.
     is_about_it = clues.stated_meaning or clues.is_extra_part or not meanings_of(clues.caption)
     if clues.type == "link":
         yield _link_caption(clues)
     elif is_about_it and is_name(clues.caption):
-        yield clues.caption.rpartition(" ")[0] if is_nested and clues.stated_meaning else clues.caption
-    if meaning == "room" and not has_location:
-        yield "location"
+        yield caption
     if clues.stated_meaning and not meaning.startswith("other "):
         yield meaning
     yield clues.unit

@@ -88,7 +88,7 @@ def _find_ends(meanings: dict[Clues, str]) -> None:
     seen = set()
     for clues, meaning in meanings.items():
         if meaning in ("date", "time"):
-            after_dash = sum(bool(_UNTIL.search(clues.text_before(cell))) for cell in clues.cells)
+            after_dash = sum(bool(_UNTIL.search(text)) for text in clues.texts_before)
             if meaning in seen and after_dash >= MOST * len(clues.cells):
                 meanings[clues] = f"end {meaning}"
             seen.add(meaning)

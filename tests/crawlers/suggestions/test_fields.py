@@ -71,9 +71,9 @@ EVENING = {
 # Names
 
 
-def test_the_main_fields_have_the_same_names_in_any_language_and_the_others_keep_their_headings():
+def test_the_main_fields_have_the_same_names_in_any_language_and_others_keep_their_headings():
     types, first = suggested(table(EVENING, "de"))
-    assert list(types.items()) == [*BASICS.items(), ("spielort", "text"), ("doors", "time"), ("preis", "price")]
+    assert list(types.items()) == [*BASICS.items(), ("location", "text"), ("doors", "time"), ("preis", "price")]
     assert (first["title"], first["time"]) == (ACTS[0], "20.00")
 
 
@@ -294,6 +294,13 @@ def test_nested_data_gives_what_people_read():
     assert list(extractor.types) == ["title", "date", "time", "zaal", "genres", "sold out", "published", "link"]
     values = extractor.extract(document).records[1].values
     assert (values["date"], values["time"], values["genres"]) == ("2027-01-12", "00:30", ["jazz", "pop"])
+
+
+def test_a_written_moment_in_data_gives_a_date_and_a_time():
+    source = "Show,When\n" + filled("{act},1{n} Jan 2027 8pm\n")
+    document = crawlers.read(source.encode(), url="https://example.org/list.csv")
+    first = crawlers.suggest(document).extract(document).records[0]
+    assert first.values == {"title": ACTS[0], "date": "2027-01-11", "time": "20:00"}
 
 
 def test_a_spreadsheet_keeps_its_columns_and_their_types_also_without_marks():

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from django.core.cache import cache
 
 from crawlers import Document, FieldmarkError
-from crawlers.data_fields import ValueKind, first_text, summary_of, value_kinds
+from crawlers.data_fields import first_text, summary_of, value_kinds
 from crawlers.digests import digest
 from crawlers.facts import Haystack
 from crawlers.field_names import told_apart
-from crawlers.formats.data.lists import DataList, data_lists, in_list
-from crawlers.formats.data.roles import Role
+from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.formats.data.trees import ListPath
 from crawlers.pages import scripting
+from crawlers.suggestions.data_tables import has_records
 from crawlers.training import SAMPLE_ROWS, TrainingSet
 from webapp.models import Capture, Draft
 from webapp.services.captures import captures
@@ -116,19 +116,11 @@ def _find_offers(document: Document) -> list[OfferedList]:
     for found in data_lists(document)[:MOST_OFFERED]:
         rows = found.first_rows(JUDGED_ROWS)
         kinds = value_kinds(rows, document.language)
-        if rows and (document.page is None or _has_records(found, kinds)):
+        if rows and (document.page is None or has_records(found, kinds)):
             sample = " · ".join(summary_of(rows[0], kinds))
             offers.append(OfferedList(found.path, found.label, found.count, sample[: suggested.LONGEST_SAMPLE]))
     labels = told_apart(offered.label for offered in offers)
     return [replace(offered, label=label) for offered, label in zip(offers, labels, strict=True)]
-
-
-def _has_records(found: DataList, kinds: list[ValueKind]) -> bool:
-    """Most lists in a page's scripts are its menus and settings."""
-    roles = {kind.role for kind in kinds}
-    has_words = not roles.isdisjoint((Role.TITLE, Role.TEXT))
-    has_details = Role.MOMENT in roles or len(roles & {Role.LINK, Role.PROSE, Role.PICTURE, Role.NUMBER}) > 1
-    return found.count > 1 and has_words and has_details
 
 
 def on_other_list(draft: Draft, path: object) -> TrainingSet:
