@@ -6,7 +6,7 @@ const MOST_TRIES = 12;
 async function askAgain(image) {
   for (let tries = 1; tries <= MOST_TRIES; tries++) {
     await new Promise((resume) => setTimeout(resume, FIRST_WAIT_MS * tries));
-    const response = await fetch(image.src, { method: "HEAD" }).catch(() => null);
+    const response = await fetch(image.src).catch(() => null);
     if (response?.status === 202) continue;
     if (response?.status !== 200) break;
     // A document does not ask twice for one address.
