@@ -1,4 +1,4 @@
-"""The tags of records and Review: pictures, rows as their source has them, and the count of what waits."""
+"""The tags of records and Review: pictures, rows as their source has them, and what waits for a person."""
 
 import re
 
@@ -11,9 +11,9 @@ from crawlers import Row
 from crawlers.addresses import archive_key
 from crawlers.data_fields import labelled_rows
 from crawlers.formats.links import is_web_address
-from webapp.models import Crawler
+from webapp.models import Crawler, Draft
 from webapp.services.captures.holdings import Holdings
-from webapp.services.marking import assets
+from webapp.services.marking import assets, drafts
 from webapp.services.review import inbox
 
 register = template.Library()
@@ -24,6 +24,11 @@ SHOWN_CHARACTERS = 300
 _PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
 
 register.simple_tag(inbox.count_waiting, name="count_in_review")
+
+
+@register.simple_tag
+def unsaved_marks(crawler: Crawler) -> Draft | None:
+    return drafts.list_unsaved().filter(crawler=crawler).first()
 
 
 @register.simple_tag

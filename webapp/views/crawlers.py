@@ -41,6 +41,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "tags": list(overview.tags_in_use()),
         "queue": queue.counts(),
         "drafts": drafts.list_unfinished(),
+        "unsaved": {draft.crawler_id: draft for draft in drafts.list_unsaved()},
     }
     return render(request, "crawlers/home.html", context)
 

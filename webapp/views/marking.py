@@ -130,6 +130,8 @@ def open_detail(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 @require_POST
 def discard(request: HttpRequest, draft_id: UUID) -> HttpResponse:
-    draft = get_object_or_404(Draft, pk=draft_id)
+    draft = Draft.objects.filter(pk=draft_id).first()
+    if draft is None:
+        return redirect("mark", draft_id)
     drafts.discard(draft)
-    return redirect(draft.return_to or draft.crawler or "home")
+    return redirect(way_back(request, draft.return_to) or draft.crawler or "home")

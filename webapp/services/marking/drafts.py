@@ -16,6 +16,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
@@ -357,6 +358,12 @@ def zone_name(draft: Draft) -> str:
 
 def extractor_of(draft: Draft) -> Extractor:
     return training.extractor_of(draft.training_set, zone_name(draft))
+
+
+def list_unsaved() -> QuerySet[Draft]:
+    """List the drafts of saved crawlers in which marks were changed, and not just looked at."""
+    changed = Draft.objects.filter(crawler__is_removed=False).exclude(history=[])
+    return changed.select_related("crawler").only("updated_at", "crawler__name").order_by("-updated_at")
 
 
 def list_unfinished() -> list[Draft]:
