@@ -96,7 +96,7 @@ function chosen(value) {
   const add = () => assign(name, { type: value.address ? "link" : "automatic" });
   return [
     el("p", { title: contentOf(value) }, ![WORDS, PICTURE].includes(value.attribute) && el("span", { class: "quiet" }, `${nameOf(value)} `), el("bdi", { class: "value" }, shown)),
-    name && el("button", { class: "primary", "data-key": "proposed", onclick: add }, "New field “", el("bdi", {}, name), "”"),
+    name && el("button", { class: "primary", "data-key": "proposed", onclick: add }, el("span", {}, "New field “", el("bdi", {}, name), "”")),
   ].filter(Boolean);
 }
 

@@ -6,6 +6,10 @@ import { el, plural } from "./dom.js";
 import { colourOf, fieldNamed, send, store } from "./store.js";
 
 const ICONS = { date: "calendar", datetime: "calendar", time: "clock", number: "number", price: "tag", link: "link" };
+const NARROWEST_PIXELS = 150;
+
+// By field: the width that its column was dragged to.
+const chosenWidths = new Map();
 
 const control = (key, name, label) => ({ "data-key": `${key} ${name}`, "aria-label": label, title: label });
 
@@ -16,7 +20,7 @@ export function columnHead(name, number, oddCount, findOdd) {
   const options = optionsOf(field);
   const menuId = `column-${number}`;
   const odd = oddCount > 0 && el("button", { ...control("odd", name, `Find ${plural(oddCount, "odd value")} of ${name}`), class: "count-odd", onclick: findOdd }, icon("alert"), String(oddCount));
-  return el(
+  const head = el(
     "th",
     { scope: "col", class: colourOf(name), "aria-label": name },
     el(
@@ -28,7 +32,25 @@ export function columnHead(name, number, oddCount, findOdd) {
     ),
     el("div", { class: "column-facts" }, typeOf(field), odd, fullnessOf(name)),
     el("div", { id: menuId, class: "menu", popover: true }, options),
+    el("div", { class: "column-edge", title: "Drag to change the width", onpointerdown: resize }),
   );
+  head.style.width = chosenWidths.get(name) ?? "";
+  return head;
+}
+
+function resize({ target: edge, pointerId }) {
+  const head = edge.parentNode;
+  const setWidth = (one, pixels) => {
+    one.style.width = `${pixels}px`;
+    chosenWidths.set(one.ariaLabel, one.style.width);
+  };
+  // Until now the columns were stretched to fill the window, and would all move.
+  const widths = [...head.parentNode.querySelectorAll("th[aria-label]")].map((one) => [one, one.offsetWidth]);
+  for (const [one, pixels] of widths) setWidth(one, pixels);
+  head.closest("table").style.width = "0";
+  edge.setPointerCapture(pointerId);
+  edge.onpointermove = ({ clientX }) => setWidth(head, Math.max(NARROWEST_PIXELS, clientX - head.getBoundingClientRect().left));
+  edge.onlostpointercapture = () => (edge.onpointermove = null);
 }
 
 function nameOf({ name, type, many, used, is_own: isOwn }) {
@@ -39,22 +61,23 @@ function nameOf({ name, type, many, used, is_own: isOwn }) {
 
 function rename(button, name) {
   const input = el("input", { value: name, maxlength: 60, dir: "auto", list: "known-fields", autocomplete: "off", "aria-label": `A new name for ${name}` });
-  const finish = () => {
+  const finish = (keepsFocus) => {
     input.onblur = null;
     input.replaceWith(button);
+    if (keepsFocus) button.focus();
     const given = input.value.trim();
     if (!given || given === name) return;
     button.querySelector("bdi").textContent = given;
     button.dataset.key = `name ${given}`;
+    chosenWidths.set(given, chosenWidths.get(name));
     send({ action: "rename", field: name, name: given });
   };
-  input.onblur = finish;
+  input.onblur = () => finish(false);
   input.onkeydown = (event) => {
     if (event.key === "Escape") input.value = name;
     if (event.isComposing || (event.key !== "Escape" && event.key !== "Enter")) return;
     event.preventDefault();
-    finish();
-    button.focus();
+    finish(true);
   };
   button.replaceWith(input);
   input.select();

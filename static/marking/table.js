@@ -8,7 +8,8 @@ import { dismissRow, rowAt, stretchAt } from "./marks.js";
 import { showPane } from "./panes.js";
 import { openRuleAt } from "./rule_menu.js";
 import { onSelect, selection } from "./selection.js";
-import { colourOf, store } from "./store.js";
+import { colourOf, isPage, store } from "./store.js";
+import { toUnits } from "./text.js";
 
 // So many lines are drawn above and below those in view.
 const SPARE_LINES = 12;
@@ -16,6 +17,8 @@ const SPARE_LINES = 12;
 const MEASURED_LINES = 40;
 const NARROWEST = 21;
 const WIDEST = 48;
+// Of a row in which no field was found, so many characters are shown.
+const LONGEST_OPENING = 300;
 
 const region = byId("result");
 const table = region.querySelector("table");
@@ -28,6 +31,8 @@ let columns = [];
 let firstDrawn = null;
 // The cell that was pointed at, here or in the source: {key, field}.
 let active = null;
+// The selection in the source that the table has gone to. It is announced again whenever the source scrolls.
+let followed = {};
 
 // `showInSource` takes a row and a field.
 export function setUpTable(showInSource) {
@@ -36,6 +41,7 @@ export function setUpTable(showInSource) {
   new ResizeObserver(() => drawLines(true)).observe(region);
   body.addEventListener("click", ({ target }) => pointAt(target.closest("td, th")));
   body.addEventListener("keyup", ({ key, target }) => (key.startsWith("Arrow") || key === "Enter") && pointAt(target.closest("td, th")));
+  table.tHead.addEventListener("keyup", ({ key }) => key === "Escape" && drawHead());
   onSelect(followSource);
 }
 
@@ -43,14 +49,15 @@ export function drawTable(change) {
   const { state } = store;
   const known = columns;
   columns = state.columns;
-  lines = linesOf(state);
+  lines = state.is_partial && region.scrollTop ? withFresh(linesOf(state)) : linesOf(state);
   region.hidden = !columns.length;
   byId("no-table").hidden = columns.length > 0;
   table.ariaRowCount = lines.length + 1;
-  // A name that is being typed must not be lost.
-  if (!table.tHead.querySelector("input")) drawHead();
+  const hadFocus = region.contains(document.activeElement);
+  drawHead();
   drawLines(true);
   drawCellBar();
+  if (hadFocus && !region.contains(document.activeElement)) region.focus();
   const added = columns.findIndex((name) => !known.includes(name));
   if (change?.action === "mark" && added >= 0) table.tHead.rows[0].cells[added + 1]?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -67,9 +74,17 @@ function linesOf({ rows, unplaced, described }) {
   });
 }
 
+// Until all rows are read again the others stay, so that the table does not jump. Their row numbers are outdated.
+function withFresh(fresh) {
+  const byKey = new Map(fresh.map((line) => [line.key, line]));
+  return lines.map((line) => byKey.get(line.key) ?? { ...line, row: null });
+}
+
 const remarkOn = (line, name) => entryOf(entryOf(store.state.odd, name), entryOf(line.text, name));
 
 function drawHead() {
+  // A name that is being typed must not be lost.
+  if (table.tHead.querySelector("input")) return;
   const count = (test) => (store.state.is_partial ? 0 : lines.filter(test).length);
   const isHeld = (line) => line.held;
   const held = count(isHeld);
@@ -88,7 +103,7 @@ function widthOf(name) {
   const lengthOf = (line) => [...new Set([entryOf(line.text, name), entryOf(line.values, name)])].join("  ").length;
   const lengths = lines.slice(0, MEASURED_LINES).map(lengthOf).sort((one, other) => one - other);
   const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
-  return Math.min(WIDEST, Math.max(NARROWEST, usual + 2, name.length + 13));
+  return Math.min(WIDEST, Math.max(NARROWEST, usual + 2, name.length + 15));
 }
 
 const lineHeight = () => parseFloat(getComputedStyle(body).lineHeight) + 1;
@@ -118,9 +133,16 @@ function tableRow(line, index) {
     return drawn;
   });
   const isBlank = line.held && !Object.keys(line.text).length;
-  const reason = isBlank && el("td", { colspan: columns.length, tabindex: -1, class: "reason" }, `Not read. ${line.held}`);
+  const opening = isBlank && el("td", { colspan: columns.length, tabindex: -1, class: "quiet", dir: "auto" }, openingOf(line.row) || line.held);
   const number = el("th", { scope: "row", class: "numbering", tabindex: -1, title: line.held }, line.held && icon("alert"), line.held && el("span", { class: "unseen" }, "Not read: "), String(index + 1));
-  return el("tr", { class: line.held && "held", "aria-rowindex": index + 2 }, number, reason || cells);
+  return el("tr", { class: line.held && "held", "aria-rowindex": index + 2 }, number, opening || cells);
+}
+
+function openingOf(row) {
+  if (row === null) return "";
+  const { text, rows } = store.sample;
+  const whole = isPage ? text.slice(...store.state.rows[row].place.map((point) => toUnits(text, point))) : rows[row].map(([, part]) => part).join("\n");
+  return whole.slice(0, LONGEST_OPENING).trim().replaceAll("\n", " · ");
 }
 
 const activeIndex = () => (active ? lines.findIndex((line) => line.key === active.key) : -1);
@@ -156,9 +178,7 @@ function pointAt(pointed) {
 
 function showInSource() {
   const { row } = lines[activeIndex()];
-  const focused = document.activeElement;
-  if (row !== null) goTo(row, active.field);
-  focused.focus({ preventScroll: true });
+  if (row !== null) goTo(row, active.field ?? columns[0]);
 }
 
 // Each press goes to the next one, and from the last to the first.
@@ -170,7 +190,8 @@ function findNext(test, field) {
 }
 
 function followSource() {
-  if (!selection) return;
+  if (!selection || (followed.selection === selection && followed.lines === lines)) return;
+  followed = { selection, lines };
   const { surface, start, mark } = selection;
   const row = rowAt(surface, start);
   const index = row === null ? -1 : lines.findIndex((line) => line.row === row);

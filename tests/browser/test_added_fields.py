@@ -19,7 +19,7 @@ def open_page(new_page, account, url):
 
 
 def field(page, name):
-    return page.locator("#fields li", has=page.get_by_label(f"Type of {name}", exact=True))
+    return page.get_by_role("columnheader", name=name, exact=True)
 
 
 def test_a_feeds_title_is_shown_removed_and_brought_back(marking):
@@ -29,6 +29,7 @@ def test_a_feeds_title_is_shown_removed_and_brought_back(marking):
     expect(page.locator("#result")).to_contain_text(ACTS[1])
     press(page, "Remove the field title")
     expect(page.locator("#result")).not_to_contain_text(ACTS[1])
+    press(page, "Add a field")
     press(page, "Keep the source's title")
     expect(page.locator("#result")).to_contain_text(ACTS[1])
 

@@ -95,7 +95,7 @@ def test_an_ambiguous_date_order_is_asked_about_once(marking):
     page = marking(["03/04/2027 - Quiz Night", "05/06/2027 - Copper Wire"], language="")
     mark(part(page, 0), date="03/04/2027", title="Quiz Night")
     expect(page.locator("#questions")).to_contain_text("3 Apr or 4 Mar?")
-    press(page, "4 March")
+    press(page, "4 Mar")
     expect(page.locator("#result .value")).to_have_text(["2027-03-04", "2027-05-06"])
     expect(page.locator("#questions")).to_be_empty()
 

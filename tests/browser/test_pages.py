@@ -53,6 +53,7 @@ def test_a_page_is_marked_followed_and_opened_and_its_records_arrive_as_xml(new_
         create_account(page, up.first_account_link)
         add_address(page, venue.url)
         expect(page.locator("#count")).to_contain_text("The outlined list has 4 rows")
+        page.get_by_role("separator", name="Height of the table").press("Home")
         mark_in_frame(page, **FIRST)
         expect(page.locator("#count")).to_have_text("4 of 4 rows read")
         assert drawn(page, "guess", "title") == [show[2] for show in SHOWS[1:4]]

@@ -1,0 +1,126 @@
+"""A new crawler's draft begins with a suggestion, which can be kept, changed, put aside and had back."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils.timezone import now
+from lxml import html
+
+from tests.support.crawlers import add_crawler, titles
+from tests.support.feeds import ACTS
+from tests.support.marking import Screen
+from webapp.models import Capture, Crawler, Draft
+from webapp.services.marking.odd_values import unusual_dates, unusual_texts
+
+pytestmark = pytest.mark.django_db
+
+WORDS = ["Kestrel", "Copper Wire", "Quiz Night", "Static Bloom", "Paper Moons", "Brass Union", "Low Tide"]
+
+
+def suggested(editor, url):
+    return Screen(editor, editor.post("/add", {"url": url}).url, keeps_suggestion=True)
+
+
+def column(state, name):
+    return [row["text"].get(name) for row in state["rows"] if row["text"]]
+
+
+def save(screen, seen):
+    return screen.editor.post(f"{screen.address}/save", {"as_proposed": "yes", "seen": seen})
+
+
+def test_an_untouched_suggestion_is_neither_published_nor_unfinished_work(editor, feed):
+    screen = suggested(editor, feed.url)
+    assert column(screen.state, "title") == ACTS
+    assert not screen.state["can_undo"]
+    assert not Crawler.objects.exists()
+    assert "Not finished yet" not in editor.get("/").text
+
+    screen.send(action="drop", field="time")
+    assert "Not finished yet" in editor.get("/").text
+
+
+def test_a_draft_that_was_only_looked_at_goes_after_a_while_with_its_capture(editor, feed):
+    suggested(editor, feed.url)
+    changed = suggested(editor, feed.url)
+    changed.send(action="drop", field="time")
+    Draft.objects.update(updated_at=now() - timedelta(days=8))
+    newest = suggested(editor, feed.url)
+    assert {draft.get_absolute_url() for draft in Draft.objects.all()} == {changed.address, newest.address}
+    assert Capture.objects.count() == 2
+
+
+def test_starting_clean_and_suggesting_again_can_be_undone(editor, feed):
+    screen = suggested(editor, feed.url)
+    renamed = screen.send(action="rename", field="time", name="doors")["columns"]
+    clean = screen.send(action="clean")
+    assert (clean["columns"], clean["is_clean"], clean["is_suggested"]) == ([], True, False)
+    assert "time" in screen.send(action="suggest")["columns"]
+    assert screen.send(action="undo")["columns"] == []
+    assert screen.send(action="undo")["columns"] == renamed
+
+
+def test_a_saved_crawlers_marks_are_not_replaced(editor, feed):
+    screen = Screen.of(editor, add_crawler(feed))
+    assert "error" in screen.send(action="clean")
+    assert "error" in screen.send(action="suggest")
+
+
+def test_another_list_of_a_page_is_offered_and_suggested(editor, server):
+    shows = "".join(f"<li><h3>{act}</h3><p>{day} March 2027</p></li>" for day, act in enumerate(WORDS, 10))
+    people = ["Ida Holm", "Jon Reyes", "Kim Adler", "Lou Tanner"]
+    staff = "".join(f"<li><b>{name}</b> <i>Room {room}</i></li>" for room, name in enumerate(people))
+    source = f"<main><h2>Shows</h2><ul>{shows}</ul><h2>Staff</h2><ol>{staff}</ol></main>"
+    screen = suggested(editor, server.serve("/", source, "text/html"))
+    offers = html.fromstring(editor.get(f"{screen.address}/lists").text).xpath("//button")
+    assert ["In use" in offer.text_content() for offer in offers] == [True, False]
+
+    state = screen.send(action="suggest", table=int(offers[1].get("data-table")))
+    assert people in [column(state, name) for name in state["columns"]]
+    for table in (9, "first", [0]):
+        assert "not understood" in screen.send(action="suggest", table=table)["error"]
+
+
+def test_a_source_without_a_list_opens_clean_and_says_so_when_asked(editor, server):
+    screen = suggested(editor, server.serve("/", "<h1>Closed</h1><p>We are back in spring.</p>", "text/html"))
+    assert screen.state["is_clean"]
+    assert "no columns to suggest" in screen.send(action="suggest")["error"]
+
+
+def test_one_press_saves_the_table_that_was_seen_and_no_other(editor, feed):
+    screen = suggested(editor, feed.url)
+    seen = screen.state["fingerprint"]
+    changed = screen.send(action="drop", field="time")
+    assert "Nothing was saved" in save(screen, seen).text
+
+    save(screen, changed["fingerprint"])
+    crawler = Crawler.objects.get()
+    assert (crawler.name, crawler.schedule.every, titles(crawler)) == ("Agenda", "1h", ACTS)
+
+
+def test_values_that_are_not_understood_are_pointed_out_in_their_held_rows(editor, feed):
+    state = suggested(editor, feed.url).send(action="type", field="title", type="price")
+    assert state["odd"]["title"] == dict.fromkeys(ACTS, "It is not understood as a price.")
+    assert [(row["text"] or row["held_text"])["title"] for row in state["rows"]] == ACTS
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        (WORDS, []),
+        (WORDS, ["20:30"]),
+        (WORDS, ["Kestrel, with support from the Harbour Lights Orchestra, doors at eight"]),
+        ([f"2{number}-CV-{number * 37}" for number in range(8)], ["See below"]),
+        ([*WORDS, "Blink 182", "U2"], []),
+        (["東京", "大阪", "札幌", "横浜", "京都", "神戸"], ["—"]),
+        (["Kestrel", "Low Tide", "20:30"], []),
+    ],
+)
+def test_texts_unlike_the_rest(usual, odd):
+    assert list(unusual_texts([*usual, *odd])) == odd
+
+
+def test_a_date_is_odd_only_if_years_lie_between_it_and_the_rest():
+    archive = {f"May {year}": f"{year}-05-01" for year in range(2012, 2028)}
+    assert unusual_dates(archive) == {}
+    assert list(unusual_dates(archive | {"1.5.72": "2072-05-01"})) == ["1.5.72"]
