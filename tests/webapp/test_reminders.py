@@ -38,12 +38,12 @@ def test_the_navigation_counts_waiting_rows_and_an_alarm_once(crawler, server, e
 def test_a_card_has_its_own_row_of_the_page_or_else_its_text(server, editor):
     venue = Venue(server)
     crawler = add_crawler(venue.url, examples=[EXAMPLE], types={"date": "date"})
-    venue.show([*SHOWS, ("Sat 31 Feb 2027", "20:00", "Late Addition", "Cellar", "€5")])
+    venue.show([*SHOWS, ("Mon 13 Feb 2027", "20:00", "Late Addition", "Cellar", "€5")])
     run(crawler)
     [case] = cases(editor)
     [address] = case.xpath(".//@data-excerpt")
     text = "".join(node.get("text", "") for node in editor.get(address).json()["nodes"])
-    assert text == "Late AdditionSat 31 Feb 2027, doors 20:00Cellar"
+    assert text == "Late AdditionMon 13 Feb 2027, doors 20:00Cellar"
     crawler.rows.update(capture=None)
     assert editor.get(address).json() == {"nodes": []}
     assert "Late Addition" in words_of(cases(editor)[0].find(".//figure"))
