@@ -1,6 +1,7 @@
 // Small comforts for ordinary forms, asked for with data attributes.
 
 import { confirmed } from "./confirm.js";
+import { csrfToken } from "./csrf.js";
 import { icon } from "./icons.js";
 
 const COPIED_MS = 2000;
@@ -53,13 +54,9 @@ for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
   tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
 }
 
-// After the session has ended, a poll is answered with the sign-in page.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (new URL(detail.xhr.responseURL).pathname === "/sign-in") {
-    detail.shouldSwap = false;
-    location.reload();
-  }
-});
+addEventListener("formdata", ({ formData }) => {
+  if (formData.has("csrfmiddlewaretoken") && csrfToken()) formData.set("csrfmiddlewaretoken", csrfToken());
+}, { capture: true });
 
 for (const form of document.querySelectorAll("[data-fills-time-zone]")) {
   form.elements.timezone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;

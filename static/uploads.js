@@ -1,12 +1,14 @@
 // Sends files in small pieces, so that no server or proxy has to take a large one at once.
 
+import { csrfToken } from "./csrf.js";
+
 const TRIES = 4;
 const form = document.querySelector("#upload");
 const sending = document.querySelector("#sending");
 const pieceBytes = Number(form.dataset.pieceBytes);
 
 async function post(address, body) {
-  const headers = { "X-CSRFToken": form.elements.csrfmiddlewaretoken.value };
+  const headers = { "X-CSRFToken": csrfToken() };
   for (let tried = 1; tried <= TRIES; tried++) {
     const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
     if (response?.redirected || response?.status === 403) throw new Error("You are signed out. Reload this page and upload it again.");

@@ -53,7 +53,9 @@ function previewSoon() {
 
 async function preview() {
   const asked = (latest = request());
-  const answer = await post(dialog.dataset.previewUrl, asked).then((response) => response.json()).catch(() => ({ error: "Fieldmark did not answer. Is it still running?" }));
+  const response = await post(dialog.dataset.previewUrl, asked).catch(() => null);
+  if (response?.redirected) return location.reload();
+  const answer = response?.ok ? await response.json() : { error: "Fieldmark did not answer. Is it still running?" };
   if (asked === latest) show(answer);
 }
 

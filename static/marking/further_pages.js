@@ -1,9 +1,9 @@
 // Whether data goes on over further pages. It has no link to click, so the server tries, and proposes what it finds.
 
 import { byId, el, redraw } from "./dom.js";
-import { send, store } from "./store.js";
+import { post, send, store } from "./store.js";
 
-const { furtherPagesUrl, csrf } = byId("marking").dataset;
+const { furtherPagesUrl } = byId("marking").dataset;
 let proposal = null;
 
 const button = (label, onclick, kind) => el("button", { "data-key": "follow", class: kind, onclick }, label);
@@ -28,7 +28,7 @@ export function drawFurtherPages() {
 
 async function look() {
   proposal = {};
-  const response = await fetch(furtherPagesUrl, { method: "POST", headers: { "X-CSRFToken": csrf } }).catch(() => null);
+  const response = await post(furtherPagesUrl).catch(() => null);
   if (response?.ok && !response.redirected) proposal = await response.json();
   drawFurtherPages();
 }

@@ -1,12 +1,13 @@
 // The marks live on the server. Every change is sent at once, in order, and the answer is the new state.
 // On a long page that answer `is_partial`: it has the rows in view and around the marks, and the whole state follows.
 
+import { csrfToken } from "../csrf.js";
 import { byId } from "./dom.js";
 
 const NO_ANSWER = "Fieldmark did not answer, so the last change was not made. Is it still running? Earlier marks are safe.";
 const NOT_ALL_READ = "Fieldmark did not answer, so only some rows are shown. Is it still running? Your marks are safe.";
 
-const { stateUrl, csrf } = byId("marking").dataset;
+const { stateUrl } = byId("marking").dataset;
 const data = JSON.parse(byId("marking-data").textContent);
 const listeners = [];
 let queue = Promise.resolve();
@@ -19,7 +20,7 @@ export const store = { sample: data.sample, types: data.types, state: data.state
 
 export const isPage = "copy" in store.sample;
 export const isData = "kinds" in store.sample;
-export const post = (url, body) => fetch(url, { method: "POST", headers: { "X-CSRFToken": csrf }, body: JSON.stringify(body) });
+export const post = (url, body) => fetch(url, { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: JSON.stringify(body) });
 export const subscribe = (listener) => listeners.push(listener);
 export const settled = () => queue;
 export const isBusy = () => waiting > 0 && !isLeaving;
