@@ -30,7 +30,7 @@ LONG_NAME = "Stadsschouwburgprogrammeringsoverzicht-voor-het-hele-seizoen-2041"
 TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></tr>"
 LIST_TABS = ("/review", "/runs", "/patterns", "/versions", "/captures", "/share", "/settings", "/remove")
 SITE_TABS = ("", "/report", "/pages", "/scope")
-SETTINGS = ("", "/fields", "/alerts", "/people", "/password", "/api", "/storage")
+SETTINGS = ("/fields", "/alerts", "/people", "/password", "/api", "/storage")
 
 
 def tour(page, installation, web, server):
@@ -199,6 +199,13 @@ def _settings(page, server, visit):
     press(page, "Save capture settings")
     yield "a retention period"
     yield from visit(*(f"/settings{tab}" for tab in SETTINGS))
+    yield from visit("/settings")
+    page.get_by_label("Time zone").fill("united")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    yield "finding a time zone"
+    yield from visit("/crawlers/1/share")
+    press(page, "Revoke the addresses")
+    yield "a question before an action"
     yield from visit("/settings/people/1/remove")
     yield from visit("/settings/people")
     page.get_by_label("Who is it for?").fill("the night desk")

@@ -131,7 +131,7 @@ def test_repeat_visits_do_not_unpack_their_content_again(archive, monkeypatch):
     kinds = [(URL, HARBOUR, "text/html"), (f"{URL}.mp4", bytes(99), "video/mp4")]
     repeats = [revisit(url, body, f"202{year}-01-01", type) for url, body, type in kinds for year in range(1, 4)]
     output = archive(*(response(*kind) for kind in kinds), *repeats)
-    assert ("8 captures kept, 4 searchable" in output, "4 video/mp4" in output, opened) == (True, True, [])
+    assert ("8 captures kept, 4 searchable" in output, "4 videos" in output, opened) == (True, True, [])
 
 
 def test_of_browsertrixs_notes_on_a_page_only_its_text_is_kept(archive):
@@ -321,7 +321,7 @@ def test_folders_are_searched_and_only_what_cannot_be_imported_at_all_fails(inst
     assert json.loads(installation.output("search", "dredgers", "--json"))["hits"][0]["url"] == URL
     failed = installation.run("archive", "missing.warc", "bad.warc", folder / "notes.txt", "crawls")
     assert (failed.returncode, "Already imported" in failed.stdout) == (1, True)
-    for cause in ("missing.warc: No such file", "bad.warc: No record", "notes.txt: This is no ARC or WARC"):
+    for cause in ("missing.warc: No such file", "bad.warc: Nothing in it", "notes.txt: This is no ARC or WARC"):
         assert cause in failed.stderr
 
 

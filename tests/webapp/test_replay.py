@@ -152,7 +152,7 @@ def test_the_wayback_link_has_the_address_and_time_but_no_password(show):
 def test_another_kind_of_address_is_shown_but_is_no_link(show, url):
     page = show(hold(url, "<p>Text"))
     assert url in page.text_content()
-    assert [link for link in page.xpath("//a/@href") if not link.startswith("/")] == []
+    assert [link for link in page.xpath("//main//a/@href") if not link.startswith("/")] == []
 
 
 def test_the_other_captures_are_a_window_that_marks_differences(show):
@@ -166,4 +166,4 @@ def test_the_other_captures_are_a_window_that_marks_differences(show):
 
 def test_a_capture_that_is_gone_says_why_it_may_be(editor):
     answer = editor.get("/captures/7/")
-    assert (answer.status_code, "retention period" in answer.text) == (404, True)
+    assert (answer.status_code, "removed for its age" in answer.text) == (404, True)

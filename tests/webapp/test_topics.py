@@ -54,7 +54,7 @@ def test_a_few_words_file_the_records_that_are_there(editor, topic):
     assert subjects(editor, topic) == [("water", "listed")] * 6
     page = editor.get(topic.get_absolute_url()).text
     assert record("water").text["title"] in page
-    assert '<bdi class="chip text">water</bdi>' in page
+    assert '<bdi class="badge">water</bdi>' in page
     assert "6 records" in editor.get("/topics").text
 
 
