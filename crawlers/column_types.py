@@ -37,7 +37,8 @@ def column_type(texts: Sequence[str], meanings: Sequence[str], language: str | N
     guessed = guess_type(texts, language)
     if not named and not CODES.isdisjoint(meanings):
         has_month_names = guessed in DATE_TYPES and all(map(_WORD.search, texts))
-        return guessed if has_month_names else "text"
+        if not has_month_names:
+            return "text"
     candidates = [guessed]
     if guessed in ("text", "number"):
         candidates = [*named, _type_of_unusual(texts, language), guessed]
@@ -89,7 +90,9 @@ def _type_of_unusual(texts: Sequence[str], language: str | None) -> str:
     if sum(bool(_WORD.search(text)) and fits(text, "date", language) for text in short) >= enough:
         return "date"
     [(type, count)] = Counter(_labelled_type(text, language) for text in short).most_common(1)
-    return type if count >= enough else "text"
+    if count < enough:
+        return "text"
+    return type
 
 
 def _labelled_type(text: str, language: str | None) -> str:
@@ -101,4 +104,6 @@ def _labelled_type(text: str, language: str | None) -> str:
         return "text"
     if types == {"date", "time"}:
         return "datetime"
-    return values[0].type if len(values) == 1 else "text"
+    if len(values) == 1:
+        return values[0].type
+    return "text"

@@ -120,20 +120,21 @@ CODES = frozenset(("number", "docket", "phone", "postcode", "room", "duration", 
 def meanings_of(name: str) -> tuple[str, ...]:
     """Give what a name may mean, the likeliest first. "Start" is a time or a date, which only the values can tell."""
     found = _meanings_of_words(name)
+    moments = []
     if "end" in found and "start" not in found:
-        moments = ["end time", "end date"] if "time" in found else ["end date", "end time"]
+        moments = ["end date", "end time"]
+        if "time" in found:
+            moments.reverse()
     elif "date" in found:
-        moments = ["date", "time"] if "time" in found else ["date"]
+        moments = [one for one in ("date", "time") if one in found]
     elif "time" in found or "start" in found:
         moments = ["time", "date"]
-    else:
-        moments = []
     occasions = [one for one in found if one in ("doors", "published", "updated", "deadline", "duration")]
     # The last word says most, as in "venue city", unless it is as vague as in "venue name".
     others = [one for one in reversed(found) if one not in ("start", "end", "date", "time", "title", "thing")]
-    is_title = "title" in found or (found == ["thing"] and len(words_of(name)) <= 1)
-    titles = ["title"] if is_title else []
-    return tuple(dict.fromkeys([*occasions, *moments, *others, *titles]))
+    if "title" in found or (found == ["thing"] and len(words_of(name)) <= 1):
+        others.append("title")
+    return tuple(dict.fromkeys([*occasions, *moments, *others]))
 
 
 def _meanings_of_words(name: str) -> list[str]:

@@ -48,6 +48,7 @@ def test_a_name_has_its_meaning(name, meaning):
         (["12", "15", "free"], "Price", "en", "price"),
         (["Mi 20.01.", "Do 21.01."], "", None, "date"),
         (["Doors 19:30", "Doors 20:00"], "", "en", "time"),
+        (["Starts 3 May 2027 19:30", "Starts 4 May 2027 20:00"], "", "en", "datetime"),
         (["10 Hours Ago", "11 Hours Ago"], "", "en", "text"),
         (["Hearing on the budget of 3 May 2027"], "", "en", "text"),
         (["3-1", "2-2"], "", "en", "text"),

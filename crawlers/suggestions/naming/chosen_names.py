@@ -11,14 +11,8 @@ from crawlers.values import TYPES
 from crawlers.values.context import DATE_TYPES
 
 # By the meaning of a name: what else may go by it, the likeliest first. A wanted field takes more than a known name.
-_KNOWN_STAND_INS = {"location": ("room",), "room": ("location",)}
-_WANTED_STAND_INS = {
-    "location": ("room", "address", "city"),
-    "room": ("location",),
-    "performer": ("title",),
-    "number": ("docket",),
-    "docket": ("number",),
-}
+_STAND_INS: dict[str, tuple[str, ...]] = {"location": ("room",), "room": ("location",)}
+_FURTHER_STAND_INS = {"location": ("address", "city"), "performer": ("title",), "docket": ("number",)}
 # Two names with one of these meanings are seldom about the same thing, as a product's code and a page's number.
 _VAGUE = ("number", "note", "file")
 
@@ -43,8 +37,10 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
     meant = meaning_of_field(name, type)
     if name == meaning and name in MAIN:
         return 0
+    if meant in MAIN and meant == meaning:
+        return 1
     if meant in MAIN:
-        return 1 if meant == meaning else None
+        return None
     own_names = [clues.column.own_field, clues.caption, clues.unit, *clues.markup_names[:1]]
     is_called_so = any(words_of(own.lower()) == words_of(name.lower()) for own in own_names if words_of(own))
     if meaning in MAIN:
@@ -56,7 +52,9 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
         return 0
     elif meant and meant == meaning and (is_wanted or meant not in _VAGUE):
         return 2
-    stand_ins = (_WANTED_STAND_INS if is_wanted else _KNOWN_STAND_INS).get(meant, ())
+    stand_ins = _STAND_INS.get(meant, ())
+    if is_wanted:
+        stand_ins += _FURTHER_STAND_INS.get(meant, ())
     if meaning in stand_ins:
         return 4 + stand_ins.index(meaning)
     return None
@@ -65,8 +63,7 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
 def meaning_of_field(name: str, type: str) -> str:
     """Say what a person means by a field's name. Its type tells whether "start" is a date or a time."""
     meanings = meanings_of(name)
-    kind = "date" if type in DATE_TYPES else type
-    fitting = [meaning for meaning in meanings if type_meant_by(meaning) == kind]
+    fitting = [meaning for meaning in meanings if type_meant_by(meaning) == type.replace("datetime", "date")]
     return next(iter(fitting or meanings), "")
 
 

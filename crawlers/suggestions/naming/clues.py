@@ -16,7 +16,13 @@ from crawlers.formats.limits import spread
 from crawlers.formats.links import is_web_address
 from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.naming.markup_names import telling_names
-from crawlers.suggestions.naming.wording import LONGEST_NAME, calendar_part, evident_meaning, meaning_of_texts
+from crawlers.suggestions.naming.wording import (
+    LONGEST_NAME,
+    calendar_part,
+    evident_meaning,
+    meaning_of_numbers,
+    meaning_of_texts,
+)
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values.context import DATE_TYPES
 
@@ -87,7 +93,7 @@ class Clues:
         caption = self.column.label or self.column.heading
         if self.is_extra_part:
             [caption] = labels_of([self.cells[0].part.replace("/", ".")]).values()
-        return caption.strip(" :：*#") or caption
+        return " ".join(caption.strip(" :：*#").split()) or caption
 
     @cached_property
     def is_extra_part(self) -> bool:
@@ -104,8 +110,10 @@ class Clues:
         properties = self._usual(element.get("itemprop") for element in self._tight_elements)
         others = [other for other in self.table.columns if other.markup_names != self.column.markup_names]
         shared = {name for other in others for name in other.markup_names}
-        tag = "date-time" if self.is_in("time") else ""
-        return telling_names([properties, *(name for name in self.column.markup_names if name not in shared), tag])
+        names = [properties, *(name for name in self.column.markup_names if name not in shared)]
+        if self.is_in("time"):
+            names.append("date-time")
+        return telling_names(names)
 
     @cached_property
     def has_telling_markup(self) -> bool:
@@ -173,10 +181,11 @@ class Clues:
     @cached_property
     def apparent_meaning(self) -> str:
         """What its words say that it is."""
-        if self.type not in ("text", "number"):
-            return ""
-        meaning = meaning_of_texts(self.texts, self.texts_before)
-        return "" if self.type == "number" and meaning == "number" else meaning
+        if all(map(str.isdecimal, self.texts)) and meaning_of_numbers(self.texts_before):
+            return meaning_of_numbers(self.texts_before)
+        if self.type == "text":
+            return meaning_of_texts(self.texts, self.texts_before)
+        return ""
 
     @cached_property
     def calendar_part(self) -> str:
@@ -184,8 +193,6 @@ class Clues:
 
     def _allows(self, meaning: str) -> bool:
         meant = type_meant_by(meaning)
-        if meaning in ("deadline", "doors") and self.type in (*DATE_TYPES, "time"):
-            return True
         if self.type in DATE_TYPES:
             return meant == "date"
         if self.type in ("time", "price"):

@@ -1,17 +1,16 @@
 """Leaves out the columns that nobody wants: constants, buttons, counters, and those that repeat another."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import starmap
 
 from crawlers.column_types import type_meant_by
-from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import LONG_TEXT, word_set
 from crawlers.suggestions.naming.clues import Clues
 from crawlers.suggestions.naming.date_columns import with_joined_date
 from crawlers.suggestions.naming.wording import has_year, is_action, is_count
-from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.suggestions.tables import Cell, Table
 from crawlers.values.context import DATE_TYPES
 
 # A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
@@ -20,7 +19,6 @@ LEAST_FULLNESS = 0.1
 REPEATED_SHARE = 0.9
 # A button has no more wordings than this, such as "Tickets", "Waiting list" and "Free".
 MOST_WORDINGS = 4
-LONGEST_LABEL = 25
 # More columns than this are not compared, since that takes the square of their number.
 MOST_COLUMNS = 80
 
@@ -34,7 +32,7 @@ def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
 
     With `keeps_named`, none is left out that the source has a name for, since a person may ask for it by that name.
     """
-    columns = _with_labels([column for column in table.columns if column.cells])
+    columns = [column for column in table.columns if column.cells]
     judged = [Clues(table, column) for column in columns[:MOST_COLUMNS]]
     useful = []
     for clues in with_joined_date(judged):
@@ -53,26 +51,6 @@ def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
     return [clues for clues in useful if clues.caption or clues.column.own_field or clues not in paragraphs[1:]]
 
 
-def _with_labels(columns: Sequence[Column]) -> list[Column]:
-    """Make a constant such as "Venue:" the label of the column that follows it in the same rows."""
-    labelled: list[Column] = []
-    for column in columns:
-        if labelled and not column.label and _is_label_of(labelled[-1], column):
-            column = replace(column, label=labelled.pop().texts[0])
-        labelled.append(column)
-    return labelled
-
-
-def _is_label_of(before: Column, column: Column) -> bool:
-    if before.heading:
-        return False
-    text = before.texts[0]
-    if len(text) > LONGEST_LABEL or set(before.texts) != {text} or is_action(text):
-        return False
-    is_caption = text.endswith((":", "：")) or (len(words_of(text)) == 1 and meanings_of(text) not in ((), ("title",)))
-    return is_caption and before.cells.keys() == column.cells.keys()
-
-
 def _is_clutter(clues: Clues) -> bool:
     if not clues.mostly(lambda text: any(map(str.isalnum, text))):
         return True
@@ -86,7 +64,7 @@ def _is_clutter(clues: Clues) -> bool:
         return True
     if clues.is_extra_part and (clues.meaning in ("number", "rating", "title") or _has_class(clues, _TECHNICAL_WORDS)):
         return True
-    if clues.type == "link" and not clues.column.is_address and _is_known_address(clues):
+    if clues.type == "link" and clues.is_extra_part and _is_known_address(clues):
         return True
     return clues.is_constant and not _may_change(clues)
 
@@ -94,10 +72,8 @@ def _is_clutter(clues: Clues) -> bool:
 def _is_known_address(clues: Clues) -> bool:
     """Tell a feed's addresses that only lead to the link or the picture that each record has anyway."""
     rows = clues.table.document.rows
-    if clues.is_on_page:
-        return False
     own = ((cell.text, rows[number]) for number, cell in clues.column.cells.items())
-    return all(text == row.image or (row.link and text.startswith(row.link)) for text, row in own)
+    return all(text.partition("#")[0] in (row.link, row.image) for text, row in own)
 
 
 def _is_part_of_a_date(clues: Clues) -> bool:

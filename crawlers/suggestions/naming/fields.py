@@ -43,7 +43,9 @@ def choose_fields(table: Table, names: FieldNames) -> list[Field]:
     columns = sorted(meanings, key=lambda clues: _rank(clues, meanings[clues]))
     columns = [clues for clues in columns if not clues.column.is_spare or _fills_a_gap(clues, meanings)]
     is_given_whole = isinstance(table.document.tree, Tables) or any(clues.column.own_field for clues in columns)
-    columns = columns[: MAX_FIELDS if is_given_whole else MOST_FIELDS]
+    columns = columns[:MAX_FIELDS]
+    if not is_given_whole:
+        columns = columns[:MOST_FIELDS]
 
     paired = pair_names({clues: meanings[clues] for clues in columns}, names.known, are_wanted=False)
     known = {clues: name for name, clues in paired.items()}
@@ -72,13 +74,13 @@ def _fills_a_gap(spare: Clues, meanings: Mapping[Clues, str]) -> bool:
     return meanings[spare] in (*_FIRST, "description") and spare is min(alike, key=lambda one: one.column.is_spare)
 
 
-def _rank(clues: Clues, meaning: str) -> tuple[bool, float]:
+def _rank(clues: Clues, meaning: str) -> tuple[int, ...]:
     if meaning in MAIN:
         return False, MAIN.index(meaning)
     is_minor = clues.fullness < 1 / 4 or clues.type == "link"
     if meaning in _FIRST:
         # A column that the source calls so has the first claim to the name.
-        return is_minor, _FIRST.index(meaning) + (0 if clues.stated_meaning else 1 / 2)
+        return is_minor, _FIRST.index(meaning), not clues.stated_meaning
     if meaning in _LAST:
         return is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
     return is_minor, len(_FIRST)

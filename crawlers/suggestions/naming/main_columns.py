@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from crawlers.column_types import type_meant_by
-from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.formats.data.roles import LONG_TEXT
 from crawlers.suggestions.naming.clues import MOST, Clues
 from crawlers.suggestions.naming.date_columns import as_date_and_time
@@ -12,7 +12,6 @@ from crawlers.suggestions.naming.markup_names import name_in_markup
 from crawlers.suggestions.naming.wording import is_proper_name, names_parties
 from crawlers.suggestions.tables import Cell
 from crawlers.values import find_values
-from crawlers.values.context import DATE_TYPES
 
 MAIN = ("title", "date", "time")
 
@@ -20,8 +19,7 @@ MAIN = ("title", "date", "time")
 FULLNESS = 5.0
 VARIETY = 3.0
 LENGTH = 2.0
-CALLED_A_TITLE = 4.0
-MARKED_UP_AS_TITLE = 3.0
+CALLED_A_TITLE = 3.5
 CALLED_A_PERFORMER = 2.0
 NAMES_PARTIES = 4.0
 IN_A_HEADING = 3.0
@@ -108,8 +106,7 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: b
         is_whole = not (clues.is_shared or clues.cells[0].further or "\n" in clues.texts[0])
         return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, is_named
 
-    types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
-    candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]
+    candidates = [clues for clues, meaning in meanings.items() if meaning in fitting]
     return max(candidates, key=merit, default=None)
 
 
@@ -151,8 +148,7 @@ def _title(columns: Sequence[Clues]) -> Clues | None:
 def _title_score(clues: Clues) -> float:
     score = FULLNESS * clues.fullness + VARIETY * clues.variety + LENGTH * min(1, clues.length / FULL_LENGTH)
     if clues.stated_meaning == "title":
-        is_for_visitors = "title" in meanings_of(clues.caption)
-        score += CALLED_A_TITLE if is_for_visitors else MARKED_UP_AS_TITLE
+        score += CALLED_A_TITLE
     elif clues.stated_meaning == "performer":
         score += CALLED_A_PERFORMER
     elif clues.stated_meaning:
@@ -205,8 +201,8 @@ def _find_unnamed_place(title: Clues, meanings: dict[Clues, str]) -> None:
         return
     unnamed = [clues for clues, meaning in meanings.items() if meaning in ("", "other title") and not clues.caption]
     names = [clues for clues in unnamed if clues is not title and clues.is_words and clues.mostly(is_proper_name)]
-    recurring = [
-        clues for clues in names if clues.variety <= RECURRING and clues.fullness > MOST and not clues.is_shared
-    ]
-    if len(recurring) == 1 and not name_in_markup(recurring[0].markup_names[:1]):
-        meanings[recurring[0]] = "location"
+    names = [clues for clues in names if clues.fullness > MOST and not clues.is_shared]
+    # A title such as "date - act - hall" ends with the place, also on a tour that never comes back.
+    likely = [clues for clues in names if clues.variety <= RECURRING or clues.cells[0].part == "title"]
+    if len(likely) == 1 and not (likely[0].is_on_page and name_in_markup(likely[0].markup_names[:1])):
+        meanings[likely[0]] = "location"

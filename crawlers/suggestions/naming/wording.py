@@ -98,6 +98,11 @@ def calendar_part(texts: Sequence[str], language: str | None) -> str:
     return next(iter(parts), "")
 
 
+def meaning_of_numbers(before: Sequence[str]) -> str:
+    """Say what numbers are, by the sign before each, as in "S02E11"."""
+    return next((meaning for meaning, sign in _SIGNS_BEFORE.items() if _share(sign, before) >= USUAL), "")
+
+
 def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
     """Say what texts are, if their words tell. `before` has what stands before each."""
     length = median(map(len, texts))
@@ -107,19 +112,18 @@ def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
         return "number"
     if length > LONGEST_NAME:
         return ""
-    for meaning, sign in _SIGNS_BEFORE.items():
-        if _share(sign, before) >= USUAL and all(map(str.isdecimal, texts)):
-            return meaning
     if sum(folded(text) in _countries() for text in texts) >= USUAL * len(texts):
         return "country"
     if length <= LONGEST_CATEGORY and _share(_STATUS, texts) >= TELLING_SHARE:
         return "status"
     names = [text for text in texts if not re.fullmatch(_ART, folded(text))]
     places = max(_share(_PLACE, names) * len(names) / len(texts), _share(_AT, before))
-    categories = _share(f"{_CATEGORY}|^{_ART}$", texts) if length <= LONGEST_CATEGORY else 0
-    if max(places, categories) < TELLING_SHARE:
-        return ""
-    return "location" if places >= categories else "category"
+    categories = _share(f"{_CATEGORY}|^{_ART}$", texts)
+    if places >= max(categories, TELLING_SHARE):
+        return "location"
+    if categories >= TELLING_SHARE and length <= LONGEST_CATEGORY:
+        return "category"
+    return ""
 
 
 @cache

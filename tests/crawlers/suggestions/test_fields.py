@@ -6,6 +6,8 @@ import pytest
 
 import crawlers
 from crawlers.suggestions import FieldNames, suggest_marks
+from crawlers.suggestions.naming.fields import choose_fields
+from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.training import extractor_of
 
 ACTS = ["Blue Harbour Trio", "Marta Quill", "The Long Winter", "Northern Orchestra", "Salt and Smoke", "Lisbon Nights"]
@@ -15,6 +17,7 @@ TIMES = ["20:00", "19:30"]
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
 STORIES = [f"{word.title()} {f'{word} ' * 25}end" for word in WORDS]
 BASICS = {"title": "text", "date": "date", "time": "time"}
+ADDRESS = "https://example.org/list"
 WANTED = BASICS | {"location": "text"}
 
 
@@ -97,6 +100,8 @@ def test_headings_are_understood_in_scripts_without_spaces():
         "<p>{0}</p><p class='Card_title__Qw3rT'>{act}</p>",
         "<p>{0}</p><p itemprop=name>{act}</p>",
         "<p>{0}</p><p class=artist>{act}</p>",
+        "<p class=line--venue>{0}</p><p>{act}</p>",
+        "<p>{0}</p><p class='id name'>{act}</p>",
         "<p class=venue>{0}</p><p>{act}</p>",
         "<p>{act}</p><p>{0}</p>",
     ],
@@ -146,6 +151,10 @@ def test_a_time_after_a_dash_is_the_end():
 def test_the_names_that_recur_in_a_list_of_events_are_its_places():
     source = feed("<title>{0} - {act} - {1}</title>", ENGLISH_DAYS, ["Ronda", "Pandora"])
     assert suggested(source)[1] == {"title": ACTS[0], "date": ENGLISH_DAYS[0], "location": "Ronda"}
+    tour = feed("<title>{0} - {act} - {1}</title>", ENGLISH_DAYS, [word.title() for word in WORDS])
+    assert suggested(tour)[1]["location"] == "Amber"
+    source = cards("<h3>{act}</h3><p>{0}</p><div>{1}</div><footer>{2}</footer>", DAYS, TIMES, ["Ronda", "Pandora"])
+    assert suggested(source)[1]["location"] == "Ronda"
 
 
 def test_linking_words_tell_what_follows_but_are_no_names():
@@ -153,10 +162,36 @@ def test_linking_words_tell_what_follows_but_are_no_names():
     assert names_in(source) == ["title", "location", "city"]
 
 
+def test_numbers_are_named_by_the_signs_and_words_beside_them():
+    source = feed("<title>S0{0}E1{n}: {act}</title><description>{n}7 points</description>", [1, 2])
+    assert names_in(source) == ["title", "season", "episode", "points"]
+
+
 def test_the_day_of_publishing_is_the_date_only_if_the_rows_state_none():
     published = "<pubDate>{n} Nov 2026 10:00:00 GMT</pubDate>"
     assert suggested(feed("<title>{act}</title>" + published))[0] == {"title": "text", "date": "datetime"}
     assert "published" in names_in(feed("<title>{0}: {act}</title>" + published, ENGLISH_DAYS))
+
+
+def test_the_day_of_publishing_does_not_pass_for_a_day_that_a_text_states():
+    text = f"We meet on 16 January 2027, {STORIES[0]} or else on 17 January 2027"
+    columns = [
+        Column({row: Cell(part, 0, len(value), value) for row in range(2)}, markup_names=(part,))
+        for part, value in {"summary": text, "published": "2026-11-02T10:00:00Z"}.items()
+    ]
+    document = crawlers.read(feed("<title>{act}</title>").encode(), url=ADDRESS)
+    assert choose_fields(Table(document, 2, columns), FieldNames(wanted={"date": "date"})) == []
+
+
+def test_the_heading_of_a_group_is_a_section_unless_it_only_names_the_season():
+    def grouped(*headings):
+        rows = [f"<li><b>{act}</b><p>{day}</p></li>" for act, day in zip(ACTS, DAYS, strict=True)]
+        return page(
+            f"<h2>{headings[0]}</h2><ul>{''.join(rows[:3])}</ul><h2>{headings[1]}</h2><ul>{''.join(rows[3:])}</ul>"
+        )
+
+    assert names_in(grouped("For early risers and others", "For night owls")) == ["title", "date", "section"]
+    assert names_in(grouped("Season 2026", "Season 2027")) == ["title", "date"]
 
 
 def test_links_are_named_for_what_they_lead_to():
@@ -181,6 +216,11 @@ def test_parts_of_the_date_are_not_repeated():
     days = [day.split()[0] for day in ENGLISH_DAYS]
     source = cards("<p>{0}</p><h3>{act}</h3><div>{1}</div><footer>{2}</footer>", days, ENGLISH_DAYS, weekdays)
     assert names_in(source) == ["title", "date"]
+
+
+def test_a_date_that_cannot_be_read_is_still_called_so():
+    source = table({"Datum": ["KW 12 oder später", "nach Ostern, KW 15"], "Kurs": ACTS}, "de")
+    assert suggested(source)[0] == {"title": "text", "date": "text"}
 
 
 def test_a_vague_date_is_one_if_the_page_states_the_day():
@@ -212,10 +252,30 @@ def test_titles_that_sound_like_buttons_stay():
     assert "title" in names_in(cards("<h3><a href='/{n}'>{0}</a></h3><p>{1}</p>", ["Open Mic", "Book Club"], DAYS))
 
 
+def test_a_text_that_is_cut_short_and_further_paragraphs_are_left_out():
+    others = [story.replace(" ", " and ") for story in STORIES]
+    short = [f"{act[:8]}…" for act in ACTS]
+    source = cards("<h3>{act}</h3><div>{0}</div><p>{1}</p><blockquote>{2}</blockquote>", short, STORIES, others)
+    assert suggested(source)[1] == {"title": ACTS[0], "description": STORIES[0]}
+
+
+def test_a_badge_that_few_rows_have_is_their_status():
+    badges = ["<b>Sold out</b>", "", "", "<b>Sold out</b>", "", ""]
+    assert names_in(cards("<h3>{act}</h3><p>{0}</p><div>{1}</div>", DAYS, badges)) == ["title", "date", "status"]
+
+
+def test_signs_single_letters_and_stray_texts_are_left_out():
+    rows = [f"<article><h3>{word} {act}</h3><p>{DAYS[0]}</p></article>" for act in ACTS for word in WORDS[:2]]
+    rows[3] = rows[3].replace("</p>", "</p><aside>Bring a coat</aside>")
+    assert list(crawlers.suggest(crawlers.read(page("".join(rows)).encode(), url=ADDRESS)).types) == ["title", "date"]
+    source = cards("<h3>{act}</h3><p>{0}</p><div>{1}</div><aside>{2}</aside>", DAYS, ["★★", "→"], ["A", "B"])
+    assert names_in(source) == ["title", "date"]
+
+
 def test_a_feeds_ids_statistics_and_own_addresses_are_left_out():
     extras = (
         "<x:videoId>a{n}b77</x:videoId><x:views>{n}7</x:views><comments>https://example.org/{n}#all</comments>"
-        "<x:venue>{0}</x:venue><x:mood>{1}</x:mood>"
+        "<x:origin>https://example.org/{n}</x:origin><x:venue>{0}</x:venue><x:mood>{1}</x:mood>"
     )
     source = feed("<title>{act}</title>" + extras, ["Ronda", "Vera"], ["calm", "wild"])
     assert names_in(source) == ["title", "location", "mood"]
@@ -227,6 +287,12 @@ def test_a_feeds_ids_statistics_and_own_addresses_are_left_out():
 def test_the_names_of_other_crawlers_are_taken_for_the_same_things():
     known = {"title": "text", "datum": "date", "zaal": "text", "cost": "price", "summary": "text"}
     assert names_in(table(EVENING, "de"), known=known) == ["title", "datum", "time", "zaal", "doors", "cost"]
+
+
+def test_an_artist_is_no_title_for_those_who_have_only_artists():
+    source = table({"Artiest": ACTS, "Datum": DAYS}, "nl")
+    assert names_in(source, known={"act": "text"}) == ["act", "date"]
+    assert names_in(source, known={"act": "text", "title": "text"}) == ["title", "date"]
 
 
 def test_a_usual_name_goes_before_its_synonyms_and_a_vague_one_is_not_taken():
@@ -255,6 +321,8 @@ def test_a_constant_is_given_if_it_is_wanted():
 def test_a_wanted_time_is_taken_out_of_a_moment():
     source = cards("<h3>{act}</h3><p>1{n} Jan 2027 20:00:00</p>")
     assert suggested(source, wanted=BASICS)[1] == {"title": ACTS[0], "date": "11 Jan 2027", "time": "20:00:00"}
+    in_utc = feed("<title>{act}</title><x:start>1{n} Jan 2027 23:30:00 GMT</x:start>")
+    assert names_in(in_utc, wanted=BASICS) == ["title", "date"]
 
 
 @pytest.mark.parametrize("kind", ["calendar", "page"])
@@ -298,7 +366,7 @@ def test_nested_data_gives_what_people_read():
 
 def test_a_written_moment_in_data_gives_a_date_and_a_time():
     source = "Show,When\n" + filled("{act},1{n} Jan 2027 8pm\n")
-    document = crawlers.read(source.encode(), url="https://example.org/list.csv")
+    document = crawlers.read(source.encode(), url=f"{ADDRESS}.csv")
     first = crawlers.suggest(document).extract(document).records[0]
     assert first.values == {"title": ACTS[0], "date": "2027-01-11", "time": "20:00"}
 
@@ -307,5 +375,5 @@ def test_a_spreadsheet_keeps_its_columns_and_their_types_also_without_marks():
     rows = filled("{0};{1};{act};1{n},50 €;0{n}115\n", [day.replace(".", "/") for day in DAYS], TIMES)
     source = f"Datum;Uhrzeit;Veranstaltung;Preis;PLZ\n{rows}"
     assert suggested(source, "list.csv")[0] == BASICS | {"preis": "price", "plz": "text"}
-    unmarked = crawlers.learn(crawlers.read(source.encode(), url="https://example.org/list.csv"), [])
+    unmarked = crawlers.learn(crawlers.read(source.encode(), url=f"{ADDRESS}.csv"), [])
     assert list(unmarked.types.values()) == ["date", "time", "text", "price", "text"]
