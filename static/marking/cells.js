@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 import { itemsOf } from "./lists.js";
 import { colourOf, fieldNamed, store } from "./store.js";
 
+const DATE_TYPES = ["date", "datetime"];
 const LONGEST_CELL = 200;
 // A moment that is written so says nothing that its normal form does not say better.
 const FOR_MACHINES = /^(\/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\.\d+\S*)$/;
@@ -22,13 +23,23 @@ export function plainTable(columns, records) {
 
 export function cell(record, name) {
   const text = entryOf(record.text, name) ?? "";
-  return el("td", { dir: "auto", tabindex: -1, "data-field": name, "data-text": text }, content(name, text, entryOf(record.values, name)));
+  return el("td", { dir: "auto", tabindex: -1, "data-field": name, "data-text": text }, content(name, text, valueOf(record, name)));
 }
+
+// What the text is understood as.
+export function valueOf(record, name) {
+  const form = entryOf(record.values, name);
+  const isDate = DATE_TYPES.includes(fieldNamed(name)?.type);
+  return (isDate && entryOf(store.state.dates_in_words, form)) || form;
+}
+
+// "Sat 16 Jan 2027" needs no "16 Jan 2027" beside it.
+const isPlainly = (text, value) => text === value || (text.endsWith(` ${value}`) && !/\d/.test(text.slice(0, -value.length)));
 
 function content(name, text, value) {
   if (value && fieldNamed(name)?.type === "link") return linksOf(text, value);
   if (store.state.lists.includes(name)) return itemsOf(text, value);
   if (value && FOR_MACHINES.test(text)) return el("span", { title: text }, value);
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
-  return [shown, Boolean(value) && value !== text && el("small", { class: "value" }, value)];
+  return [shown, Boolean(value) && !isPlainly(text, value) && el("small", { class: "value" }, value)];
 }

@@ -1,7 +1,7 @@
 // The table of records. Only the lines in view are drawn. A cell leads to its place in the source, and back.
 
 import { icon } from "../icons.js";
-import { cell, chip, entryOf } from "./cells.js";
+import { cell, chip, entryOf, valueOf } from "./cells.js";
 import { addingHead, columnHead } from "./columns.js";
 import { byId, el, plural, redraw } from "./dom.js";
 import { dismissRow, rowAt, stretchAt } from "./marks.js";
@@ -100,7 +100,7 @@ function drawHead() {
 }
 
 function widthOf(name) {
-  const lengthOf = (line) => [...new Set([entryOf(line.text, name), entryOf(line.values, name)])].join("  ").length;
+  const lengthOf = (line) => [...new Set([entryOf(line.text, name), valueOf(line, name)])].join("  ").length;
   const lengths = lines.slice(0, MEASURED_LINES).map(lengthOf).sort((one, other) => one - other);
   const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
   return Math.min(WIDEST, Math.max(NARROWEST, usual + 2, name.length + 15));

@@ -63,4 +63,4 @@ def test_a_field_marked_on_a_page_joins_the_records_that_it_describes(new_page, 
     mark_in_frame(page, location="Room 1")
     expect(page.locator("#count")).to_have_text("4 of 4 rows read")
     expect(field(page, "location")).to_contain_text("3 of 4")
-    expect(page.locator("#result tbody tr").nth(2)).to_contain_text([f"{ACTS[2]}2099-01-1220:00Room 2"])
+    expect(page.locator("#result tbody tr").nth(2)).to_contain_text([f"{ACTS[2]}2099-01-1212 Jan 209920:00Room 2"])

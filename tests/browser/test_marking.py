@@ -88,7 +88,7 @@ def test_a_date_is_put_together_from_pieces(marking):
     mark(part(page, 0), date="16", title="Quiz Night")
     drag(part(page, 0), "January 2027")
     press(page, "Add to the date as another piece")
-    expect(page.locator("#result .value")).to_have_text(["2027-01-16", "2027-02-23"])
+    expect(page.locator("#result .value")).to_have_text(["16 Jan 2027", "23 Feb 2027"])
 
 
 def test_an_ambiguous_date_order_is_asked_about_once(marking):
@@ -96,7 +96,7 @@ def test_an_ambiguous_date_order_is_asked_about_once(marking):
     mark(part(page, 0), date="03/04/2027", title="Quiz Night")
     expect(page.locator("#questions")).to_contain_text("3 Apr or 4 Mar?")
     press(page, "4 Mar")
-    expect(page.locator("#result .value")).to_have_text(["2027-03-04", "2027-05-06"])
+    expect(page.locator("#result .value")).to_have_text(["4 Mar 2027", "6 May 2027"])
     expect(page.locator("#questions")).to_be_empty()
 
 

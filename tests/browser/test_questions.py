@@ -22,4 +22,4 @@ def test_a_list_that_may_look_ahead_or_back_is_asked_about_once(marking):
     page = marking([f"{day.day} {day:%B} - Quiz Night" for day in days])
     mark(part(page, 0), date=f"{days[0].day} {days[0]:%B}", title="Quiz Night")
     press(page, f"{days[0].day} {days[0]:%b %Y} (to come)")
-    expect(page.locator("#result .value")).to_have_text([day.isoformat() for day in days])
+    expect(page.locator("#result .value")).to_have_text([f"{day.day} {day:%b %Y}" for day in days])

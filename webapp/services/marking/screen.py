@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from crawlers import Extractor, FieldmarkError, Result
+from crawlers.date_wording import normal_form_in_words
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
@@ -14,6 +15,7 @@ from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_ex
 from crawlers.training.editing import OFFERED, has_room_for
 from crawlers.training.extractors import for_each_field, with_for_each_of
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
+from crawlers.values.context import DATE_TYPES
 from webapp.models import Draft
 from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules, saving, suggested
 from webapp.services.marking.fields import colours
@@ -102,6 +104,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             "for_each": for_each_field(training_set),
             "can_undo": bool(draft.history),
             "odd": find_odd_values(whole_result, extractor),
+            "dates_in_words": _dates_in_words(result, extractor),
             "is_suggested": any(example.suggested for example in training_set.examples),
             "is_clean": training_set == suggested.without_marks(training_set),
             "fingerprint": saving.fingerprint(draft),
@@ -180,6 +183,15 @@ def _summarise(result: Result | None, extractor: Extractor | None) -> dict[str, 
         "skipped": len(result.skipped),
         "filled": {name: sum(name in record.text for record in result.records) for name in extractor.all_types},
     }
+
+
+def _dates_in_words(result: Result | None, extractor: Extractor | None) -> dict[str, str]:
+    """Give each date's normal form as screens write it. A list has one on each line."""
+    if result is None or extractor is None:
+        return {}
+    names = [name for name, type in extractor.all_types.items() if type in DATE_TYPES]
+    forms = {record.forms.get(name, "") for record in [*result.records, *result.skipped] for name in names}
+    return {form: "\n".join(map(normal_form_in_words, form.split("\n"))) for form in forms}
 
 
 def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_detail: bool) -> dict[str, Any]:
