@@ -142,10 +142,10 @@ def _moment_type(texts: list[str], enough: float, language: str | None) -> str:
     return "date"
 
 
-def find_values(text: str, language: str | None = None) -> list[FoundValue]:
+def find_values(text: str, language: str | None = None, with_prices: bool = True) -> list[FoundValue]:
     """Find the longest values that do not overlap, in the text's order. A date and its time are two values.
 
-    A missed value costs less than a false one.
+    A missed value costs less than a false one. Prices take most of the time.
     """
     folded, places = fold_in_place(text)
 
@@ -155,7 +155,9 @@ def find_values(text: str, language: str | None = None) -> list[FoundValue]:
             stop += 1
         return places[start], stop
 
-    prices = [FoundValue(start, end, "price") for start, end in _find_prices(text, folded, places, language)]
+    prices = []
+    if with_prices:
+        prices = [FoundValue(start, end, "price") for start, end in _find_prices(text, folded, places, language)]
     masked = list(folded)
     for price in prices:
         masked[price.start : price.end] = "\n" * (price.end - price.start)

@@ -4,7 +4,8 @@ A masked text is as long as the text. Each character of a value is replaced by o
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 from crawlers.patterns.brackets import CLOSING, OPENING
 from crawlers.values import detect_language, find_values, fits
@@ -33,7 +34,8 @@ _MONTH_AND_YEAR = re.compile(
 )
 # No value goes on across these: a word that is glued to a date, a bar, and a bracket that has a number in it.
 _END_OF_VALUE = re.compile(r"(?<=\d\.\d\d\.)[^\W\d_]|[|｜]|[(\[](?=[^()\[\]]{0,40}\d)")
-_NEVER_CUT = re.compile(rf"[{MASKS}]|\bhttps?://\S+|\b[\w.+-]{{1,64}}@[\w-]+\.[\w.]+")
+_AGE = r"\b\d+ ?\w+ (?:ago|geleden|fa|sedan|temu|назад)\b|\b(?i:vor|hace|há|il y a) \d+ \w+"
+_NEVER_CUT = re.compile(rf"[{MASKS}]|{_AGE}|\bhttps?://\S+|\b[\w.+-]{{1,64}}@[\w-]+\.[\w.]+")
 # Alone these could be other things. Beside a date or a time they are not.
 _TIME_AFTER_DATE = re.compile(rf"{DATE}[^\w\n{MASKS}]{{1,3}}((?:[01]?\d|2[0-3])\.[0-5]\d)(?![\w.])")
 _DATE_BEFORE_TIME = re.compile(rf"(?<!\S)(\d\d?[./]\d\d?\.?)[^\w\n{MASKS}]{{1,3}}{TIME}")
@@ -59,8 +61,17 @@ ASIDE = re.compile(
 )
 
 
-def language_of_dates(texts: Sequence[str], declared: str | None) -> str | None:
-    """Give the language in which the dates within these texts are written. Sources often declare none, or another."""
+def mask_for(texts: Sequence[str], language: str | None) -> Callable[[str], str]:
+    """Give the function that masks the texts of a column, from a spread of them."""
+    language = _language_of_dates(texts, language)
+    with_prices = cache(partial(_mask_values, language=language, with_prices=True))
+    if any(PRICE in with_prices(text) for text in texts):
+        return with_prices
+    return cache(partial(_mask_values, language=language, with_prices=False))
+
+
+def _language_of_dates(texts: Sequence[str], declared: str | None) -> str | None:
+    """Sources often declare no language, or another than that of their dates."""
     matches = [_LIKE_A_DATE.search(text, 0, SEARCHED_LENGTH) for text in texts]
     dates = [match.group() for match in matches if match]
     if len(dates) < DATED_SHARE * len(texts):
@@ -68,16 +79,16 @@ def language_of_dates(texts: Sequence[str], declared: str | None) -> str | None:
     return detect_language(dates, declared)
 
 
-def mask_values(text: str, language: str | None) -> str:
+def _mask_values(text: str, language: str | None, with_prices: bool) -> str:
     masked = _NEVER_CUT.sub(lambda match: OTHER * len(match.group()), text)
     if not _DIGIT.search(masked):
         return masked
     if len(masked) > 2 * SEARCHED_LENGTH:
-        start = _with_found_values(masked[:SEARCHED_LENGTH], language)
-        end = _with_found_values(masked[-SEARCHED_LENGTH:], language)
+        start = _with_found_values(masked[:SEARCHED_LENGTH], language, with_prices)
+        end = _with_found_values(masked[-SEARCHED_LENGTH:], language, with_prices)
         masked = start + masked[SEARCHED_LENGTH:-SEARCHED_LENGTH] + end
     else:
-        masked = _with_found_values(masked, language)
+        masked = _with_found_values(masked, language, with_prices)
     for pattern, sign in _FURTHER_VALUES:
         for match in pattern.finditer(masked):
             masked = _covered(masked, *match.span(1), sign)
@@ -94,10 +105,10 @@ def mask_asides(text: str) -> str:
     return ASIDE.sub(lambda match: OTHER * len(match.group()), text)
 
 
-def _with_found_values(text: str, language: str | None) -> str:
+def _with_found_values(text: str, language: str | None, with_prices: bool) -> str:
     """A sentence with "from 10:00 to 12:00" states two things, so the word between them stays."""
     masked = text
-    for start, end, type in find_values(_END_OF_VALUE.sub("\n", text), language):
+    for start, end, type in find_values(_END_OF_VALUE.sub("\n", text), language, with_prices):
         if _GLUED_NUMBER.match(text, end):
             continue
         if type == "price":
@@ -105,12 +116,18 @@ def _with_found_values(text: str, language: str | None) -> str:
         masked = _covered(masked, start, end, _BY_TYPE[type])
         for word in _WORD_IN_RANGE.finditer(text, start, end):
             ends = (text[start : word.start()], text[word.end() + 1 : end])
-            if type != "price" and all([(0, len(own), type)] == find_values(own, language) for own in ends):
+            if all(_is_moment(own, type, language) for own in ends):
                 masked = f"{masked[: word.start()]}{word.group()} {masked[word.end() + 1 :]}"
     for match in _MONTH_AND_YEAR.finditer(masked):
-        if find_values(f"1 {match['before'] or match['after']} 2000", language):
+        if _is_moment(f"1 {match['before'] or match['after']} 2000", "date", language):
             masked = _covered(masked, *match.span(), DATE)
     return masked
+
+
+@lru_cache(maxsize=4096)
+def _is_moment(text: str, type: str, language: str | None) -> bool:
+    """Tell whether a text is a date or a time beyond doubt."""
+    return find_values(text, language, with_prices=False) == [(0, len(text), type)]
 
 
 def _without_neighbour(text: str, start: int, end: int, language: str | None) -> tuple[int, int]:

@@ -56,8 +56,9 @@ def split_at_count(texts: Sequence[str]) -> Split | None:
     unit, count = commonest((unit for own in units for unit in own), "")
     if count < max(FEWEST_TEXTS, HALF * len(texts)) or is_prose(texts):
         return None
-    # The word is part of the value if it varies, as in "3 days ago" and "5 hours ago".
-    if all(len(own) <= 1 for own in units) and count < sum(map(len, units)) * NEARLY_ALL:
+    # The word is part of the value if it varies, as in "3 days" and "5 weeks".
+    is_varying = all(len(own) <= 1 for own in units) and count < sum(map(len, units)) * NEARLY_ALL
+    if is_varying:
         return None
 
     def locate(text: str) -> Anchor | None:

@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import word_set
 from crawlers.formats.limits import spread
 from crawlers.suggestions.cutting import anchors, labels, lines, numbers, separators, words
-from crawlers.suggestions.cutting.masks import language_of_dates, mask_values
+from crawlers.suggestions.cutting.masks import mask_for
 from crawlers.suggestions.cutting.pieces import (
     FEW,
     MOST,
@@ -113,8 +112,8 @@ def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Co
     is_articles = len(stretches) <= MOST * len(column.cells)
     if column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
-    language = language_of_dates(spread(column.texts, JUDGED_TEXTS), language)
-    cutter = Cutter(cache(partial(mask_values, language=language)), is_eager)
+    texts = list(dict.fromkeys(stretch.text for stretch in stretches.values()))
+    cutter = Cutter(mask_for(spread(texts, JUDGED_TEXTS), language), is_eager)
     pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
     if [own for _, own in pieces] in ([], [stretches]):
         return [column]
@@ -142,8 +141,9 @@ class Cutter:
         by_piece: dict[Piece, Stretches] = defaultdict(dict)
         for number, stretch in stretches.items():
             for inner, (start, end) in split(self._masked(stretch)).items():
-                if stretch.text[start:end].strip():
-                    by_piece[inner][number] = stretch.within((start, end))
+                text = stretch.text[start:end]
+                if text.strip():
+                    by_piece[inner][number] = stretch.within((end - len(text.lstrip()), start + len(text.rstrip())))
         for place, inner in enumerate(sorted(by_piece)):
             inherited = inner._replace(is_named=inner.is_named or piece.is_named)
             if piece.is_named or not (inner.label or place):
