@@ -205,8 +205,6 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
         return 3
     if have_same_tags and (are_akin(own_classes, usual_classes) or own[-1].column is not None):
         return 2
-    if not markup.frames.isdisjoint(kind.frames) and not (own[-1].classes and usual[-1].classes):
-        return 2
     return int(all(any(frame and frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind)))
 
 
@@ -242,11 +240,13 @@ class _Traits(NamedTuple):
     prefix: str
 
     def distance(self, other: "_Traits") -> float:
-        distance = self.shape.distance(other.shape)
-        distance += OTHER_WAY_COST * (self.way != other.way)
-        distance += OTHER_ICON_COST * (self.icon != other.icon)
-        distance += OTHER_NEIGHBOUR_COST * (self.neighbour != other.neighbour)
-        return distance + OTHER_PREFIX_COST * (self.prefix != other.prefix)
+        differences = (
+            (self.way, other.way, OTHER_WAY_COST),
+            (self.icon, other.icon, OTHER_ICON_COST),
+            (self.neighbour, other.neighbour, OTHER_NEIGHBOUR_COST),
+            (self.prefix, other.prefix, OTHER_PREFIX_COST),
+        )
+        return self.shape.distance(other.shape) + sum(cost for own, others, cost in differences if own != others)
 
 
 @dataclass(slots=True)

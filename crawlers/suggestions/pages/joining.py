@@ -67,21 +67,15 @@ def _goes_on(page: Page, earlier: PieceColumn, later: PieceColumn) -> bool:
         return are_like_items(earlier, later)
     if not all(are_adjacent(page, one, other) for one, other in pairs):
         return False
+    if later.label:
+        return True
     pairs = spread(pairs, COMPARED_PIECES)
     is_passage = fmean(len(piece.text) for piece in earlier.sample) >= SHORTEST_PASSAGE
     is_rarer = len(shared) < NEARLY_ALL * len(earlier.pieces)
     if is_passage and (is_rarer or fmean(len(other.text) for _, other in pairs) >= SHORTEST_PASSAGE):
         return not all(PREFIX.match(other.text) for _, other in pairs)
-    # The further lines of a few table cells, or of a few rows that are nothing but lines, belong to the first.
-    is_plain = all(
-        one.element is other.element and (one.element.column is not None or not one.way) for one, other in pairs
-    )
-    if is_plain and 2 * len(shared) < len(earlier.pieces):
-        return True
     if not is_rarer or mean_distance(pairs) > MOST_ITEM_DISTANCE:
         return False
-    if any(len(pieces) > 1 for pieces in earlier.pieces.values()):
-        return True
     has_same_values = not {piece.text for piece in earlier.firsts}.isdisjoint(piece.text for piece in later.firsts)
     have_one_outline = all(_outline(one) == _outline(other) != "" for one, other in pairs)
     return has_same_values or have_one_outline or all(one.element.tag == "a" for one, _ in pairs)

@@ -121,7 +121,8 @@ class PieceReader:
         pieces: list[Piece] = []
         # A row's own classes say what kind of record it is, and it may be hidden until more rows are asked for.
         self._add_pieces(children[0] if is_one_element else row, (), 0, pieces)
-        return pieces[:MOST_PIECES]
+        # A table cell that spans several lines of the row has been read with each.
+        return list({piece.start: piece for piece in pieces[:MOST_PIECES]}.values())
 
     def _add_pieces(self, element: Element, way: Way, wrappers: int, pieces: list[Piece]) -> None:
         children = list(filter(has_text, element.children))

@@ -110,11 +110,16 @@ def ranked_lists(page: Page) -> list[RankedList]:
         is_slight = bool(ranked) and not outer.is_dated and outer.score < LEAST_SHARE_OF_BEST * waiting[0].score
         if is_slight or any(_overlap(outer, other) for other in ranked):
             continue
-        chosen = outer
-        while inner := next((other for other in waiting if _is_grouped_by(page, other, chosen)), None):
-            chosen = inner
-        ranked.append(chosen)
+        ranked.append(_ungrouped(page, outer, waiting))
     return ranked
+
+
+def _ungrouped(page: Page, outer: RankedList, others: Sequence[RankedList]) -> RankedList:
+    """Give the list whose rows a list only groups, or else that list itself."""
+    for inner in others:
+        if _is_grouped_by(page, inner, outer):
+            return _ungrouped(page, inner, others)
+    return outer
 
 
 def is_story_page(url: str, page: Page, lists: Sequence[RankedList]) -> bool:
@@ -154,7 +159,7 @@ def _prominence(page: Page, rows: Rows) -> float:
             return MARGIN_FACTOR
         if outer.attributes and _ASIDE_NAME.search(" ".join(words_in(f"{outer.get('class')} {outer.get('id')}"))):
             factor = ASIDE_FACTOR
-    if all(appearance_of(page).is_hidden(row) for row in spread(rows, JUDGED_ROWS)):
+    if not any(appearance_of(page).is_shown_at_first(row) for row in spread(rows, JUDGED_ROWS)):
         factor *= HIDDEN_FACTOR
     return factor
 
@@ -227,8 +232,6 @@ def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     if not _varies(column):
         return 0
     length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
-    if _leads_to_document(page, column.firsts[0]):
-        length += 1
     variety = math.sqrt(len(set(texts)) / len(texts))
     return max(LEAST_WORTH, length) * variety * regularity
 
@@ -261,8 +264,7 @@ def _are_fields(rows: Rows, by_row: Sequence[Sequence[Piece]]) -> bool:
     if all({"label", "input"} <= {inner.tag for inner in row.descendants()} for row in rows):
         return all(any(step.tag == "label" for step in pieces[0].way) for pieces in by_row if pieces)
     are_named = all(len(pieces) == 2 and pieces[0].element.tag in ("th", "dt") for pieces in by_row)
-    are_lines = all(len(pieces) == 1 and not pieces[0].way for pieces in by_row) and not rows[0].children
-    if len(by_row) < 2 or not (are_named or are_lines) or TextShape.of(by_row[0][0].text).digits:
+    if len(by_row) < 2 or not are_named or TextShape.of(by_row[0][0].text).digits:
         return False
     return mean_distance(pairwise(pieces[-1] for pieces in by_row)) > MOST_DISTANCE_IN_COLUMN
 

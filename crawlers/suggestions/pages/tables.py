@@ -117,6 +117,9 @@ def _table_of(document: Document, page: Page, rows: list[Element]) -> Table:
     carry_down(page, columns[0], len(rows))
 
     above = heading_columns(page, rows)
+    _remove_overlaps([*columns, *above], len(rows))
+    above = _full_enough(above, rows)
+    columns = _full_enough(columns, rows)
     finished = [_text_column(column, "") for column in above]
     finished += [_text_column(column, head_of(page, column, head_row)) for column in columns]
     for column in _full_enough(link_columns(page, rows), rows):
@@ -130,6 +133,19 @@ def _records_among(columns: Sequence[PieceColumn], row_count: int) -> list[int]:
     counts = Counter(number for column in core for number in column.pieces)
     least = 2 if len(core) > 2 else min(1, len(core))
     return [number for number in range(row_count) if counts[number] >= least]
+
+
+def _remove_overlaps(columns: Sequence[PieceColumn], row_count: int) -> None:
+    """A text can be marked only once, though it may be both a heading and a cell that reaches down into the row."""
+    for number in range(row_count):
+        reached = 0
+        own = [column for column in columns if number in column.pieces]
+        for column in sorted(own, key=lambda column: column.pieces[number][0].start):
+            pieces = column.pieces[number]
+            if pieces[0].start < reached:
+                del column.pieces[number]
+            else:
+                reached = pieces[-1].end
 
 
 def _full_enough(columns: Sequence[PieceColumn], rows: Sequence[Element]) -> list[PieceColumn]:

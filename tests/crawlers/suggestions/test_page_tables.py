@@ -23,6 +23,7 @@ BLURBS = [
     f"{title} returns to town with a programme that was written on the road, and praised wherever it was heard."
     for title in TITLES
 ]
+TEXTS = {"title": TITLES, "date": DATES, "time": TIMES, "hall": HALLS, "price": PRICES, "blurb": BLURBS}
 MENU = "".join(
     f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Visit", "Shop", "Press", "Jobs", "About", "Hire")
 )
@@ -43,7 +44,7 @@ def tables(body, head="", language="en"):
 
 def rows(*templates, numbers=range(6), **columns):
     """Fill in the templates in turn, one for each row."""
-    columns = {"title": TITLES, "date": DATES, "time": TIMES, "hall": HALLS, "price": PRICES, "blurb": BLURBS} | columns
+    columns = TEXTS | columns
     return "".join(
         templates[number % len(templates)].format(n=number, **{name: texts[number] for name, texts in columns.items()})
         for number in numbers
@@ -77,6 +78,7 @@ def cast(markup, number):
 
 MONTHS = 3 * ["May 2027"] + 3 * ["June 2027"]
 CARD = '<div class="show"><h3>{title}</h3><p class="when">{date}</p></div>'
+NOTE = "<div><h3>{title}</h3><p>{blurb}</div>"
 SLOT = "<div class=slot><i>{time}</i><h3>{title}</h3></div>"
 NAMES = [
     f"{first} {last}" for first in ("Ann", "Bo", "Cyril", "Di", "Ed") for last in ("Lee", "Marsh", "Young", "Okafor")
@@ -240,6 +242,37 @@ ROWS = {
     ),
     "short titles that are links": (rows("<div><h3><a href=/s/{n}>{title}</a></h3></div>"), [TITLES]),
     "titles with a sentence each": (rows("<h3>{title}</h3><p>{blurb}"), [TITLES, BLURBS]),
+    "striped table rows under a repeated head": (
+        "<table>"
+        + by_month(
+            "<tr><td><b>Act</b><td><b>Day</b>", "<tr class=shade{hall[0]}><td class=x{hall[0]}>{title}<td>{date}"
+        )
+        + "</table>",
+        [TITLES, DATES],
+    ),
+    "items with a class each": (
+        "<ul>" + rows("<li class={hall[0]}{title[0]}><a>{title}</a> <span>{date}</span>") + "</ul>",
+        [TITLES, DATES],
+    ),
+    "long paragraphs that open with a date": (rows("<p>{date}: {blurb}"), [list(map("{}: {}".format, DATES, BLURBS))]),
+    "long links": (rows("<p><a href=/n/{n}>{blurb}</a>"), [BLURBS]),
+    "a term only where it changes": (
+        rows("<dl><dt>{hall}<dd><h3>{title}</h3><p>{price}</dl>", "<dl><dd><h3>{title}</h3><p>{price}</dl>"),
+        [[HALLS[number - number % 2] for number in range(6)], TITLES, PRICES],
+    ),
+    "a heading above the later rows only": (
+        rows(CARD, numbers=[0])
+        + "<h2>Soon</h2>"
+        + rows(CARD, numbers=[1, 2])
+        + "<h2>Later</h2>"
+        + rows(CARD, numbers=[3, 4, 5]),
+        [[None, "Soon", "Soon", "Later", "Later", "Later"], TITLES, DATES],
+    ),
+    "a page that is all in its header": (f"<header>{rows(NOTE)}</header>", [TITLES, BLURBS]),
+    "two table rows beside one date": (
+        f"<table>{rows('<tr class=a><td rowspan=2>{date}<td><h3>{title}</h3><tr class=b><td><p>{blurb}')}</table>",
+        [DATES, TITLES, BLURBS],
+    ),
     "a list with a briefer copy": (
         f"<div>{rows('<div class=show><h3>{title}</h3><p>{date}<p>{hall}<p>{price}</div>')}</div>"
         f"<div>{rows('<div class=show><h3>{title}</h3></div>')}</div>",
@@ -366,6 +399,47 @@ CELLS = {
         ),
         [TITLES, PRICES],
     ),
+    "a rare subtitle": (
+        rows(*5 * [CARD], CARD.replace("{title}", "{title} <small>{hall}</small>")),
+        [TITLES, only(HALLS, 5), DATES],
+    ),
+    "a styled word and a rare addition": (
+        rows(
+            *2 * [CARD.replace("{title}", "{title}")],
+            CARD.replace("{title}", "{title} <span class=venue>{hall}</span>"),
+            title=[title.replace("Glass", "<span class=caps>Glass</span>") for title in TITLES],
+        ),
+        [TITLES, only(HALLS, 2, 5), DATES],
+    ),
+    "lines that were broken to fit": (
+        rows("<p>{date}<br>{title},<br>{hall}<br>v.<br>The State<br>{price}</p>"),
+        [DATES, [f"{title}, {hall} v. The State" for title, hall in zip(TITLES, HALLS, strict=True)], PRICES],
+    ),
+    "a passage that was broken to fit": (
+        rows(
+            "<p><b>{title}</b><br>{blurb}<br>{date}</p>",
+            blurb=[blurb.replace(" wherever", "<br>wherever") for blurb in BLURBS],
+        ),
+        [TITLES, BLURBS, DATES],
+    ),
+    "several values under one label": (
+        rows(
+            *2 * ["<div><h3>{title}</h3><dl><dt>Hall<dd>{hall}</dl></div>"],
+            "<div><h3>{title}</h3><dl><dt>Hall<dd>{hall}<dd>Bar</dl></div>",
+        ),
+        [TITLES, [hall + " Bar" * (number % 3 == 2) for number, hall in enumerate(HALLS)]],
+    ),
+    "classes above a cell that vary": (
+        rows(
+            "<li><div class=past><b class=name><i>{title}</i></b><b class=hall><i>{hall}</i></b></div>",
+            "<li><div class=next><b class=name><i>{title}</i></b><b class=hall><i>{hall}</i></b></div>",
+        ),
+        [TITLES, HALLS],
+    ),
+    "a day and a month in cells of their own": (
+        f"<table>{rows('<tr><td>1{n}<td>{month}<td>{title}', month=['May', 'June'] * 3)}</table>",
+        [[f"1{n}" for n in range(6)], ["May", "June"] * 3, TITLES],
+    ),
     "a date and a time": (rows("<div><b>{date}</b> <i>{time}</i><h3>{title}</h3></div>"), [DATES, TIMES, TITLES]),
     "a currency and an amount": (
         rows(
@@ -473,6 +547,14 @@ def test_a_table_with_a_head_may_have_one_row():
     assert [column.texts for column in table.columns] == [DATES[:1], TITLES[:1], HALLS[:1]]
 
 
+def test_a_rows_cells_never_overlap():
+    lines = "<tr><td>{time}<tr><td>{title}"
+    [table, *_] = tables(f"<table>{rows('<tr><td rowspan=2>{date}' + lines, lines)}</table>")
+    for row in range(table.row_count):
+        starts = [column.cells[row].start for column in table.columns if row in column.cells]
+        assert len(set(starts)) == len(starts)
+
+
 def test_class_names_come_nearest_first():
     [table] = tables(rows('<li><h3>{title}</h3><div class="meta"><span class="when big">{date}</span></div>'))
     assert table.columns[1].markup_names == ("when", "big", "meta")
@@ -491,6 +573,36 @@ def test_links_to_documents_are_columns_and_others_are_not():
         "minutes": [f"https://example.org/view?m={number}" for number in range(6)],
         "": [f"https://example.org/files/{number}.pdf" for number in range(6)],
     }
+
+
+@pytest.mark.parametrize(
+    ("link", "is_column"),
+    [
+        ('<a href="/get?id={n}">Download</a>', True),
+        ('<a href="/get?id={n}" download>Save</a>', True),
+        ('<a href="/get?id={n}" title="Tickets"><img src="/t.png"></a>', True),
+        ('<a href="/{n}.jpg">Download</a>', False),
+        ('<a href="/{n}.pdf" hidden>Draft</a>', False),
+    ],
+)
+def test_a_link_is_a_column_by_what_it_leads_to(link, is_column):
+    [table] = tables(rows(f"<div><h3>{{title}}</h3>{link}</div>"))
+    assert table.columns[-1].is_address == is_column
+
+
+def test_titles_that_recur_do_not_part_their_links():
+    titles = [f"Case {letter}" for letter in "ABCDEFGHIJKLMNOPQRST" * 2]
+    [table] = tables(
+        rows("<p><a href=/{n}.pdf>{title}</a> 4 May 2027", numbers=range(40), **dict.fromkeys(TEXTS, titles))
+    )
+    assert [len(column.cells) for column in table.columns if column.is_address] == [40]
+
+
+@pytest.mark.parametrize("box", ["<div role=navigation>", "<div class=sidebar>", "<div class=d-none>", "<aside>"])
+def test_a_longer_list_in_a_margin_or_hidden_comes_second(box):
+    teasers = 2 * rows("<li><a href=/n/{n}>{hall}</a> <time>{date}</time>")
+    found = tables(f"<main>{rows(CARD)}</main><section>{box}<ul>{teasers}</ul></section>")
+    assert [table.row_count for table in found] == [6, 12]
 
 
 def test_several_lists_come_likeliest_first_with_labels_of_their_own():
