@@ -7,7 +7,7 @@ from django.utils.timezone import now
 from lxml import html
 
 from tests.support.crawlers import add_crawler, titles
-from tests.support.feeds import ACTS
+from tests.support.feeds import ACTS, AGENDA, MARKS, Feed
 from tests.support.marking import Screen
 from webapp.models import Capture, Crawler, Draft
 from webapp.services.marking.odd_values import unusual_dates, unusual_texts
@@ -98,10 +98,16 @@ def test_one_press_saves_the_table_that_was_seen_and_no_other(editor, feed):
     assert (crawler.name, crawler.schedule.every, titles(crawler)) == ("Agenda", "1h", ACTS)
 
 
-def test_values_that_are_not_understood_are_pointed_out_in_their_held_rows(editor, feed):
+def test_values_that_are_not_understood_are_pointed_out(editor, feed):
     state = suggested(editor, feed.url).send(action="type", field="title", type="price")
     assert state["odd"]["title"] == dict.fromkeys(ACTS, "It is not understood as a price.")
-    assert [(row["text"] or row["held_text"])["title"] for row in state["rows"]] == ACTS
+
+
+def test_a_held_row_shows_the_best_guess(editor, server):
+    feed = Feed(server, [*AGENDA, "20 Feb 2027 22:00 - Static Bloom - Cellar - Support - Late bar"])
+    screen = Screen(editor, editor.post("/add", {"url": feed.url}).url)
+    held = screen.mark(0, **MARKS)["rows"][-1]
+    assert (held["state"], held["held_text"]["time"]) == ("held", "22:00")
 
 
 @pytest.mark.parametrize(
