@@ -10,7 +10,9 @@ export const copiesOfRows = (count) => `${count} ${count === 1 ? "copy" : "copie
 
 // `show` goes to a row of the source.
 export function drawDismissed(show) {
-  const { dismissed, copies } = store.state;
+  const { dismissed, copies, is_partial: isPartial } = store.state;
+  byId("dismissed").inert = isPartial;
+  if (isPartial) return (byId("dismissed").firstElementChild.textContent = "Counting rows…");
   const rows = [...dismissed, ...copies];
   const causes = [dismissed.length && `as not ${dismissed.length === 1 ? "a record" : "records"}`, copies.length && `as ${copies.length === 1 ? "a copy" : "copies"}`];
   byId("dismissed").hidden = !rows.length;

@@ -1,7 +1,7 @@
 // The rows that have marks, wherever they lie in the source: a list of them, and steps from one to the next.
 
 import { icon } from "../icons.js";
-import { el, plural, redraw } from "./dom.js";
+import { el, redraw } from "./dom.js";
 import { isPage, store } from "./store.js";
 import { toUnits } from "./text.js";
 
@@ -38,8 +38,7 @@ export class MarkedRows {
     const suggested = marked.filter((row) => store.state.rows[row].is_suggested);
     const counts = [own.length && `${own.length} marked by you`, suggested.length && `${suggested.length} ${own.length ? "" : "marked "}by Fieldmark`];
     this.element.hidden = !marked.length;
-    this.opener.ariaLabel = counts.filter(Boolean).join(", ");
-    redraw(this.opener, icon(own.length ? "marker" : "sparkle"), el("span", { class: "in-full" }, this.opener.ariaLabel), el("span", { class: "in-short" }, plural(marked.length, "row")));
+    redraw(this.opener, icon(own.length ? "marker" : "sparkle"), counts.filter(Boolean).join(", "));
     redraw(this.list, this.section(BY_YOU, own), this.section(BY_FIELDMARK, suggested));
   }
 

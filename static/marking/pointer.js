@@ -11,9 +11,12 @@ import { snap, unitAt } from "./text.js";
 export function listenToPointer(page, intercept = () => false) {
   let pressed = null;
   let isTouch = false;
+  // The browser moves a tap's mouse events towards whatever looks clickable, and so off the word that was meant.
+  let touched = null;
 
   page.addEventListener("pointerdown", (event) => {
     isTouch = event.pointerType === "touch";
+    touched = isTouch ? event : null;
     pressed = event.button === 0 ? Surface.of(event.target) : null;
     if (!pressed && !byId("menu").contains(event.target) && !isTouch) deselect();
   });
@@ -32,7 +35,7 @@ export function listenToPointer(page, intercept = () => false) {
     } else if (takeDragged(page, surface, event.altKey)) {
       page.getSelection().removeAllRanges();
     } else if (Surface.of(event.target) === surface && !isOnScrollBar(event)) {
-      pick(surface, event, event.shiftKey || (isTouch && !selection?.mark));
+      pick(surface, touched ?? event, event.shiftKey || (isTouch && !selection?.mark));
     }
   });
 

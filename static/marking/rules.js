@@ -5,6 +5,9 @@ import { byId, el, plural, redraw } from "./dom.js";
 import { openRuleMenu } from "./rule_menu.js";
 import { send, store } from "./store.js";
 
+const COUNTING = "Counting rows…";
+const MOST_SKIPPED = 100;
+
 const findStatus = () => send({ action: "add_rule", rule: { find: "status" } });
 let isOfferDeclined = false;
 
@@ -51,17 +54,21 @@ function ruleItem({ rule, sentence, touched, problem }, number, all) {
 }
 
 function effect(rule, touched) {
+  if (store.state.is_partial) return COUNTING;
   if (touched === null) return "Its field is not on this page. A test run shows what it does.";
   if (!touched) return "Touches no record here";
   return `${"then" in rule ? "Leaves out" : "Changes"} ${plural(touched, "record")}`;
 }
 
 function drawSkipped() {
+  byId("skipped").inert = store.state.is_partial;
+  if (store.state.is_partial) return (byId("skipped").firstElementChild.textContent = COUNTING);
   const { columns, rows, unplaced, described } = store.state;
   const skipped = (described ?? [...rows, ...unplaced]).filter((row) => row.skipped);
   byId("skipped").hidden = !skipped.length;
   byId("skipped").firstElementChild.textContent = `${plural(skipped.length, "row")} left out by rules`;
   const byRule = Map.groupBy(skipped, (row) => row.skipped);
-  const sections = [...byRule].flatMap(([sentence, ofRule]) => [el("p", { class: "hint", dir: "auto" }, sentence), plainTable(columns, ofRule)]);
+  const more = ({ length }) => length > MOST_SKIPPED && el("p", { class: "hint" }, `And ${length - MOST_SKIPPED} more`);
+  const sections = [...byRule].flatMap(([sentence, ofRule]) => [el("p", { class: "hint", dir: "auto" }, sentence), plainTable(columns, ofRule.slice(0, MOST_SKIPPED)), more(ofRule)]);
   redraw(byId("skipped-rows"), sections);
 }

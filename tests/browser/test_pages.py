@@ -79,7 +79,7 @@ def test_a_page_is_marked_followed_and_opened_and_its_records_arrive_as_xml(new_
 
 
 def test_one_click_takes_a_whole_element_and_a_guess_can_be_corrected(open_page, server):
-    page = open_page(Venue(server).url)
+    page = open_page(Venue(server).url, viewport={"width": 1280, "height": 1400})
     click_in_frame(page, "Lanterns")
     choose(page, "title")
     assert drawn(page, "mark", "title") == ["The Paper Lanterns"]

@@ -10,8 +10,11 @@ from webapp.models.crawlers import without_removed
 from webapp.models.records import with_corrections
 from webapp.services.versions import is_replaced
 
-# The same hues as --field-0 to --field-9 in the style sheet, dark enough for a white drawing.
-INKS = ("#1d5fc2", "#1c7a3d", "#a85a00", "#8a3fc0", "#c02a5e", "#0b7683", "#6f7000", "#b5391f", "#4f50c9", "#7a5a44")
+# The same hues as the classes field-0 to field-13 in the style sheet, dark enough for a white drawing.
+INKS = (
+    "#1d5fc2", "#1c7a3d", "#a85a00", "#8a3fc0", "#c02a5e", "#0b7683", "#6f7000",
+    "#b5391f", "#4f50c9", "#7a5a44", "#a8219b", "#44607a", "#3f7400", "#82233f",
+)  # fmt: skip
 # So that the page of a large crawler opens as quickly as a small one's.
 COUNTED_RECORDS = 1000
 
