@@ -21,7 +21,7 @@ from crawlers.suggestions.cutting.pieces import (
 from crawlers.suggestions.cutting.separators import Peel, are_of_one_kind, are_sentences, rank_as_end
 
 _LINE_BREAK = re.compile(r"\n")
-_SENTENCE_END = re.compile(rf"(?<=[a-z]{{3}}[.!?]|[\d{MASKS})]{{3}}\.) (?=[^\Wa-z\d]|[{MASKS}])")
+_SENTENCE_END = re.compile(rf"(?<=[a-z]{{3}}[.!?]|..[{MASKS})]\.|\d{{3}}\.) (?=[^\Wa-z\d]|[{MASKS}])")
 _HEADING = re.compile(rf"\A.{{1,{LONGEST_LINE}}}(?<![.,!?…:])\Z")
 _BULLET = re.compile(r"\A(?:\d+[.)]|[-•*·]) ")
 _EARLY_VALUE = re.compile(rf"\A.{{0,{SHORT_PIECE}}}[{DATE}{TIME}{PRICE}]")

@@ -36,15 +36,13 @@ _MONTH_AND_YEAR = re.compile(
 _END_OF_VALUE = re.compile(r"(?<=\d\.\d\d\.)[^\W\d_]|[|｜]|[(\[](?=[^()\[\]]{0,40}\d)")
 _AGE = r"\b\d+ ?\w+ (?:ago|geleden|fa|sedan|temu|назад)\b|\b(?i:vor|hace|há|il y a) \d+ \w+"
 _NEVER_CUT = re.compile(rf"[{MASKS}]|{_AGE}|\bhttps?://\S+|\b[\w.+-]{{1,64}}@[\w-]+\.[\w.]+")
-# Alone these could be other things. Beside a date or a time they are not.
-_TIME_AFTER_DATE = re.compile(rf"{DATE}[^\w\n{MASKS}]{{1,3}}((?:[01]?\d|2[0-3])\.[0-5]\d)(?![\w.])")
+# Alone these could be other things. Their neighbours tell that they are values, or parts of one.
 _DATE_BEFORE_TIME = re.compile(rf"(?<!\S)(\d\d?[./]\d\d?\.?)[^\w\n{MASKS}]{{1,3}}{TIME}")
 _CLOCK_WORD = re.compile(rf"{TIME}( (?:Uhr|uur))\b")
 _PRICE_BEFORE_NUMBER = re.compile(r"(?<!\S)([$€£¥]\d(?:[\d.,]*\d)?) \d")
 _SHORTENED_MONTH = re.compile(rf"{DATE}(\.)(?=,| [^A-Z])")
 _FURTHER_VALUES = (
     (_SHORTENED_MONTH, DATE),
-    (_TIME_AFTER_DATE, TIME),
     (_DATE_BEFORE_TIME, DATE),
     (_CLOCK_WORD, TIME),
     (_PRICE_BEFORE_NUMBER, PRICE),
