@@ -64,14 +64,14 @@ def _read(training_set: TrainingSet, examples: list[TrainingExample]) -> list[tu
     readings = []
     for marked_on in dict.fromkeys(one.marked_on for one in examples if isinstance(one.marked_on, Snapshot)):
         result = extractor.read(marked_on.document)
-        for record in result.records:
+        for record in [*result.records, *result.held]:
             place = result.rows[record.row].place
             readings += [(example, record.text) for example in examples if example.is_about(marked_on, place)]
     on_rows = [example for example in examples if not isinstance(example.marked_on, Snapshot)]
     rows = [example.marked_on for example in on_rows if not isinstance(example.marked_on, Snapshot)]
     if rows:
         result = extractor.read(replace(training_set.sample, rows=rows))
-        readings += [(on_rows[record.row], record.text) for record in result.records]
+        readings += [(on_rows[record.row], record.text) for record in [*result.records, *result.held]]
     return readings
 
 
