@@ -4,13 +4,15 @@ A correction means one of two things. Either the row is an exception, and the su
 the suggestion took the wrong text for a field, and then its marks would contradict the person's for ever.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from crawlers.errors import FieldmarkError
+from crawlers.results import Held, Record
 from crawlers.training.excerpts import shortened
 from crawlers.training.extractors import list_extractor_of
-from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet
+from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet, sample_key
 
 
 def with_correction(before: TrainingSet, after: TrainingSet, corrected: set[str], confirmed: set[str]) -> TrainingSet:
@@ -28,26 +30,44 @@ def with_correction(before: TrainingSet, after: TrainingSet, corrected: set[str]
             # A new record takes the row's guesses as its marks, and those are still Fieldmark's.
             left = suggested if is_new_record else record.suggested
             after = after.with_example(replace(record, suggested=left - corrected - confirmed), replacing=record)
-    return _without_contradicted(after, corrected & suggested)
+    after = _without_contradicted(after, corrected & suggested)
+    return _without_incomplete(after, corrected - before.marked_fields)
+
+
+def _without_incomplete(training_set: TrainingSet, added: set[str]) -> TrainingSet:
+    """Drop the suggested rows in which a new field is not found, if it is cut from a text that they are marked in.
+
+    They would teach that its text is there to be skipped, and rows would be published without it.
+    """
+    added = {name for example in training_set.examples for name in added if _shares_a_line(example, name)}
+    if not added:
+        return training_set
+    for example, text in _read_examples(training_set, forgotten=set()):
+        without = training_set.without_examples([example])
+        if example.is_suggested and not added <= text.keys() and without.marked_fields == training_set.marked_fields:
+            training_set = without
+    return training_set
+
+
+def _shares_a_line(example: TrainingExample, name: str) -> bool:
+    marks = [mark for mark in example.marks if not mark.is_on_attribute]
+    for one, other in pairwise(marks):
+        is_beside_another = one.part == other.part and (one.field == name) != (other.field == name)
+        if is_beside_another and "\n" not in example.marked_on.parts[one.part][one.end : other.start]:
+            return True
+    return False
 
 
 def _without_contradicted(training_set: TrainingSet, names: set[str]) -> TrainingSet:
-    """Take the fields out of each suggested row that the person's marks alone read otherwise, and without doubt."""
+    """Take the fields out of each suggested row that the person's marks alone read otherwise."""
     if not any(example.suggested & names for example in training_set.examples):
         return training_set
-    # Only the marked rows need reading, so of a long page an excerpt will do.
-    short, _ = shortened(training_set)
-    doubted = [example for example in short.examples if example.suggested & names]
-    try:
-        readings = _read(_without_suggested(short, doubted, names), doubted)
-    except FieldmarkError:
-        return training_set
+    readings = _read_examples(training_set, forgotten=names)
     contradicted = [example for example, text in readings if _differs(example, text, example.suggested & names)]
-    in_whole = [training_set.examples[short.examples.index(example)] for example in contradicted]
-    return _without_suggested(training_set, in_whole, names)
+    return _without_suggested(training_set, contradicted, names)
 
 
-def _without_suggested(training_set: TrainingSet, examples: list[TrainingExample], names: set[str]) -> TrainingSet:
+def _without_suggested(training_set: TrainingSet, examples: Sequence[TrainingExample], names: set[str]) -> TrainingSet:
     def take_out(example: TrainingExample) -> TrainingExample:
         if example not in examples:
             return example
@@ -58,20 +78,29 @@ def _without_suggested(training_set: TrainingSet, examples: list[TrainingExample
     return training_set.with_each_example(take_out)
 
 
-def _read(training_set: TrainingSet, examples: list[TrainingExample]) -> list[tuple[TrainingExample, dict[str, str]]]:
-    """Give each example whose row becomes a record, with that record's texts."""
-    extractor = list_extractor_of(training_set, "UTC")
+def _read_examples(training_set: TrainingSet, forgotten: set[str]) -> list[tuple[TrainingExample, dict[str, str]]]:
+    """Learn without some fields' suggested marks, and give the texts that are read or guessed in each example's row."""
+    # Only the marked rows need reading, so of a long page an excerpt will do.
+    short, _ = shortened(training_set)
+    pairs = list(zip(training_set.examples, short.examples, strict=True))
+    try:
+        extractor = list_extractor_of(_without_suggested(short, short.examples, forgotten), "UTC")
+    except FieldmarkError:
+        return []
+    documents = {}
+    for example in short.examples_of(is_detail=False):
+        if isinstance(example.marked_on, Snapshot):
+            documents[sample_key(example.marked_on)] = example.marked_on.document
+        else:
+            documents[sample_key(example.marked_on)] = replace(short.sample, rows=[example.marked_on])
     readings = []
-    for marked_on in dict.fromkeys(one.marked_on for one in examples if isinstance(one.marked_on, Snapshot)):
-        result = extractor.read(marked_on.document)
-        for record in [*result.records, *result.held]:
-            place = result.rows[record.row].place
-            readings += [(example, record.text) for example in examples if example.is_about(marked_on, place)]
-    on_rows = [example for example in examples if not isinstance(example.marked_on, Snapshot)]
-    rows = [example.marked_on for example in on_rows if not isinstance(example.marked_on, Snapshot)]
-    if rows:
-        result = extractor.read(replace(training_set.sample, rows=rows))
-        readings += [(on_rows[record.row], record.text) for record in [*result.records, *result.held]]
+    for key, document in documents.items():
+        result = extractor.read(document)
+        there = [(whole, one) for whole, one in pairs if sample_key(one.marked_on) == key]
+        found: list[Record | Held] = [*result.records, *result.held]
+        for read in found:
+            place = result.rows[read.row].place
+            readings += [(whole, read.text) for whole, one in there if one.is_about(one.marked_on, place)]
     return readings
 
 

@@ -89,3 +89,12 @@ def test_correcting_an_exception_keeps_the_suggestion_for_the_other_rows():
     screen.mark(6, title=odd[0], tour=odd[1], location=odd[2])
     assert (screen.column("title"), screen.column("tour")) == ([*TITLES, odd[0]], [*TOURS, odd[1]])
     assert sum(example.is_suggested for example in screen.training_set.examples) == 3
+
+
+def test_a_suggested_row_does_not_teach_that_a_new_field_may_be_skipped():
+    kinds = ["Car park (covered)", "Car park, open air", "Car park (covered)"] * 2
+    screen = Screen("feed", {"title": 1}, [(kind, title, "") for kind, title in zip(kinds, TITLES, strict=True)])
+    screen.mark(0, kind="covered")
+    result = screen.result()
+    assert [record.text.get("kind") for record in result.records] == ["covered"] * 4
+    assert [held.row for held in result.held] == [1, 4]
