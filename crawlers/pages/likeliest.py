@@ -1,4 +1,7 @@
-"""Guesses the list that a page is about, to outline before anything is marked."""
+"""Guesses the list that a page is about, in one quick pass that a run can afford.
+
+`crawlers.suggestions.pages` looks closer, and reads the rows' cells.
+"""
 
 import math
 from collections import defaultdict
