@@ -11,7 +11,7 @@ until every labelled row is right or MOST_CORRECTED rows have been corrected:
 3. A published row that is no record is dismissed.
 
 The wanted fields are those of FIELDS that a source has labels for, and the sources are the 20 with most of those.
-`--all-fields` wants all labelled fields of the same sources, and chooses none on the form. Other columns are not judged.
+`--all-fields` wants all labelled fields of the same sources, and chooses none on the form. Other columns do not count.
 `--by-hand` is for a `--tree` without suggestions, where saving takes two clicks and opens the next source.
 
 Waiting is measured. The person's own time is not: it is estimated from the gestures, by the constants below.
@@ -194,13 +194,13 @@ def _import(person: Person, goals: list[Goal], wanted: str) -> list[int]:
     person.counts.update(click=4, key=1)
     if wanted:
         person.type(wanted)
-    pasted = "\n".join(f"{goal.url},{goal.name},list" for goal in goals)
+    pasted = "\n".join(f"{goal.url}\t{goal.name}" for goal in goals)
     person.send("/add/many", data={"pasted": pasted, "every": "6h", "wanted": wanted, "marks_feeds": "on"})
     return list(range(1, len(goals) + 1))
 
 
 def _add(person: Person, entry: int, goal: Goal, is_by_hand: bool) -> tuple[float, int]:
-    """Take one source from the queue to a crawler. Give the share of its records that are right, and the corrections."""
+    """Take one source from the queue to a crawler. Give the share of right records, and the corrections."""
     seen = "" if is_by_hand else _wait_for_table(person, entry)
     waited = person.waited
     draft = urlsplit(person.send(f"/queue/{entry}/mark", data={"open": ""}).url).path
@@ -226,6 +226,7 @@ def _add(person: Person, entry: int, goal: Goal, is_by_hand: bool) -> tuple[floa
 
 def _wait_for_table(person: Person, entry: int) -> str:
     while f"/queue/{entry}/ahead" not in (page := person.send(f"/queue?from={entry}").text):
+        assert "could not be read" not in page, "A source could not be read."
         time.sleep(0.1)
         person.waited += 0.1
     person.send(f"/queue/{entry}/ahead", is_awaited=False, data={"load": ""})
