@@ -4,11 +4,12 @@ python -m benchmarks.adding FOLDER_OF_CASES [--all-fields] [--by-hand] [--tree C
 
 A script plays the person against a real web application, with the requests that the screens send. It pastes the
 addresses into the import form once, and takes the sources in the queue's order. It knows the labels, and mends a table
-until every labelled row is right or MOST_CORRECTED rows have been corrected:
+until every labelled row is right or it has taken steps 2 to 4 MOST_CORRECTED times:
 
 1. A suggested column that has a wanted field's values under another name is renamed.
-2. In the first row that is wrong, each wrong or missing field is marked, and each surplus one removed.
-3. A published row that is no record is dismissed.
+2. A question such as whether the day comes first is answered.
+3. In the first row that is wrong, each wrong or missing field is marked, and each surplus one removed.
+4. A published row that is no record is dismissed.
 
 The wanted fields are those of FIELDS that a source has labels for, and the sources are the 20 with most of those.
 `--all-fields` wants all labelled fields of the same sources, and chooses none on the form. Other columns do not count.
@@ -245,9 +246,15 @@ class MarkingScreen:
         columns = self._mend_columns()
         tried: list[object] = []
         while len(tried) < MOST_CORRECTED:
+            questions = [one for one in self.state["questions"] if one["field"] in self.goal.fields]
+            questions = [one for one in questions if one not in tried]
             wrong = [row for row in self.wrong_rows() if row not in tried]
             strays = [about for about in self._strays() if about not in tried]
-            if wrong:
+            if wrong and questions:
+                tried.append(questions[0])
+                [(_, settled), *_] = questions[0]["options"]
+                self._send({"action": "answer", "field": questions[0]["field"], "settled": settled}, click=1)
+            elif wrong:
                 tried.append(wrong[0])
                 self._mend_row(*wrong[0][:2])
             elif strays:

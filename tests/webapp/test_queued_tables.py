@@ -146,6 +146,19 @@ def test_a_name_that_no_field_can_have_is_refused(editor, feed):
     assert not QueuedSource.objects.exists()
 
 
+def test_a_suggestion_that_is_asked_for_while_correcting_has_the_chosen_fields(editor, server):
+    draft = queued(editor, Venue(server).url, wanted="date, title").context["draft"]
+    for action in ("clean", "suggest"):
+        state = editor.post(f"/drafts/{draft.pk}/state", {"action": action}, content_type="application/json").json()
+    assert state["columns"] == ["date", "title"]
+
+
+def test_the_next_source_follows_a_correction_that_is_accepted_in_the_queue(editor, server):
+    draft = queued(editor, venue(server, "/one", SHOWS[:4]), venue(server, "/two", SHOWS[3:])).context["draft"]
+    drafts.edit(draft.pk, lambda marks: marks.renamed("location", "hall"))
+    assert accept(editor, editor.get("/queue")).context["table"].filled["hall"] == len(SHOWS[3:])
+
+
 def test_waiting_sources_follow_a_like_one_that_was_corrected(editor, server, feed):
     shown = queued(editor, venue(server, "/one", SHOWS[:4]), feed.url, venue(server, "/two", SHOWS[3:]))
     draft = shown.context["draft"]

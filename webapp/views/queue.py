@@ -21,7 +21,7 @@ from webapp.forms.fields import FieldNamesField, parse_ids
 from webapp.models import Draft
 from webapp.models.crawlers import QueuedSource
 from webapp.models.edits import TIME_TO_UNDO
-from webapp.services.marking import queue, queued_tables
+from webapp.services.marking import queue, queue_work, queued_tables
 from webapp.services.marking.fields import colours
 from webapp.views.common import page_of
 from webapp.wording import counted
@@ -82,6 +82,9 @@ def accept(request: HttpRequest, entry_id: int) -> HttpResponse:
         return redirect(address_from(entry_id))
     acceptance = queue.Acceptance.of(entry)
     if queue.accept(entry, request.POST.get("seen", "")):
+        if entry.draft and entry.draft.history:
+            # The very next source may be like it, and should start from these corrections.
+            queue_work.save_accepted()
         return go_on_after(request, acceptance)
     messages.warning(request, "Nothing was accepted, because this table has changed since you looked at it.")
     return redirect(address_from(entry_id))

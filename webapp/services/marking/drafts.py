@@ -108,7 +108,8 @@ def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
             return {"sample": sample_to_data(replace(training_set, snapshots=(*training_set.snapshots, snapshot)))}
         if latest.crawler_id:
             return {"sample": sample_to_data(replace(training_set, snapshots=(snapshot,)))}
-        return _columns_of(suggested.on_same_list(first.document)) | {"like_crawler_id": None}
+        suggestion = suggested.on_same_list(first.document, suggested.wanted_for(latest))
+        return _columns_of(suggestion) | {"like_crawler_id": None}
 
     _update(draft.pk, with_page)
     with transaction.atomic():

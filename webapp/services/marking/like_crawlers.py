@@ -13,13 +13,11 @@ from django.db.models import QuerySet
 from crawlers import Document, Extractor
 from crawlers.suggestions.like_sources import marks_like
 from crawlers.suggestions.likeness import LEAST_CLUES, clues_in, clues_needed_by
-from crawlers.training import AUTOMATIC, TrainingSet
-from crawlers.training.editing import OFFERED
+from crawlers.training import TrainingSet
 from crawlers.training.own_fields import kept_own_fields
 from webapp.models import Crawler, Version
 from webapp.models.crawlers import without_removed
 from webapp.services.marking import lists, suggested
-from webapp.services.marking.fields import list_field_names
 from webapp.services.versions import is_replaced
 
 # How many of the likeliest crawlers are tried: of those that people taught, and of those accepted as suggested.
@@ -34,12 +32,6 @@ class ChosenFields:
 
     names: Sequence[str] = ()
     chosen_at: datetime | None = None
-
-    def with_types(self) -> dict[str, str]:
-        if not self.names:
-            return {}
-        usual = OFFERED | {field.name: field.type for field in list_field_names()}
-        return {name: usual.get(name, AUTOMATIC) for name in self.names}
 
     def are_replaced_by(self, version: Version) -> bool:
         """Tell whether a person has since corrected a table in these fields, and so has said better what they want."""
@@ -65,11 +57,10 @@ class _Candidate(NamedTuple):
 
 def first_marks(document: Document, chosen: ChosenFields = ANY_FIELDS) -> FirstMarks:
     """Follow a like crawler, unless it lacks chosen fields that can be found without it."""
-    wanted = chosen.with_types()
     like, is_complete = _follow_likeliest(document, _versions_in_use(), chosen)
     if like and is_complete:
         return like
-    own = suggested.training_set_for(lists.first_choice(document), wanted)
+    own = suggested.training_set_for(lists.first_choice(document), suggested.with_types(chosen.names))
     if like and len(_fields_of(like.training_set)) >= len(_fields_of(own)):
         return like
     return FirstMarks(own)
@@ -101,7 +92,7 @@ def _follow_likeliest(
         version = Version.objects.defer("sample").filter(pk=candidate.pk).first()
         if version is None:
             continue
-        wanted = {} if chosen.are_replaced_by(version) else chosen.with_types()
+        wanted = {} if chosen.are_replaced_by(version) else suggested.with_types(chosen.names)
         training_set = marks_like(version.extractor, partial(_training_set_of, version), document, wanted)
         if training_set:
             return FirstMarks(training_set, version.crawler_id), wanted.keys() <= _fields_of(training_set)

@@ -133,7 +133,7 @@ def on_other_list(draft: Draft, path: object) -> TrainingSet:
         raise FieldmarkError("That list is not on offer any more. Reload the page.")
     document = in_list(captures.document_of(capture).document, wanted[0].path)
     if draft.crawler is None:
-        return replace(suggested.on_same_list(document), language=old.language)
+        return replace(suggested.on_same_list(document, suggested.wanted_for(draft)), language=old.language)
     new = TrainingSet.start(document, language=old.language)
     new = replace(old, sample=new.sample, snapshots=new.snapshots, examples=(), next_link=None)
     for example in old.examples_of(is_detail=True):

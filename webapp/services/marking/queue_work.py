@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
@@ -162,8 +163,8 @@ def save_accepted() -> None:
     while entry := accepted.select_related("draft").order_by("pk").first():
         try:
             _save_as_seen(entry)
-        except (_NoLongerQueued, drafts.DraftGone):
-            # Its marks have changed since, so it is shown again.
+        except (_NoLongerQueued, drafts.DraftGone, ObjectDoesNotExist):
+            # Unless it has been saved elsewhere, its marks have changed since, and it is shown again.
             accepted.filter(pk=entry.pk).update(is_accepted=False)
         except crawlers.NameInUse:
             continue

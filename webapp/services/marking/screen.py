@@ -45,7 +45,7 @@ def edit(draft: Draft, request: actions.Request) -> Draft:
             return suggested.without_marks(training_set)
         if action == "suggest" and draft.crawler is None:
             with actions.refusing_malformed():
-                return suggested.with_suggestion(training_set, request.get("table"))
+                return suggested.with_suggestion(training_set, suggested.wanted_for(draft), request.get("table"))
         is_undecided = training_set.sample.fields and training_set.keeps_own_fields is None
         if is_undecided and draft.crawler and not draft.crawler.version.training_set.has_list_marks:
             # Its own fields are published already, so not even a marked title starts them afresh.

@@ -1,12 +1,15 @@
 """Suggested marks on a new crawler's draft: beginning with them, doing without them, and having them back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from crawlers import Document, FieldmarkError
 from crawlers.suggestions import FieldNames, Table, suggest_marks, tables_of
-from crawlers.training import TrainingSet
+from crawlers.training import AUTOMATIC, TrainingSet
+from crawlers.training.editing import OFFERED
+from webapp.models import Draft
+from webapp.models.crawlers import QueuedSource
 from webapp.services.marking.fields import list_field_names
 
 LONGEST_SAMPLE = 160
@@ -23,7 +26,7 @@ class PageList:
     is_current: bool
 
 
-def training_set_for(document: Document, wanted: Mapping[str, str] | None = None) -> TrainingSet:
+def training_set_for(document: Document, wanted: Mapping[str, str]) -> TrainingSet:
     """Begin with the suggested marks, or with none if there is no suggestion. `wanted` has the only fields to give."""
     with suppress(FieldmarkError):
         suggestion = suggest_marks(document, field_names(wanted))
@@ -32,8 +35,21 @@ def training_set_for(document: Document, wanted: Mapping[str, str] | None = None
     return TrainingSet.start(document)
 
 
-def field_names(wanted: Mapping[str, str] | None = None) -> FieldNames:
-    return FieldNames({field.name: field.type for field in list_field_names()}, dict(wanted or {}))
+def field_names(wanted: Mapping[str, str]) -> FieldNames:
+    return FieldNames({field.name: field.type for field in list_field_names()}, dict(wanted))
+
+
+def with_types(names: Sequence[str]) -> dict[str, str]:
+    """Give chosen fields the types that their names usually have."""
+    if not names:
+        return {}
+    usual = OFFERED | {field.name: field.type for field in list_field_names()}
+    return {name: usual.get(name, AUTOMATIC) for name in names}
+
+
+def wanted_for(draft: Draft) -> dict[str, str]:
+    """Give the fields that were chosen for a source in the queue. Any other has none."""
+    return with_types(QueuedSource.objects.filter(draft=draft).values_list("wanted", flat=True).first() or ())
 
 
 def without_marks(training_set: TrainingSet) -> TrainingSet:
@@ -43,20 +59,22 @@ def without_marks(training_set: TrainingSet) -> TrainingSet:
     )
 
 
-def on_same_list(document: Document) -> TrainingSet:
+def on_same_list(document: Document, wanted: Mapping[str, str]) -> TrainingSet:
     """Begin with a suggestion for the very page or list of data that a person has chosen, or with no marks."""
     unmarked = TrainingSet.start(document)
     with suppress(FieldmarkError):
-        return with_suggestion(unmarked)
+        return with_suggestion(unmarked, wanted)
     return unmarked
 
 
-def with_suggestion(training_set: TrainingSet, table_number: int | None = None) -> TrainingSet:
+def with_suggestion(
+    training_set: TrainingSet, wanted: Mapping[str, str], table_number: int | None = None
+) -> TrainingSet:
     """Put a suggestion in the place of all marks: for one of the page's lists, or for the likeliest."""
     tables = _tables_in(training_set)
     if table_number is not None:
         tables = [tables[table_number]]
-    names = field_names()
+    names = field_names(wanted)
     for table in tables:
         suggestion = suggest_marks(training_set.document, names, table)
         if suggestion:
