@@ -10,3 +10,8 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || isTyping || isLeaving) return;
   document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`)?.click();
 });
+
+// The list's form has no default button, so that Enter on a tick does nothing.
+document.querySelector("[name=wanted]")?.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Enter") target.nextElementSibling.click();
+});

@@ -68,6 +68,10 @@ def test_held_rows_are_counted_as_saving_holds_them(editor, server, crawler):
     assert Crawler.objects.values_list("record_count", "held_count").get(url=other.url) == (5, 1)
 
 
+def test_further_pages_that_are_not_read_are_pointed_out(editor, server):
+    assert "further pages, which are not read" in queued(editor, Venue(server, per_page=4).url).text
+
+
 def test_a_page_without_a_list_cannot_be_accepted(editor, server):
     server.serve("/about", page("<p>We are closed for the winter.</p>"), HTML)
     shown = queued(editor, server.url("/about"))
@@ -197,3 +201,16 @@ def test_of_many_crawlers_the_like_one_that_a_person_taught_is_tried_first(edito
     monkeypatch.setattr(like_crawlers, "marks_like", lambda *given: tried.append(given) or marks_like(*given))
     editor.post("/add", {"url": venue(server, "/two", SHOWS[3:])})
     assert (Draft.objects.get().like_crawler, len(tried)) == (taught, 1)
+
+
+def test_many_crawlers_of_one_layout_leave_room_for_another(editor, server, feed):
+    taught = add_crawler(feed)
+    marks = {"title": "The Lanterns", "date": "16 Jan 2027", "time": "20:30"}
+    reversed_feed = Feed(server, [" - ".join(item.split(" - ")[1::-1]) + " | live" for item in AGENDA], "/reversed")
+    model = add_crawler(reversed_feed, name="reversed", examples=[{"marks": marks}])
+    for number in range(like_crawlers.MOST_TAUGHT):
+        settings = crawlers.Settings(f"copy {number}", model.source, model.schedule, "")
+        crawlers.create_due(settings, model.version.training_set)
+    Crawler.objects.filter(pk=taught.pk).update(url="https://elsewhere.example/")
+    editor.post("/add", {"url": Feed(server, [*AGENDA[1:], LATER], "/new").url})
+    assert Draft.objects.get().like_crawler == taught

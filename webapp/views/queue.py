@@ -110,7 +110,7 @@ def take_back(request: HttpRequest, entry_id: int) -> HttpResponse:
     try:
         if found:
             queue.take_back(queue.Acceptance(**found))
-            messages.success(request, f"Taken back: nothing of {found['name']} is published.")
+            messages.success(request, f"Taken back: nothing of “{found['name']}” is published.")
     except FieldmarkError as error:
         messages.error(request, str(error))
     return redirect(address_from(entry_id))

@@ -1,7 +1,7 @@
 """A new crawler's first marks: those of a crawler whose source is laid out alike, or else a suggestion of its own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache, partial
@@ -21,8 +21,9 @@ from webapp.services.marking import lists, suggested
 from webapp.services.versions import is_replaced
 
 # How many of the likeliest crawlers are tried: of those that people taught, and of those accepted as suggested.
-MOST_TAUGHT = 6
-MOST_ACCEPTED = 3
+MOST_TAUGHT = 8
+MOST_ACCEPTED = 4
+MOST_WITH_SAME_CLUES = 2
 REMEMBERED_VERSIONS = 10_000
 
 
@@ -119,9 +120,20 @@ def _likeliest(document: Document, versions: QuerySet[Version]) -> list[_Candida
 
     fitting = [one for one, clues in needed.items() if clues and len(clues & present) >= LEAST_CLUES * len(clues)]
     fitting.sort(key=likelihood, reverse=True)
-    taught = [one for one in fitting if one.kind != Version.ACCEPTED][:MOST_TAUGHT]
-    accepted = [one for one in fitting if one.kind == Version.ACCEPTED][:MOST_ACCEPTED]
-    return sorted(taught, reverse=True) + accepted
+    taught = _without_repeats([one for one in fitting if one.kind != Version.ACCEPTED], needed)
+    accepted = _without_repeats([one for one in fitting if one.kind == Version.ACCEPTED], needed)
+    return sorted(taught[:MOST_TAUGHT], reverse=True) + accepted[:MOST_ACCEPTED]
+
+
+def _without_repeats(candidates: list[_Candidate], needed: Mapping[_Candidate, frozenset[str]]) -> list[_Candidate]:
+    """A hundred crawlers of one layout must not keep another from being tried."""
+    counts: Counter[frozenset[str]] = Counter()
+    kept = []
+    for candidate in candidates:
+        counts[needed[candidate]] += 1
+        if counts[needed[candidate]] <= MOST_WITH_SAME_CLUES:
+            kept.append(candidate)
+    return kept
 
 
 @lru_cache(maxsize=REMEMBERED_VERSIONS)

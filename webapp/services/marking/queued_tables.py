@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from crawlers.pages import next_link
 from webapp.models import Draft, Record, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
@@ -34,7 +35,9 @@ class QueuedTable:
     # The commonest reasons for that.
     held_reasons: list[str] = field(default_factory=list)
     left_out_count: int = 0
+    # Whether further pages are followed, and whether it links to one.
     is_paged: bool = False
+    has_next_page: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -99,6 +102,7 @@ def _make_table(entry: QueuedSource, draft: Draft) -> QueuedTable:
     records = [change.after for change in plan.changes.records if change.after and not change.after.withdrawn]
     counts = Counter(name for record in records for name in record.text)
     reasons = Counter(row.reason for row in plan.changes.rows.values() if row.cause)
+    page = first.document.page
     return QueuedTable(
         revision=revision_of(draft),
         title=draft.title,
@@ -110,6 +114,7 @@ def _make_table(entry: QueuedSource, draft: Draft) -> QueuedTable:
         held_reasons=[reason for reason, _ in reasons.most_common(SHOWN_REASONS)],
         left_out_count=sum(plan.columns.get("left_out", {}).values()),
         is_paged=crawler.is_paged,
+        has_next_page=bool(page and next_link.propose(page, first.document.url)),
     )
 
 
