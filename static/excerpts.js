@@ -2,7 +2,7 @@
 
 import { showPage } from "./frame/frame.js";
 
-const HIGHEST = 320;
+const USUAL_HEIGHT = 320;
 const SMALLEST_SCALE = 0.5;
 const AROUND_STYLE = `@layer fieldmark {
   [data-fieldmark-around] {
@@ -14,6 +14,7 @@ const AROUND_STYLE = `@layer fieldmark {
   [data-fieldmark-around]:not(table, tbody, tr, td) { display: flow-root !important; }
   html:root { padding: 8px !important; }
   img { max-width: 100%; }
+  td { padding: 2px 6px; }
 }`;
 
 async function show(holder) {
@@ -33,11 +34,12 @@ async function show(holder) {
 
 function fit(holder, iframe, root) {
   Object.assign(iframe.style, { width: "100%", height: "1px" });
-  const scale = Math.max(SMALLEST_SCALE, Math.min(1, holder.clientWidth / root.scrollWidth, HIGHEST / root.scrollHeight));
-  iframe.style.width = `${100 / scale}%`;
+  const width = root.scrollWidth;
+  iframe.style.width = `${width}px`;
   const height = root.scrollHeight + 1;
+  const scale = Math.max(SMALLEST_SCALE, Math.min(1, holder.clientWidth / width, USUAL_HEIGHT / height));
   Object.assign(iframe.style, { height: `${height}px`, scale });
-  holder.style.height = `${Math.min(HIGHEST, height * scale)}px`;
+  holder.style.height = `${height * scale}px`;
 }
 
 // Each row costs the server a parsing of its page, so only those near the window are asked for.
