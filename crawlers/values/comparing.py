@@ -116,8 +116,10 @@ class Scale:
 def folded(text: str) -> str:
     """Put a text into small letters on one line, without accents."""
     if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text).casefold()
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAINER)
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    # Most texts are plain by now, and are spared the slowest step.
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAINER)
     return " ".join(text.lower().split())
 
 

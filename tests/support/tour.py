@@ -90,7 +90,7 @@ def _arriving(page, web, visit):
 
 
 def _records(page, server, visit):
-    yield from visit("/crawlers/1")
+    yield from visit("/crawlers/1?sort=date&contains.title=a", "/crawlers/1?state=corrected", "/crawlers/1")
     _follow(page, "Correct")
     yield "correcting a record"
     _follow(page, "the capture of")
