@@ -13,6 +13,7 @@ from crawlers.results import Result
 from crawlers.suggestions.tables import Field, Table
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet, list_extractor_of
 from crawlers.training.excerpts import excerpt_of
+from crawlers.values import parse_column
 
 MOST_MARKED_ROWS = 5
 # So many rows may be tried in vain.
@@ -23,6 +24,8 @@ FURTHER_TRIED_ROWS = 20
 # The fields after these are not worth it if they hold such a share of the rows.
 MAIN_FIELDS = 3
 MOST_HELD = 0.15
+# If more of a column's values are not understood, they wait for one answer and are no exceptions.
+MOST_DOUBTFUL = 0.3
 
 _STATED_ORDER = re.compile(r"\b(?:(?P<mdy>mm[/.-]dd)|(?P<dmy>dd[/.-]mm))[/.-]yy", re.IGNORECASE)
 
@@ -99,11 +102,12 @@ class _Teacher:
     def best_trial(self) -> Trial | None:
         """Mark two typical rows, so that a person can take one back, and then more for as long as that helps."""
         missed = {number: frozenset(name for name, _ in values) for number, values in self._values.items()}
+        doubtful = self._doubtful_rows()
         tried: set[int] = set()
         best = None
         failures = 0
         while failures < MOST_FAILURES or (best is None and failures < MOST_MARKED_ROWS):
-            rows = _rows_to_mark(missed, tried)
+            rows = _rows_to_mark(missed, tried | doubtful)
             if not rows:
                 break
             chosen = rows[:1]
@@ -144,6 +148,27 @@ class _Teacher:
         if sum(blamed[name] for name in lesser) < MOST_HELD * len(trial.result.counted):
             return set()
         return set(lesser)
+
+    def _doubtful_rows(self) -> set[int]:
+        """Find the rows that lack most of the usual fields, or have a value that is not understood as the others are.
+
+        A marked row is never held, so these are left for a person.
+        """
+        numbers = self._values.keys()
+        usual = [field for field in self.to_mark if 2 * len(numbers & field.column.cells.keys()) > len(numbers)]
+        doubtful = {one for one in numbers if 2 * sum(one in field.column.cells for field in usual) < len(usual)}
+        for field in self.to_mark:
+            if field.type in ("text", "link") or field.column.is_list:
+                continue
+            cells = {number: cell for number, cell in field.column.cells.items() if number in numbers}
+            texts = [cell.whole_text for cell in cells.values()]
+            forms = parse_column(texts, field.type, self._table.document.language)
+            failed = {number for number, form in zip(cells, forms, strict=True) if form is None}
+            if len(failed) < MOST_DOUBTFUL * len(cells):
+                doubtful |= {number for number in failed if any(map(str.isdecimal, cells[number].whole_text))}
+        if doubtful == numbers:
+            return set()
+        return doubtful
 
     def _marks(self, number: int) -> tuple[Mark, ...]:
         marks = []

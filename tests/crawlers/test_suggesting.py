@@ -8,7 +8,7 @@ from crawlers.suggestions import FieldNames, suggest_marks
 from crawlers.suggestions.tables import Cell, Column, Field, Table
 from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import extractor_of
-from tests.support.feeds import ACTS, AGENDA, LATER, rss
+from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, rss
 
 NAMES = [f"{first} {second}" for first in ("Copper", "Static", "Paper", "Night", "Harbour") for second in ACTS]
 
@@ -35,6 +35,13 @@ def test_a_suggestion_is_marks_on_a_few_rows():
     assert all(example.is_suggested for example in examples)
 
 
+@pytest.mark.parametrize("odd", [NOTICE, "Mon 6 Mar 2027 20:00 - Low Tide - Cellar"])
+def test_a_doubtful_row_is_left_for_a_person(odd):
+    document = read(rss([odd, *(f"Sat {item}" for item in [*AGENDA, LATER])]))
+    result = crawlers.suggest(document).extract(document)
+    assert (len(result.records), [held.row for held in result.held]) == (5, [0])
+
+
 def test_a_page_without_a_list_has_no_suggestion():
     document = read("<html><h1>Closed</h1><p>We are back in March.</p></html>")
     assert crawlers.suggest(document) is None
@@ -56,7 +63,7 @@ def test_learn_takes_the_suggestion_with_types_and_rules():
 def test_the_order_of_day_and_month_is_taken_from_the_page_or_asked(beside, days):
     document = decisions(["04/03/2026"] * 6, beside)
     result = crawlers.suggest(document).extract(document)
-    assert {record.values["date"] for record in result.records} == days
+    assert {record.values.get("date") for record in result.records} - {None} == days
     assert ("date" in result.questions) == (not days)
 
 
