@@ -11,6 +11,8 @@ from crawlers.formats.attributes import WORDS
 from crawlers.patterns.marks import PAGE, Mark
 from crawlers.training import Snapshot, TrainingExample, TrainingSet, list_extractor_of
 from crawlers.training.excerpts import excerpt_of, shortened
+from crawlers.training.same_record import Belonging, compare_marks
+from crawlers.training.twins import are_twins
 
 SHOWS = shows(600)
 MARKED = SHOWS[200]
@@ -105,3 +107,14 @@ def test_a_marked_link_keeps_its_element():
 )
 def test_some_pages_have_no_excerpt(source):
     assert excerpt_of(snapshot_of(source), [(100, 200)]) is None
+
+
+@pytest.mark.parametrize("name", ["table", "cards", "lines", "terms", "two lines each"])
+def test_marks_in_the_middle_of_a_long_list_are_told_to_be_of_one_record_or_of_two(name):
+    snapshot = snapshot_of(PAGES[name])
+    title, hall = marked(snapshot).examples[0].marks
+    start = snapshot.page.text.index(IN_VIEW["location"], snapshot.page.text.index(IN_VIEW["title"]))
+    far_hall = replace(hall, start=start, end=start + len(IN_VIEW["location"]))
+    assert compare_marks(snapshot.page, title, hall) is Belonging.SAME
+    assert compare_marks(snapshot.page, title, far_hall) is Belonging.APART
+    assert are_twins(snapshot.page, hall, far_hall)
