@@ -115,7 +115,7 @@ def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[
         yield meaning
     yield clues.unit
     if clues.has_telling_markup and not (clues.is_shared or clues.type == "link"):
-        yield name_in_markup(clues.markup_names[:1])
+        yield name_in_markup(clues.markup_names)
     yield _name_by_looks(clues, meaning)
 
 

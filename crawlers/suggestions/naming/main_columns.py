@@ -204,5 +204,5 @@ def _find_unnamed_place(title: Clues, meanings: dict[Clues, str]) -> None:
     names = [clues for clues in names if clues.fullness > MOST and not clues.is_shared]
     # A title such as "date - act - hall" ends with the place, also on a tour that never comes back.
     likely = [clues for clues in names if clues.variety <= RECURRING or clues.cells[0].part == "title"]
-    if len(likely) == 1 and not (likely[0].is_on_page and name_in_markup(likely[0].markup_names[:1])):
+    if len(likely) == 1 and not (likely[0].is_on_page and name_in_markup(likely[0].markup_names)):
         meanings[likely[0]] = "location"

@@ -1,7 +1,7 @@
 """Tells the class names that say what an element holds from those that only style it, and makes names of them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
@@ -29,8 +29,7 @@ _LAYOUT_WORDS = word_set("""item items card list listing entry row col column co
     wysiwyg prose group label caption overlay tile panel holder area part full half wide narrow red green blue grey gray
     black white yellow orange highlight accent color font typography root base custom elementor wixui framer mui sqs
     tribe icon smaller larger bigger subtle quiet grow shrink filled outline pill chip trigger embed slug eyebrow
-    sorting nothing plain simple extra more new the and with has not icon""")
-_MOST_WORDS = 2
+    bubble sorting nothing plain simple extra more new the and with has not icon""")
 
 
 def telling_names(class_names: Iterable[str]) -> list[str]:
@@ -46,11 +45,11 @@ def telling_names(class_names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(telling))
 
 
-def name_in_markup(names: Iterable[str]) -> str:
-    """Make a field's name of the first telling name that is plain words, such as "faculty" of "course-faculty"."""
-    for name in names:
-        words = [word for word in words_of(name) if word not in (*_LAYOUT_WORDS, "title", "name", "heading")]
-        is_plain = all(map(_WORD.fullmatch, words)) and not any(map(str.isdigit, name))
-        if is_plain and 0 < len(words) <= _MOST_WORDS and words[-1] == words_of(name)[-1]:
-            return " ".join(words)
+def name_in_markup(names: Sequence[str]) -> str:
+    """Make a field's name of the nearest telling name's last word, such as "faculty" of "course-faculty"."""
+    if not names or any(map(str.isdigit, names[0])):
+        return ""
+    words = [word for word in words_of(names[0]) if word not in ("title", "name", "heading", "text")]
+    if words and words[-1] not in _LAYOUT_WORDS and _WORD.fullmatch(words[-1]):
+        return words[-1]
     return ""

@@ -54,7 +54,7 @@ _FORMS = {
 _PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
 
 _PREPOSITION = any_of(
-    "at, in, on, by, for, from, to, with, of, um, am, im, auf, von, bis, mit, om, op, van, tot, met, door",
+    "and, at, in, on, by, for, from, to, with, of, um, am, im, auf, von, bis, mit, om, op, van, tot, met, door",
     "à, au, le, de, du, par, avec, en, el, por, con, a, di, da, dal, al, em, com, w, od, do, v, в",
 )
 _ACTION_WORDS = any_of(
