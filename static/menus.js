@@ -6,6 +6,7 @@ const ITEMS = "a[href], button:enabled";
 
 document.addEventListener("beforetoggle", placeOnceOpen, { capture: true });
 document.addEventListener("keydown", moveFocus);
+addEventListener("resize", () => document.querySelectorAll(".menu:popover-open").forEach(place));
 document.addEventListener("click", ({ target }) => target.closest(ITEMS)?.closest(".menu:popover-open")?.hidePopover());
 
 function placeOnceOpen({ target, newState }) {
@@ -32,7 +33,7 @@ function moveFocus(event) {
   if (!menu) return;
   event.preventDefault();
   const items = [...menu.querySelectorAll(ITEMS)].filter((item) => item.checkVisibility());
-  const place = items.indexOf(document.activeElement);
-  const next = place < 0 && step < 0 ? -1 : (place + step) % items.length;
+  const current = items.indexOf(document.activeElement);
+  const next = current < 0 && step < 0 ? -1 : (current + step) % items.length;
   items.at(next)?.focus();
 }

@@ -15,7 +15,7 @@ MAIN_ZONES = {
     "America/New_York": "Washington, Boston, Philadelphia, Atlanta, Miami, Baltimore, Pittsburgh, Charlotte, Cleveland",
     "America/Chicago": "Houston, Dallas, Austin, San Antonio, Minneapolis, New Orleans, Nashville, St Louis, Milwaukee",
     "America/Denver": "Salt Lake City, Albuquerque",
-    "America/Los_Angeles": "San Francisco, San Diego, Seattle, Portland, Las Vegas, Sacramento",
+    "America/Los_Angeles": "San Francisco, San Diego, Seattle, Las Vegas, Sacramento",
     "America/Toronto": "Montreal, Ottawa, Quebec",
     "America/Edmonton": "Calgary",
     "America/Mexico_City": "Guadalajara, Puebla",

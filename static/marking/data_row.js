@@ -11,7 +11,7 @@ import { fieldNamed, store } from "./store.js";
 import { drawText, lookOf } from "./stretches.js";
 import { Surface } from "./surface.js";
 import { snap } from "./text.js";
-import { plainButton, verdictOn } from "./verdict.js";
+import { smallButton, verdictOn } from "./verdict.js";
 
 // A row that is not being worked on shows only enough to be recognised.
 const IN_BRIEF = 3;
@@ -52,7 +52,7 @@ export class DataRowView extends RowView {
     this.drawValues();
     const needsLink = this.isOnTop && !state.link && state.state !== "dismissed";
     const surfaces = this.parts.map(({ surface }) => surface);
-    redraw(this.footer, takenValues(this.number, surfaces), verdictOn(this.number), needsLink && plainButton("build", "Build its address…", openBuiltLink));
+    redraw(this.footer, takenValues(this.number, surfaces), verdictOn(this.number), needsLink && smallButton("build", "Build its address…", openBuiltLink));
   }
 
   drawValues() {
@@ -137,7 +137,7 @@ export class DataRowView extends RowView {
       this.drawValues();
       items[ITEMS_IN_BRIEF].surface.focus();
     };
-    const more = el("button", { class: "plain", onclick: showAll });
+    const more = el("button", { class: "small", onclick: showAll });
     const take = el("button", { "aria-label": `Take ${label} as a list`, onclick: () => takeList(items[0].surface) }, "Take as a list");
     const values = el("div", { class: isList ? "values several" : "values" }, items.map(({ item }) => item), more, take);
     return { line: el("div", { class: "part" }, el("bdi", { title: label }, label), values), items, more, take };

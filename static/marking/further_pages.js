@@ -17,12 +17,12 @@ export function drawFurtherPages() {
   const region = byId("paging");
   region.classList.toggle("notice", Boolean(!paging.pages && proposal.text));
   if (paging.pages) {
-    redraw(region, el("label", {}, "Reads up to ", pages, " pages"), button("Read only the first page", () => send({ action: "follow", address: "" }), "plain"));
+    redraw(region, el("label", {}, "Reads up to ", pages, " pages"), button("Read only the first page", () => send({ action: "follow", address: "" }), "small"));
   } else if (proposal.text) {
     redraw(region, el("span", {}, proposal.text), button("Also read the further pages", readOn));
   } else {
     // A list that fits one page today may need two next month.
-    redraw(region, button("Also read the further pages, if there are any", readOn, "plain"));
+    redraw(region, button("Also read the further pages, if there are any", readOn, "small"));
   }
 }
 

@@ -75,7 +75,7 @@ function piecedFields() {
 }
 
 const pieceButton = (name) =>
-  el("button", { class: "plain", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
+  el("button", { class: "small", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
 
 const isPanel = () => getComputedStyle(menu).position === "fixed";
 

@@ -7,7 +7,7 @@ import { stretchesOn } from "./marks.js";
 import { store } from "./store.js";
 import { drawText, lookOf } from "./stretches.js";
 import { Surface } from "./surface.js";
-import { plainButton, verdictOn } from "./verdict.js";
+import { smallButton, verdictOn } from "./verdict.js";
 
 const ALWAYS_SHOWN = ["title", "summary"];
 const NAMED_PARTS = 2;
@@ -54,7 +54,7 @@ export class RowView {
     };
     let label = `Show its other text: ${names.slice(0, NAMED_PARTS).join(", ")}`;
     if (names.length > NAMED_PARTS) label += ` and ${names.length - NAMED_PARTS} more`;
-    return plainButton("more", label, showAll);
+    return smallButton("more", label, showAll);
   }
 
   // Scrolls to a field's place in it, or else to the row, and lights that up.

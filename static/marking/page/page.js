@@ -10,7 +10,7 @@ import { deselect, onSelect, repaint, selection } from "../selection.js";
 import { store } from "../store.js";
 import { lookOf } from "../stretches.js";
 import { toPoints, toUnits } from "../text.js";
-import { plainButton, verdictOn } from "../verdict.js";
+import { smallButton, verdictOn } from "../verdict.js";
 import { Elements } from "./elements.js";
 import { FrameSurface } from "./frame_surface.js";
 import { drawOverlay, pointAt } from "./overlay.js";
@@ -54,11 +54,11 @@ function drawAdvice() {
   const { rows, next, columns, described } = store.state;
   const row = focusedRow();
   const isStarted = columns.length > 0 && !described;
-  const goOn = next !== null && next !== row && isStarted && plainButton("next", "Show the row to mark next", () => goTo(next));
+  const goOn = next !== null && next !== row && isStarted && smallButton("next", "Show the row to mark next", () => goTo(next));
   const how = isDetail ? "Click or drag over a field to take from this page, and choose its name." : "Click or drag over a field of one record, such as its title, and choose its name.";
   const verdict = isStarted && rows[row] ? verdictOn(row) : [el("span", {}, isStarted ? "Click a guess to correct it, or mark a record that was missed." : how)];
   byId("advice").className = isStarted && rows[row] ? lookOf(rows[row]) : "";
-  redraw(byId("advice"), verdict, goOn, isStarted && rows[row] && !isDetail && plainButton("show", "Show it", () => goTo(row)));
+  redraw(byId("advice"), verdict, goOn, isStarted && rows[row] && !isDetail && smallButton("show", "Show it", () => goTo(row)));
   markedRows.draw(place === null ? null : row);
 }
 

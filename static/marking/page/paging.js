@@ -25,7 +25,7 @@ export function drawPaging() {
   redraw(
     byId("paging"),
     paging.is_on && el("label", {}, `Follows ${named}, for up to `, pages, " pages"),
-    paging.is_on && button("follow", "Read only this page", () => follow("", ""), "plain"),
+    paging.is_on && button("follow", "Read only this page", () => follow("", ""), "small"),
     !paging.is_on && paging.address && button("follow", `Also read the pages after ${named}`, () => follow(paging.address, paging.text)),
     button("choose", isChoosing ? "Now click the link to the next page, or here to cancel" : "Choose the link to the next page", choose, !isChoosing && "plain"),
   );
