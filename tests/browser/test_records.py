@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browsing import PASSWORD, create_account, follow, press
+from tests.support.browsing import PASSWORD, create_account, follow, press, wait_for_frame
 from tests.support.venue import CARD, EXAMPLE, SHOWS, Venue
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"/>'
@@ -37,6 +37,7 @@ def test_records_are_looked_through_and_a_session_ends_meanwhile(installation, n
         assert all(address.startswith(web.address) for address in asked)
 
         press(other_tab, "Correct the marks C")
+        wait_for_frame(other_tab)
         page.close()
         other_tab.context.clear_cookies()
         other_tab.get_by_role("button", name="Test run").click()
