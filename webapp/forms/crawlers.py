@@ -198,7 +198,7 @@ class ScopeForm(forms.Form):
         max_length=2000,
         help_text="Its address, or the end of it, such as /sport/. Leave it empty for the whole site.",
     )
-    max_days = _limit("max_days", "Oldest stories to keep, in days", "Leave it empty for all.", required=False)
+    max_days = _limit("max_days", "Skip stories older than this many days", "Leave it empty for all.", required=False)
     max_pages = _limit("max_pages", "Most pages in one run", "What is left over waits for the next run.")
     max_depth = _limit("max_depth", "Most clicks from the front page")
     max_minutes = _limit("max_minutes", "Most minutes for one run")

@@ -41,7 +41,7 @@ def start(name: str, size: int) -> Upload:
         raise FieldmarkError("The file is empty. Choose an ARC or WARC file.")
     if size > MAX_GB * 10**9:
         raise FieldmarkError(
-            f"The file is over {MAX_GB} GB. Import it on the server with `{command('archive', 'FILE')}`."
+            f"The file is over {MAX_GB} GB. Import it in a terminal, with: {command('archive', 'FILE')}"
         )
     space = disk.space()
     if space and space.room - size < Disk.get().reserve_mb * disk.MB:
