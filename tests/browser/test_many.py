@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.browsing import click_through, create_account, press, row
 from tests.support.feeds import AGENDA, Feed
+from tests.support.processes import wait_until
 
 
 def test_the_queue_is_worked_through_with_one_key_for_each_source(new_page, account, server):
@@ -17,8 +18,7 @@ def test_the_queue_is_worked_through_with_one_key_for_each_source(new_page, acco
     expect(page.get_by_role("columnheader")).to_have_text(
         [re.compile(words) for words in (r"title\s+4 of 4", r"date\s+4 of 4", r"price\s+not found")], timeout=20_000
     )
-    while "3 to check" not in page.locator("#queue-counts").inner_text():
-        page.reload()
+    wait_until(lambda: page.reload() and "3 to check" in page.locator("#queue-counts").inner_text())
 
     for key, following in (("a", "South"), ("s", "West"), ("u", "North"), ("a", "South")):
         with page.expect_navigation():

@@ -34,6 +34,10 @@ def test_an_address_that_is_followed_is_said_to_be_and_can_still_be_added(editor
     assert response.url == Draft.objects.get().get_absolute_url()
 
 
+def test_a_definition_for_an_address_that_is_followed_is_added_with_a_word(editor, crawler, feed):
+    assert "“agenda” follows this address too" in import_text(editor, json.dumps(feed.definition(name="again"))).text
+
+
 def test_the_tags_of_the_form_are_added_to_a_definitions_own(editor, feed):
     import_text(editor, json.dumps(feed.definition(tags=["jazz"])), tags="Ghent, jazz")
     assert sorted(Crawler.objects.get().tags.values_list("name", flat=True)) == ["ghent", "jazz"]
@@ -61,6 +65,17 @@ def test_a_pages_definition_is_imported_while_the_page_is_down(editor, feed, ser
     venue.show(SHOWS[2:])
     assert run(added).status == "ok"
     assert titles(fresh(added)) == [title for _, _, title, _, _ in SHOWS[2:]]
+
+
+def test_a_definition_of_data_is_imported_while_it_is_down(editor, feed, server):
+    data = json.dumps({"shows": [{"act": act, "day": f"2027-01-1{number}"} for number, act in enumerate(ACTS)]})
+    server.serve("/shows", data, "application/json")
+    examples = [{"marks": {"title": ACTS[0], "date": "2027-01-10"}}]
+    text = exported_and_removed(add_crawler(feed, url=server.url("/shows"), examples=examples, types={}))
+    server.route("/shows", lambda exchange: exchange.respond(status=500))
+    import_text(editor, text)
+    server.serve("/shows", data, "application/json")
+    assert run(Crawler.objects.get()).new == len(ACTS)
 
 
 def test_a_definition_without_a_sample_needs_its_source(editor, feed):

@@ -51,6 +51,7 @@ def test_each_line_that_cannot_be_used_is_reported_as_text(editor, crawler, serv
     assert QueuedSource.objects.get().url == one
 
 
+@pytest.mark.database
 def test_a_mended_list_replaces_what_waits_instead_of_adding_it_twice(editor, feed):
     for schedule in ("1h", "2d"):
         paste(editor, f"{feed.url},Club,list,{schedule}", wanted="title")

@@ -72,6 +72,16 @@ def test_further_pages_that_are_not_read_are_pointed_out(editor, server):
     assert "further pages, which are not read" in queued(editor, Venue(server, per_page=4).url).text
 
 
+def test_a_calendar_waits_too_and_gives_the_chosen_fields(editor, server):
+    events = "".join(
+        f"BEGIN:VEVENT\nUID:{day}@x\nSUMMARY:{act}\nDTSTART:203701{day}T200000\nDESCRIPTION:On {act}\nEND:VEVENT\n"
+        for day, act in enumerate(ACTS, 10)
+    )
+    server.serve("/shows.ics", f"BEGIN:VCALENDAR\n{events}END:VCALENDAR\n", "text/calendar")
+    table = queued(editor, server.url("/shows.ics"), wanted="title, date").context["table"]
+    assert (table.filled, Crawler.objects.count()) == ({"title": 4, "date": 4}, 0)
+
+
 def test_a_page_without_a_list_cannot_be_accepted(editor, server):
     server.serve("/about", page("<p>We are closed for the winter.</p>"), HTML)
     shown = queued(editor, server.url("/about"))

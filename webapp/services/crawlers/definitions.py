@@ -73,6 +73,14 @@ class Added:
 
 def add_crawler(definition: Definition, with_further_pages: bool = True) -> Added:
     """Create a definition's crawler. Further pages that are not fetched here are left to its next run."""
+    followers = crawlers.find_followers(definition.source)
+    added = _add(definition, with_further_pages)
+    if not followers:
+        return added
+    return replace(added, message=f"{added.message} The crawler “{followers[0].name}” follows this address too.")
+
+
+def _add(definition: Definition, with_further_pages: bool) -> Added:
     if Crawler.objects.filter(name=definition.name).exists():
         raise crawlers.NameInUse(definition.name)
     settings = crawlers.Settings(
