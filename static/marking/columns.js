@@ -32,24 +32,19 @@ export function columnHead(name, number, oddCount, findOdd) {
     ),
     el("div", { class: "column-facts" }, typeOf(field), odd, fullnessOf(name)),
     el("div", { id: menuId, class: "menu", popover: true }, options),
-    el("div", { class: "column-edge", title: "Drag to change the width", onpointerdown: resize }),
+    el("div", { class: "column-edge", title: "Drag to change the width", onpointerdown: (event) => resize(event, name) }),
   );
   head.style.width = chosenWidths.get(name) ?? "";
   return head;
 }
 
-function resize({ target: edge, pointerId }) {
+function resize({ target: edge, pointerId }, name) {
   const head = edge.parentNode;
-  const setWidth = (one, pixels) => {
-    one.style.width = `${pixels}px`;
-    chosenWidths.set(one.ariaLabel, one.style.width);
-  };
-  // Until now the columns were stretched to fill the window, and would all move.
-  const widths = [...head.parentNode.querySelectorAll("th[aria-label]")].map((one) => [one, one.offsetWidth]);
-  for (const [one, pixels] of widths) setWidth(one, pixels);
-  head.closest("table").style.width = "0";
   edge.setPointerCapture(pointerId);
-  edge.onpointermove = ({ clientX }) => setWidth(head, Math.max(NARROWEST_PIXELS, clientX - head.getBoundingClientRect().left));
+  edge.onpointermove = ({ clientX }) => {
+    head.style.width = `${Math.max(NARROWEST_PIXELS, clientX - head.getBoundingClientRect().left)}px`;
+    chosenWidths.set(name, head.style.width);
+  };
   edge.onlostpointercapture = () => (edge.onpointermove = null);
 }
 

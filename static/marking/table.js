@@ -52,6 +52,7 @@ export function drawTable(change) {
   lines = state.is_partial && region.scrollTop ? withFresh(linesOf(state)) : linesOf(state);
   region.hidden = !columns.length;
   byId("no-table").hidden = columns.length > 0;
+  table.style.setProperty("--columns", columns.length);
   table.ariaRowCount = lines.length + 1;
   const hadFocus = region.contains(document.activeElement);
   drawHead();
@@ -221,7 +222,7 @@ function drawCellBar() {
   };
   redraw(
     byId("cell-bar"),
-    el("p", { role: "status", title: [remark, text].filter(Boolean).join("\n") }, field && chip(field), remark && el("span", { class: "reason" }, remark), field && el("bdi", { class: !text && "quiet" }, text ?? "Empty")),
+    el("p", { role: "status", title: [remark, text].filter(Boolean).join("\n") }, field ? chip(field) : el("span", { class: "quiet" }, `Row ${activeIndex() + 1}`), remark && el("span", { class: "reason" }, remark), field && el("bdi", { class: !text && "quiet" }, text ?? "Empty")),
     isInSource && button("target", "In the source", () => showPane("source"), "for-narrow"),
     store.state.rule_fields.includes(field) && button("filter", "Make a rule…", makeRule),
     isWholeRow && button("close", "Leave out this row", () => dismissRow(line.row)),
