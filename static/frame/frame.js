@@ -5,6 +5,9 @@ import { build } from "./build.js";
 import { OUR_STYLE } from "./style.js";
 import { uncover } from "./uncover.js";
 
+// Any other sheet applies at once, and judging a long page again would take as long as showing it.
+const IMPORTS = /@import/i;
+
 // Resolves as soon as the text is there. As style sheets and fonts follow, the iframe gets "restyled" events.
 // The iframe must be in the document, and stay in its place: moving it empties it.
 export async function showPage(iframe, view) {
@@ -17,7 +20,7 @@ export async function showPage(iframe, view) {
   if (view.assets) followArrivals(page, view.assets, restyled);
   // A sheet applies only once those that it imports are there too. One that is missing ends in an error.
   const settled = oncePerFrame(() => page.defaultView && restyled());
-  for (const type of ["load", "error"]) page.head.addEventListener(type, settled, true);
+  for (const type of ["load", "error"]) page.head.addEventListener(type, ({ target }) => IMPORTS.test(target.textContent) && settled(), true);
   page.head.append(...[{ css: OUR_STYLE }, ...view.sheets].map((sheet) => sheetElement(page, sheet)));
   const { texts, links, images, numbered } = build(page, view.nodes);
   loadWhenNear(page, images);

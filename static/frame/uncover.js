@@ -16,7 +16,7 @@ export function uncover(page) {
   for (let level = [page.documentElement]; level.length; ) {
     const verdicts = level.map((element) => [element, judge(element, half)]);
     for (const [element, verdict] of verdicts) if (verdict) element.setAttribute("data-fieldmark", verdict);
-    level = level.filter((element) => styleOf(element).display !== "none").flatMap((element) => [...element.children]);
+    level = level.filter((element) => element.firstElementChild && styleOf(element).display !== "none").flatMap((element) => [...element.children]);
   }
   page.defaultView.scrollTo(scrollX, scrollY);
 }

@@ -18,9 +18,11 @@ import { drawPaging, takeLink } from "./paging.js";
 import { PlainSurface } from "./plain_surface.js";
 import { showQuestion } from "./which_record.js";
 
+const SELECTED_STYLE = "::highlight(selected) { background: #ffe066; color: black }";
+
 const { part, text, view, is_detail: isDetail } = store.sample;
 const frame = byId("page").querySelector("iframe");
-const { document: page, texts, links, numbered } = await showPage(frame, view);
+const { document: page, texts, links, numbered } = await showPage(frame, { ...view, sheets: [...view.sheets, { css: SELECTED_STYLE }] });
 const framed = new FrameSurface(frame, texts, text, part);
 const elements = new Elements(framed, numbered);
 const plain = new PlainSurface(byId("plain-page").firstElementChild, text, null, part);
@@ -102,7 +104,6 @@ function drawSoon() {
 store.inView = stretchInView;
 if (!isDetail) byId("advice").after(markedRows.element);
 page.body.tabIndex = 0;
-page.head.append(Object.assign(page.createElement("style"), { textContent: "::highlight(selected) { background: #ffe066; color: black }" }));
 listenToPointer(page, (event) => takeLink(event, links) || elements.takeClick(event));
 listenToKeys(page);
 page.addEventListener("scroll", drawSoon, true);
