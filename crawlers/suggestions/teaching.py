@@ -150,13 +150,15 @@ class _Teacher:
         return set(lesser)
 
     def _doubtful_rows(self) -> set[int]:
-        """Find the rows that lack most of the usual fields, or have a value that is not understood as the others are.
+        """Find the rows that lack the first field or most of the usual ones, or have a value that is not understood.
 
         A marked row is never held, so these are left for a person.
         """
         numbers = self._values.keys()
         usual = [field for field in self.to_mark if 2 * len(numbers & field.column.cells.keys()) > len(numbers)]
         doubtful = {one for one in numbers if 2 * sum(one in field.column.cells for field in usual) < len(usual)}
+        if self._fields[0] in usual:
+            doubtful |= numbers - self._fields[0].column.cells.keys()
         for field in self.to_mark:
             if field.type in ("text", "link") or field.column.is_list:
                 continue

@@ -10,6 +10,7 @@ from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import extractor_of
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, rss
 
+HALLS = ("Main Hall", "Cellar")
 NAMES = [f"{first} {second}" for first in ("Copper", "Static", "Paper", "Night", "Harbour") for second in ACTS]
 
 
@@ -40,6 +41,15 @@ def test_a_doubtful_row_is_left_for_a_person(odd):
     document = read(rss([odd, *(f"Sat {item}" for item in [*AGENDA, LATER])]))
     result = crawlers.suggest(document).extract(document)
     assert (len(result.records), [held.row for held in result.held]) == (5, [0])
+
+
+def test_rows_of_another_layout_are_not_published_without_a_title():
+    festivals = ["Small Hours | Courtyard | 28 Jan 2027, doors 18:00", "Jazz Days | Foyer | 15 Feb 2027, doors 19:00"]
+    shows = [f"{day} Mar 2027 20:{day} - {name} - {HALLS[day % 2]}" for day, name in enumerate(NAMES[:11], 10)]
+    document = read(rss([*shows, *festivals]))
+    result = crawlers.suggest(document).extract(document)
+    assert len(result.records) >= len(shows)
+    assert all("title" in record.text for record in result.records)
 
 
 def test_a_page_without_a_list_has_no_suggestion():
