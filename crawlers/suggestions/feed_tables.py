@@ -26,4 +26,6 @@ def feed_tables(document: Document) -> list[Table]:
 def _column(document: Document, part: str, cells: dict[int, Cell]) -> Column:
     if document.fields:
         return Column(cells, markup_names=(part,), own_field=part, is_whole=part != "description")
-    return Column(cells, markup_names=(part,), is_whole=part in WHOLE_PARTS)
+    # The texts of an element that an item has several times are joined by line breaks.
+    is_repeated = part not in MAIN_PARTS and any("\n" in cell.text for cell in cells.values())
+    return Column(cells, markup_names=(part,), is_whole=part in WHOLE_PARTS or is_repeated)

@@ -97,7 +97,8 @@ def _value_locator(pattern: re.Pattern[str], texts: Sequence[str]) -> Locate | N
 
     def usualness(match: re.Match[str]) -> int:
         one, other = _neighbours(match)
-        return 2 * befores[one] + afters[other]
+        counts = (befores[one], befores[one], afters[other])
+        return sum(count for count in counts if count >= SOME * len(found))
 
     def locate(text: str) -> Anchor | None:
         matches = list(pattern.finditer(mask_asides(text)))

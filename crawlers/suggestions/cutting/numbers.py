@@ -12,12 +12,14 @@ from crawlers.suggestions.cutting.pieces import (
     HALF,
     MOST,
     NEARLY_ALL,
+    SHORT_PIECE,
     SOME,
     VERSUS,
     Split,
     commonest,
     is_prose,
     share_with,
+    typical_length,
 )
 
 # These stay with their numbers. Other words after a number say what is counted, and are template.
@@ -26,7 +28,7 @@ MEASURES = word_set("""mm cm m km ft mi m2 m² ft2 ft² sqft sqm qm ha g kg lb l
 _COUNT = re.compile(
     rf"(?<![^\s(])(?P<value>\d+(?:[.,]\d+)*\+?) ?(?!(?:st|nd|rd|th|e|er)\b)(?P<unit>[^\W\d_]+[2²]?)"
     rf"(?:(?: [a-z]+){{1,2}}(?=\Z|[\n,]))?"
-    rf"(?=\.?\Z|\n|[,;] | [-–—|·•/] | [{MASKS}]| \d[\d.,]* ?[a-z])"
+    rf"(?=(?<=[^\W\dA-Z]{{6}}) |\.?\Z|\n|[,;] | [-–—|·•/] | [{MASKS}]| \d[\d.,]* ?[a-z])"
 )
 _CODE = r"(?=\S*\d\S*\d\S*\d)(?![\d-]{9} )(?:\w+(?:[-/.:]\w+)+\.?|[A-Z]*\d{5,}[A-Z\d]*|[A-Z\d]{8,})"
 _TITLE = r"[^\W\d_]\S* \S*[^\W\d_]"
@@ -76,6 +78,13 @@ def _stem(word: str) -> str:
     return word[:4].lower()
 
 
+def split_at_count_in_text(texts: Sequence[str]) -> Split | None:
+    """Split at a count only if the texts have much more than it."""
+    if typical_length(texts) <= SHORT_PIECE:
+        return None
+    return split_at_count(texts)
+
+
 def split_at_code(texts: Sequence[str]) -> Split | None:
     """Split off a running number or a reference, which differs from text to text."""
     return _split_at_commonest(_CODES, texts)
@@ -100,4 +109,6 @@ def _split_at_commonest(patterns: Sequence[re.Pattern[str]], texts: Sequence[str
 
 def _locate_match(pattern: re.Pattern[str], text: str) -> Anchor | None:
     match = pattern.search(text)
-    return Anchor(match.span(), match.span("value")) if match else None
+    if match is None:
+        return None
+    return Anchor(match.span(), match.span("value"))

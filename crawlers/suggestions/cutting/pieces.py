@@ -96,10 +96,10 @@ def trimmed(text: str, start: int, end: int) -> Span:
     """Narrow a stretch to what is left without separators, at those edges at which it was cut."""
     stretch = text[start:end]
     if start > 0:
-        kept = stretch.lstrip(PARTING + ".")
+        kept = stretch.lstrip(PARTING + ".+")
         sign = stretch[: len(stretch) - len(kept)].rpartition(" ")[2]
         # The sign of "-5" or ".NET" belongs to it.
-        if " " in stretch[: len(stretch) - len(kept)] and sign in ("-", ".", "...", "@", "/", "~"):
+        if " " in stretch[: len(stretch) - len(kept)] and sign in ("-", "+", ".", "...", "@", "/", "~"):
             kept = sign + kept
         stretch = kept
         start = end - len(stretch)

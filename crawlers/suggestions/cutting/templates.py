@@ -31,8 +31,10 @@ LONGEST_TEXT = 5000
 FEW_COLUMNS = 2
 WRITTEN_PARTS = word_set("title summary content description")
 
-_FULL_STOP = re.compile(r"(?<=\S)\.\Z")
-_CLOCK_WORD = re.compile(r"(?<=[:.]\d\d) (?:Uhr|uur)\Z")
+# Not the dot of "16.01.", "L.L.C." or "Corp.".
+_FULL_STOP = re.compile(r"(?<=[^\s.])(?<!\.\w)(?<!\.\d\d)(?<!Inc|Ltd)(?<!Corp)\.\Z")
+_TOWN_AND_DISTRICT = re.compile(r"\A[^\W\d]+ [-–] [^\W\d]+(?: [^\W\d]+)?\Z")
+_SURE_ENDING = re.compile(r"(?<=[^\W\d_]{5})\.\Z|(?<=[:.]\d\d) (?:Uhr|uur)\Z")
 
 Splitter = Callable[[Sequence[str]], Split | None]
 
@@ -52,10 +54,10 @@ SPLITTERS: tuple[Splitter, ...] = (
 )
 # For a text that has to carry a whole record.
 FURTHER_SPLITTERS: tuple[Splitter, ...] = (
+    words.split_at_common_word,
     words.split_at_verb,
     lines.split_at_sentence,
     separators.split_at_weak_sign,
-    words.split_at_common_word,
     numbers.split_at_number,
     words.split_at_phrase,
 )
@@ -110,7 +112,8 @@ def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Co
         if len(cell.text) <= LONGEST_TEXT
     }
     is_articles = len(stretches) <= MOST * len(column.cells)
-    if column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
+    is_place = not is_eager and share_with(_TOWN_AND_DISTRICT, spread(column.texts, JUDGED_TEXTS)) >= MOST
+    if is_place or column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
     texts = list(dict.fromkeys(stretch.text for stretch in stretches.values()))
     cutter = Cutter(mask_for(spread(texts, JUDGED_TEXTS), language), is_eager)
@@ -136,7 +139,9 @@ class Cutter:
     def cut(self, piece: Piece, stretches: Stretches, depth: int) -> Iterator[tuple[Piece, Stretches]]:
         split = self._find_split(piece, stretches) if depth < MOST_DEPTH else None
         if split is None:
-            yield piece, _without_ending(piece, stretches) if depth and self.is_eager else stretches
+            if depth and self.is_eager:
+                stretches = _without_ending(piece, stretches)
+            yield piece, stretches
             return
         by_piece: dict[Piece, Stretches] = defaultdict(dict)
         for number, stretch in stretches.items():
@@ -159,14 +164,16 @@ class Cutter:
         texts = self._spread(distinct.values())
         for splitter in splitters:
             split = splitter(texts)
-            if split is None:
-                continue
-            rows = self._spread(stretches.values())
-            changed = sum((0, len(text)) not in split(text).values() for text in rows)
-            is_trusted = self.is_eager or splitter in SURE_SPLITTERS
-            if changed >= (FEW if is_trusted else MOST) * len(rows):
+            if split and self._is_worth(split, self._spread(stretches.values()), splitter in SURE_SPLITTERS):
                 return split
         return None
+
+    def _is_worth(self, split: Split, rows: list[str], is_sure: bool) -> bool:
+        """Judge by a spread of all rows, whether they differ or not."""
+        changed = sum((0, len(text)) not in split(text).values() for text in rows)
+        if self.is_eager or is_sure:
+            return changed >= FEW * len(rows)
+        return changed >= MOST * len(rows)
 
     def _splitters_for(self, piece: Piece) -> Sequence[Splitter]:
         if piece.is_final:
@@ -175,7 +182,9 @@ class Cutter:
             return SPLITTERS + FURTHER_SPLITTERS if self.is_eager else SPLITTERS
         if WHEN_WORDS.issuperset(words_of(piece.label)):
             return (anchors.split_at_value, separators.split_at_constant_sign)
-        return (separators.split_at_constant_sign,)
+        if self.is_eager:
+            return (separators.split_at_constant_sign, numbers.split_at_count_in_text)
+        return ()
 
     def _spread(self, stretches: Iterable[Stretch]) -> list[str]:
         return [self._masked(stretch) for stretch in spread(list(stretches), JUDGED_TEXTS)]
@@ -185,10 +194,11 @@ class Cutter:
 
 
 def _without_ending(piece: Piece, stretches: Stretches) -> Stretches:
-    """Leave out the word for "o'clock", or the full stop of the template's sentence."""
+    """Leave out the word for "o'clock", or the full stop with which the template ends a short value."""
     texts = [stretch.text for stretch in spread(list(stretches.values()), JUDGED_TEXTS)]
-    is_in_sentence = piece.label.islower() and typical_length(texts) <= SHORT_PIECE
-    ending = _FULL_STOP if is_in_sentence and not piece.is_final else _CLOCK_WORD
-    if share_with(ending, texts) < NEARLY_ALL:
+    if typical_length(texts) > SHORT_PIECE:
         return stretches
+    ending = _SURE_ENDING
+    if not piece.is_final and share_with(_FULL_STOP, texts) >= NEARLY_ALL:
+        ending = _FULL_STOP
     return {number: own.within((0, len(ending.sub("", own.text)))) for number, own in stretches.items()}

@@ -32,9 +32,11 @@ MOST_VERBS = 5
 LINKING_WORDS = word_set("at in by from to on im bei von à au par en por em bij door w i på av")
 # These lead to a person only before a full name. Otherwise they are as in "Rice with Beans".
 WITH_WORDS = word_set("with mit avec con com met med z")
+# These stand inside names.
+JOINING_WORDS = word_set("and the for und der des für van voor del della mit with con avec met")
 _FULL_NAME = r"(?=[^\W\d_a-z]\S* [^\W\d_a-z])"
 _INNER_WORD = re.compile(r"(?<= )[^\W\d_]+(?= )")
-_VERB = re.compile(r"\A(?:[^\sa-z]\S* ){1,5}(?P<value>[a-zà-ÿ]{4,})(?= [^\sa-z])")
+_VERB = re.compile(r"\A(?:[^\sa-z]\S* ){1,5}(?P<value>[a-zà-ÿ]{3,})(?= )")
 
 
 def split_at_words(texts: Sequence[str]) -> Split | None:
@@ -89,10 +91,11 @@ def _widened(phrase: str, texts: Sequence[str], is_allowed: Callable[[str], bool
 
 
 def split_at_verb(texts: Sequence[str]) -> Split | None:
-    """Split at one of a few words that stand between two names, as in "Bank raises Firm" and "Fund lowers Maker"."""
+    """Split at one of a few words that follow a name, as in "Bank raises Firm" and "Fund lowers Maker"."""
     verbs = Counter(match["value"] for match in map(_VERB.search, texts) if match)
-    usual = sum(count for _, count in verbs.most_common(MOST_VERBS) if count > 1)
-    if len(verbs) < 2 or len(texts) < MANY_TEXTS or usual < NEARLY_ALL * len(texts) or is_prose(texts):
+    commonest_verbs = verbs.most_common(1 if is_prose(texts) else MOST_VERBS)
+    usual = sum(count for verb, count in commonest_verbs if count > 1 and verb not in JOINING_WORDS)
+    if len(set(texts)) < MANY_TEXTS or usual < NEARLY_ALL * len(texts):
         return None
     return split_around(texts, _locate_verb, is_final=True)
 

@@ -104,6 +104,10 @@ def test_a_few_odd_cells_among_many_equal_ones_are_no_template():
     assert len(cut_page(["Online"] * 20 + ["Dover | Online", "Hull | Online", "York | Online"])) == 1
 
 
+def test_a_town_with_its_district_is_one_thing_on_a_page():
+    assert len(cut_page(["Dover - Harbour", "Hull - Old Town", "Dover - Castle Hill"])) == 1
+
+
 @pytest.mark.parametrize("clue", [{"is_whole": True}, {"is_list": True}, {"is_address": True}, {"label": "Act"}])
 def test_what_is_known_to_be_one_thing_stays_whole(clue):
     assert len(cut_page(plain(COLUMNS["tiny at"]), **clue)) == 1
@@ -112,6 +116,7 @@ def test_what_is_known_to_be_one_thing_stays_whole(clue):
 def test_a_feeds_categories_stay_whole_and_its_other_parts_are_cut_as_a_pages():
     assert len(cut_feed(plain(COLUMNS["an optional last piece"]), "categories")) == 1
     assert len(cut_feed(plain(COLUMNS["city country"]), "place")) == 1
+    assert len(cut_feed(plain(COLUMNS["lines"]), "host")) == 1
     assert len(cut_feed(plain(COLUMNS["date and time"]), "start")) == 2
 
 
