@@ -8,7 +8,8 @@ until every labelled row is right or it has taken steps 2 to 4 MOST_CORRECTED ti
 
 1. A suggested column that has a wanted field's values under another name is renamed.
 2. A question such as whether the day comes first is answered.
-3. In the first row that is wrong, each wrong or missing field is marked, and each surplus one removed.
+3. In the first row that is wrong, each wrong or missing field is marked, and each surplus one removed. If that row is
+   held, the suggested columns without labels are removed first, since the script cannot check their guesses.
 4. A published row that is no record is dismissed.
 
 The wanted fields are those of FIELDS that a source has labels for, and the sources are the 20 with most of those.
@@ -316,6 +317,9 @@ class MarkingScreen:
 
     def _mend_row(self, number: int | None, marks: list[Mark]) -> None:
         gestures = self.person.gestures
+        if self.state.get("is_suggested") and self._row_at(number, marks[-1]).get("state") == "held":
+            for name in sorted(set(self.state["columns"]) - set(self.goal.fields)):
+                self._send({"action": "drop", "field": name}, click=1)
         for mark in marks:
             row = self._row_at(number, marks[-1])
             if asdict(mark) not in [*row.get("marks", []), *row.get("guesses", [])]:
