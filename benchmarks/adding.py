@@ -191,6 +191,12 @@ def _squeezed(texts: dict[str, str]) -> Values:
     return {name: "".join(text.split()) for name, text in texts.items() if text}
 
 
+def _published(row: dict[str, Any]) -> Values:
+    if row["state"] in ("read", "marked") and row["text"]:
+        return _squeezed(row["text"])
+    return {}
+
+
 def _import(person: Person, goals: list[Goal], wanted: str) -> list[int]:
     """Open the form, paste, type the fields or tick that feeds wait too, and import. Give the entries' numbers."""
     person.counts.update(click=4, key=1)
@@ -276,9 +282,7 @@ class MarkingScreen:
         return wrong
 
     def _values_of(self, row: dict[str, Any]) -> Values:
-        if row["state"] not in ("read", "marked"):
-            return {}
-        return _squeezed({name: text for name, text in row["text"].items() if name in self.goal.fields})
+        return {name: text for name, text in _published(row).items() if name in self.goal.fields}
 
     def _strays(self) -> list[dict[str, Any]]:
         """The published rows of a page in which nothing is labelled, up to its last label."""
@@ -294,7 +298,7 @@ class MarkingScreen:
         """Rename the columns that hold wanted fields. If it is another list altogether, start clean."""
         if not self.state.get("is_suggested"):
             return 0
-        records = [_squeezed(row["text"]) for row in self.state["rows"] if row["state"] in ("read", "marked")]
+        records = [_published(row) for row in self.state["rows"]]
         labelled = [mark for _, marks, _ in self.goal.rows for mark in marks]
         if self.goal.rows[0][0] is None and not any(self._row_at(None, mark) for mark in labelled):
             self._send({"action": "clean"}, click=1)
@@ -311,7 +315,7 @@ class MarkingScreen:
                 self._send({"action": "rename", "field": column, "name": name}, click=1)
                 self.person.type(name)
                 self.person.typed_names.add(name)
-                records = [_squeezed(row["text"]) for row in self.state["rows"] if row["state"] in ("read", "marked")]
+                records = [_published(row) for row in self.state["rows"]]
                 renamed += 1
         return renamed
 
