@@ -256,17 +256,14 @@ class _Tally:
             outlook.unseen += 1
         difference = Difference(min(kinds, key=KINDS.index), old, new)
         self._fingerprint.update(repr(difference).encode(errors="replace"))
-        if old and self._names:
-            old = replace(
-                old, text=renaming.renamed(old.text, self._names), values=renaming.renamed(old.values, self._names)
-            )
-            difference = replace(difference, before=old)
-        if difference.kind == "changed" and old == new:
-            # Only its fields' names change, which is said once for all records.
-            return
         self._shown[difference.kind] += 1
         if self._shown[difference.kind] <= SHOWN_OF_A_KIND:
-            outlook.shown.append(difference)
+            outlook.shown.append(replace(difference, before=old and self._under_new_names(old)))
+
+    def _under_new_names(self, old: Published) -> Published:
+        """A new name is said once, and is not to look like a change of every value."""
+        text = renaming.renamed(old.text, self._names)
+        return replace(old, text=text, values=renaming.renamed(old.values, self._names))
 
 
 def _type_names(version: Version) -> dict[str, str]:
