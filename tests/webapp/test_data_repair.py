@@ -232,7 +232,7 @@ def test_a_season_ends_and_the_next_begins(server, clock):
 def test_an_archive_is_not_taken_for_the_list(server, clock):
     venue = Venue(server, season())
     clock.move_to(datetime(2031, 6, 1, tzinfo=UTC))
-    venue.assert_asks(venue.change(lambda items: {"past": items}), "Too few")
+    venue.assert_asks(venue.change(lambda items: {"past": items}), "too few to be sure")
 
 
 def test_a_script_moves_its_list_and_then_goes_away(server):

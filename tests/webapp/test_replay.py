@@ -80,7 +80,7 @@ def test_only_links_to_archived_addresses_lead_anywhere(editor, show):
         ("<html><b>café".encode("latin-1"), "text/plain; charset=latin-1", "//pre/text()", "<html><b>café"),
         (PNG, "text/html", "//section/img/@src", "/image"),
         ("<div>" * 50_000 + "deep down", "text/html", "//pre/text()", "deep down"),
-        (b"PK\3\4", "application/zip", "//p[@class='empty']/text()", "Download it"),
+        (b"PK\3\4", "application/zip", "//*[@class='empty']/p/text()", "Download it"),
     ],
     ids=["feed", "text", "image", "deep", "other"],
 )

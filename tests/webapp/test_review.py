@@ -130,7 +130,7 @@ def test_the_order_of_day_and_month_is_asked_once(server, editor):
     feed = Feed(server, ["03/04/2041 - Quiz", "05/06/2041 - Choir", "07/08/2041 - Swifts"], language="")
     crawler = add_crawler(feed, examples=[{"marks": {"date": "03/04/2041", "title": "Quiz"}}])
     [case] = cases(editor)
-    [day_first] = [button.get("value") for button in case.iter("button") if "5 June" in button.text]
+    [day_first] = [button.get("value") for button in case.iter("button") if "5 Jun" in button.text]
     answer(editor, case, day_first)
     assert [record["values"]["date"] for record in records(crawler)] == ["2041-04-03", "2041-06-05", "2041-08-07"]
 
