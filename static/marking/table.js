@@ -8,7 +8,7 @@ import { dismissRow, rowAt, stretchAt } from "./marks.js";
 import { showPane } from "./panes.js";
 import { openRuleAt } from "./rule_menu.js";
 import { onSelect, selection } from "./selection.js";
-import { colourOf, isPage, store } from "./store.js";
+import { colourOf, fieldNamed, isPage, store } from "./store.js";
 import { toUnits } from "./text.js";
 
 // So many lines are drawn above and below those in view.
@@ -17,6 +17,8 @@ const SPARE_LINES = 12;
 const MEASURED_LINES = 40;
 const NARROWEST = 21;
 const WIDEST = 48;
+// Only the end of an address is shown.
+const WIDEST_LINK = 34;
 // Of a row in which no field was found, so many characters are shown.
 const LONGEST_OPENING = 300;
 
@@ -104,7 +106,8 @@ function widthOf(name) {
   const lengthOf = (line) => [...new Set([entryOf(line.text, name), valueOf(line, name)])].join("  ").length;
   const lengths = lines.slice(0, MEASURED_LINES).map(lengthOf).sort((one, other) => one - other);
   const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
-  return Math.min(WIDEST, Math.max(NARROWEST, usual + 2, name.length + 15));
+  const widest = fieldNamed(name)?.type === "link" ? WIDEST_LINK : WIDEST;
+  return Math.min(widest, Math.max(NARROWEST, usual + 2, name.length + 15));
 }
 
 const lineHeight = () => parseFloat(getComputedStyle(body).lineHeight) + 1;

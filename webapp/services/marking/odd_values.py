@@ -52,7 +52,7 @@ def find_odd_values(result: Result | None, extractor: Extractor | None) -> dict[
 def unusual_texts(texts: list[str]) -> Remarks:
     if len(texts) < FEWEST_VALUES:
         return {}
-    remarks = {}
+    remarks: Remarks = {}
     if "9" in (_usual(map(_form_of, texts[:JUDGED_VALUES])) or ""):
         remarks |= _unlike(texts, _form_of, "It is written unlike the rest.")
     elif _usual(map(_has_letters, texts[:JUDGED_VALUES])):
