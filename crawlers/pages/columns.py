@@ -5,6 +5,7 @@ in which each line of the table is a column, so that cells are found in it as in
 one of its cells.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -93,7 +94,11 @@ class Columns:
     ) -> Self | None:
         if _has_marks_beside(last, marks) or (last.column is None and marks[0].start >= _start_of_line(last)):
             return None
-        lines = _lines_of(grid)
+        # Each click on the marking screen asks about the same grid many times.
+        known: dict[Element, list[_Line]] = page.derived.setdefault(_lines_of, {})
+        if grid not in known:
+            known[grid] = _lines_of(grid)
+        lines = known[grid]
         marked = _find_marked_cells(lines, marks)
         if not marked or marked[-1].element is not last:
             return None
@@ -284,10 +289,11 @@ def _text_at(page: Page, line: _Line, column: int) -> str:
 
 def _find_marked_cells(lines: list[_Line], marks: Sequence[Mark]) -> list[_MarkedCell]:
     found: dict[Element, _MarkedCell] = {}
+    starts = sorted(mark.start for mark in marks)
     for number, line in enumerate(lines):
         for column, cell in line.items():
-            if cell not in found and any(cell.start <= mark.start < cell.end for mark in marks):
-                found[cell] = _MarkedCell(number, column, cell)
+            if bisect_left(starts, cell.start) < bisect_left(starts, cell.end):
+                found.setdefault(cell, _MarkedCell(number, column, cell))
     return list(found.values())
 
 

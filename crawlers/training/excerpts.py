@@ -23,8 +23,8 @@ LONG_PAGE = 24_000
 # An element with less text is kept whole or not at all.
 LONG_ELEMENT = 3000
 # How much is kept at the start of a long element, and on each side of what is asked for.
-OPENING = 600
-MARGIN = 300
+OPENING = 500
+MARGIN = 200
 
 # Headings are looked for among so many earlier siblings, and so many of those are kept.
 SEARCHED_SIBLINGS = 400

@@ -13,12 +13,13 @@ from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS, column_span
 from crawlers.formats.limits import spread
 from crawlers.pages.columns import Columns
-from crawlers.pages.markup import are_akin, follow, has_text, kind_of, own_children, path_to
+from crawlers.pages.markup import are_akin, has_text, kind_of, own_children
 from crawlers.pages.ways import holds
 from crawlers.patterns.marks import Mark
 from crawlers.training.twins import (
     TITLE_TAGS,
     Stretch,
+    counterparts,
     find_twins,
     is_alike,
     is_line_one_field,
@@ -37,7 +38,7 @@ LEAST_RECORD_LINES = 3
 LEAST_SHARED_MARKUP = 0.6
 # If this many like elements all have equally many parts, those may be a record's layout and no list.
 STEADY_ELEMENTS = 3
-MOST_COUNTED_ELEMENTS = 200
+MOST_COUNTED_ELEMENTS = 100
 
 _ITEM_TAGS = frozenset(("li", "tr"))
 _STRIPE_CLASS = re.compile(r"odd|even|alt|stripe|first|last|dark|light")
@@ -208,7 +209,7 @@ def _may_be_halves(page: Page, scope: Element, one: Element, other: Element) -> 
 
 
 def _has_steady_parts(page: Page, element: Element, part: Element) -> bool:
-    alike = spread(follow(page.root, path_to(element)), MOST_COUNTED_ELEMENTS)
+    alike = spread(counterparts(page, element), MOST_COUNTED_ELEMENTS)
     counts = {sum(is_alike(child, part) for child in own_children(other)) for other in alike}
     return len(alike) >= STEADY_ELEMENTS and len(counts) == 1
 

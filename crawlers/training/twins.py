@@ -35,7 +35,7 @@ LEAST_TURNS = 3
 COMPARED_NEIGHBOURS = 24
 # Of more children than this, an element's twins are sought in so many at its ends and on each side of the marks.
 MOST_SEARCHED_CHILDREN = 400
-SEARCHED_NEIGHBOURS = 50
+SEARCHED_NEIGHBOURS = 30
 
 _START = attrgetter("start")
 _COLONS = (":", "：")
@@ -213,12 +213,21 @@ def like_children(page: Page, scope: Element, model: Element, holds_two_fields: 
 def _all_alike(page: Page, scope: Element, model: Element) -> list[Element]:
     """Find the like children of the scope and of its counterparts. Most models are alike, so the page keeps them."""
     known: dict[object, list[Element]] = page.derived.setdefault(_all_alike, {})
-    path = tuple(path_to(scope))
+    path = path_to(scope)
     key = path, model.tag, model.classes, model.column, column_span(model), frozenset(_kinds_of_children(model))
     if key not in known:
-        containers = follow(page.root, path)
+        containers = counterparts(page, scope)
         known[key] = [child for container in containers for child in own_children(container) if is_alike(child, model)]
     return known[key]
+
+
+def counterparts(page: Page, element: Element) -> list[Element]:
+    """Give the elements that have the same way down as this one. The list is shared, and must not be changed."""
+    known: dict[object, list[Element]] = page.derived.setdefault(counterparts, {})
+    path = path_to(element)
+    if path not in known:
+        known[path] = follow(page.root, path)
+    return known[path]
 
 
 def _opens_like(page: Page, place: Stretch, mark: Mark) -> bool:
