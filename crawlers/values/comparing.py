@@ -90,7 +90,7 @@ class Scale:
     def _extents(self, form: str) -> list[Extent]:
         extents = []
         for item in split_items(form):
-            ends = [self._point(end) for end in item.split("/")]
+            ends: list[Point] = [self._point(end) for end in item.split("/")]
             if None not in ends:
                 # A range of times may end after midnight.
                 extents.append((ends[0], max(ends)))

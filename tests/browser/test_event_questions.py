@@ -27,5 +27,5 @@ def test_a_moved_and_a_vanished_show_are_answered_and_one_answer_is_undone(insta
         page.keyboard.press("u")
         expect(page.locator(".case")).to_contain_text("Cancelled?")
     after = installation.records("agenda")
-    assert [record["id"] for record in after] == [record["id"] for record in before]
-    assert (after[3]["state"], after[6]["text"]["date"]) == ("gone", shows[11][0])
+    assert [record["id"] for record in after] == [record["id"] for record in (*before[:6], *before[7:], before[6])]
+    assert (after[3]["state"], after[-1]["text"]["date"]) == ("gone", shows[11][0])

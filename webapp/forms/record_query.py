@@ -100,7 +100,7 @@ class RecordQueryForm:
             try:
                 value = self._cleaned(parameter, given.get(parameter, "").strip())
             except forms.ValidationError as error:
-                self.problems.append(error.message)
+                self.problems.extend(error.messages)
                 continue
             if value:
                 self._parameters[parameter] = value

@@ -1,5 +1,6 @@
 """What several views share: paging, leading back, and the headers of a file."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -19,7 +20,7 @@ def way_back(request: HttpRequest, otherwise: str) -> str:
 
 
 def page_of(
-    request: HttpRequest, items: QuerySet[Any] | list[Any], size: int = 50, count: int | None = None
+    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50, count: int | None = None
 ) -> "Page[Any]":
     """Return the page that the request asks for. `count` spares counting the items where their number is known."""
     paginator = Paginator(items, size)

@@ -25,7 +25,7 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
     form = RecordQueryForm(request.GET, selection.column_types([crawler]))
     page = page_of(request, selection.select_records([crawler], form.query))
-    page.object_list = selection.load_records(page.object_list)
+    page.object_list = selection.load_records(list(page))
     for record in page:
         record.text, record.values = record.published
     # A record that could not be read again can have fields that the crawler no longer has.

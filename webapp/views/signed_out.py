@@ -14,7 +14,6 @@ from django.urls import is_valid_path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
-from webapp.views.access import View
 from webapp.views.middleware import Handler
 
 # A cookie, since a script that finds itself signed out only has to reload its page.
@@ -23,7 +22,7 @@ REMEMBERED_FOR = timedelta(hours=12)
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    def handle_no_permission(self, request: HttpRequest, view_func: View) -> HttpResponse:
+    def handle_no_permission(self, request: HttpRequest, view_func: object) -> HttpResponseRedirect:
         if request.path == reverse("sign-out"):
             return HttpResponseRedirect(reverse("sign-in"))
         is_action = request.method not in ("GET", "HEAD")
@@ -32,7 +31,7 @@ class SignInRequired(LoginRequiredMiddleware):
         if is_action or is_from_htmx:
             page = _page_that_sent(request)
         address = reverse("sign-in", query={"next": page})
-        response: HttpResponse = HttpResponseRedirect(address)
+        response = HttpResponseRedirect(address)
         if is_from_htmx:
             response = HttpResponseClientRedirect(address)
         if is_action:

@@ -76,7 +76,7 @@ def column_types(crawlers: Sequence[Crawler]) -> dict[str, str]:
 def _select(crawlers: Sequence[Crawler], query: RecordQuery) -> list[int]:
     types = column_types(crawlers)
     selected = []
-    sort_keys = {}
+    sort_keys: dict[int, Any] = {}
     for crawler in crawlers:
         matching = _sort_keys_of_matching(crawler, query, types)
         if query.state == "withdrawn":
