@@ -238,7 +238,7 @@ def _wait_for_table(person: Person, entry: int) -> str:
         time.sleep(0.1)
         person.waited += 0.1
     person.send(f"/queue/{entry}/ahead", is_awaited=False, data={"load": ""})
-    return re.findall(r'name="seen" value="([^"]*)"', page)[0]
+    return str(re.findall(r'name="seen" value="([^"]*)"', page)[0])
 
 
 class MarkingScreen:
