@@ -17,14 +17,14 @@ ACTIONS = """
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
     sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
     make-robots-exception move-dates move-dates-of-draft revoke-robots-exception show-in-browser withdraw
+    accept-queued look-ahead take-back-queued
 """
 FILES = """
     capture-download download download-definition download-tag download-topic drawing search-feed secret-export
 """
 PARTS_OF_PAGES = """
-    page-lists
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
-    edit-progress further-pages preview-built-link start-upload time-zones upload-piece
+    edit-progress further-pages page-lists preview-built-link row-excerpt start-upload time-zones upload-piece
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics
