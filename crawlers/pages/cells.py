@@ -191,6 +191,7 @@ class Cell:
             elements = search(row, self.way)
         if elements and self.way:
             cost += CLASS_WEIGHT * (1 - likeness(elements[0].classes, self.way[-1].step.classes))
+        elements = list(filter(has_text, elements))
         if self._has_multiplied(elements):
             return self._as_seen(page, row, [Spot(elements[0].start, elements[-1].end, cost + JOINING_COST)])
         spots = []
@@ -341,8 +342,6 @@ class Cell:
 
     def _stretches(self, page: Page, element: Element) -> Iterator[tuple[int, int]]:
         """Give the element's text, broken up by the children that do not belong to the cell."""
-        if element.start == element.end:
-            return
         cuts = [child for child in element.children if child.start < child.end and self._is_outside(page, child)]
         if not cuts:
             yield _trimmed(page, element.start, element.end)

@@ -222,7 +222,7 @@ def _candidates(page: Page, marks: Sequence[Mark], foreign: Sequence[Mark], stra
     kept = []
     for (inner, outer), (own, wider) in zip(pairwise(found), pairwise(measures), strict=True):
         is_wrapped = isinstance(inner[1], Siblings) and outer[0].children == [inner[0].parent]
-        if not (is_wrapped and own == wider and own[1] > 1):
+        if not (is_wrapped and own == wider and own[1] > 1) or _has_sibling_rows(page, inner[1]):
             kept.append(inner)
     return [*kept, *found[-1:]]
 
@@ -257,7 +257,11 @@ def _candidate_lines(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
 
 def _cuts_other_blocks(page: Page, rule: Lines) -> bool:
     """A record may fill its block, as a day's only one does, while other blocks have several numbered lines."""
-    return bool(rule.opening) and any(one.parent is other.parent for one, other in pairwise(rule.rows(page)))
+    return bool(rule.opening) and _has_sibling_rows(page, rule)
+
+
+def _has_sibling_rows(page: Page, rule: ListRule) -> bool:
+    return any(one.parent is other.parent for one, other in pairwise(rule.rows(page)))
 
 
 def _candidate_elements(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
@@ -340,7 +344,8 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
     outer_length = sum(length_of(found.element) for found in outer.rows)
     # The inner rule keeps to a box with an id of its own, so the other boxes say nothing of it.
-    if len(groups) == 1 and any(box.get("id") for box in outer.row.children) and _is_card(inner.row):
+    is_record = _is_card(inner.row) or (len(inner.marks) > 1 and not any(_is_linked(page, mark) for mark in above))
+    if len(groups) == 1 and any(box.get("id") for box in outer.row.children) and is_record:
         outer_length = length_of(outer.row)
     covers = sum(map(length_of, grouped)) >= LEAST_COVERAGE * outer_length
     if len(inner.marks) > 1 and covers and not inner.is_vague:
@@ -354,7 +359,10 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     distance = fmean(shape.distance(TextShape.of(page.text_of(row))) for row in grouped)
     # Rows may differ in all that is not marked.
     distance = min(distance, fmean(_distance_of_cells(page, found, inner) for group in groups for found in group))
-    return covers and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
+    # Titles are a small part of a section's text, since each has its paragraphs after it.
+    are_titles = max(counts) >= LEAST_LINES_IN_LIST and any(child.tag in _TITLE_TAGS for child in inner.row.children)
+    is_most = covers or (are_titles and not is_steady)
+    return is_most and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
 
 
 def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -> list[list[FoundRow]]:

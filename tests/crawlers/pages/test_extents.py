@@ -90,3 +90,32 @@ def test_a_row_may_lack_two_fields_that_others_lack_singly():
     document = read(html)
     result = crawlers.learn(document, [{"marks": records_of(html)[0]}]).extract(document)
     assert [record.text for record in result.records] == records_of(html)
+
+
+@pytest.mark.parametrize(
+    ("section", "row", "fields", "cut"),
+    [
+        ("{rows}", "<div class=card><h3>{title}</h3><p class=date>{date}</p></div>", ("title", "date"), 2),
+        ("<h2>{hall}</h2><ul>{rows}</ul>", "<li>{date} – {title}</li>", ("title", "date", "hall"), 3),
+        ("<h2>{hall}</h2>{rows}", "<h3><a href=/e>{title}</a></h3><p>{date}</p><p>More to come.</p>", ("title",), 3),
+    ],
+)
+def test_a_marked_row_in_each_of_two_unlike_sections_gives_the_rows_of_both(section, row, fields, cut):
+    titles = ["Judo", "Chess", "Walk", "Quiz", "Choir", "Tango"]
+    rows = [{"title": title, "date": f"{day} May 2027"} for day, title in enumerate(titles, 11)]
+    html = ""
+    records = []
+    for attributes, hall, own in (("id=soon", "Upstairs", rows[:cut]), ("id=later class=grey", "Cellar", rows[cut:])):
+        filled = section.format(hall=hall, rows="".join(row.format(**texts) for texts in own))
+        html += f"<section {attributes}>{filled}</section>"
+        records += [{field: (texts | {"hall": hall})[field] for field in fields} for texts in own]
+    document = read(html)
+    marked = [{"marks": {field: {"text": text} for field, text in record.items()}} for record in records[::3]]
+    assert [record.text for record in crawlers.learn(document, marked).extract(document).records] == records
+
+
+def test_an_empty_anchor_beside_a_link_is_no_part_of_its_cell():
+    html = each("<div><h4><a name=top></a><a href=/m><b>DATE</b> in the PLACE</a></h4><p>TITLE</p></div>")
+    document = read(html)
+    result = crawlers.learn(document, [{"marks": records_of(html)[0]}]).extract(document)
+    assert [record.text for record in result.records] == records_of(html)
