@@ -255,7 +255,9 @@ def _possible_ends(words: list[Word], start: int) -> list[int]:
             numbers += 1
         if word is UNKNOWN or numbers > _MOST_NUMBERS:
             break
-        if numbers and not _CLOSERS.isdisjoint(word.symbols):
+        # The "à" of "2027 à 20h" leads on, although "a" is also short for a year.
+        leads_on = grammar.YEAR_SUFFIX in word.symbols and grammar.UNTIL in word.symbols
+        if numbers and not leads_on and not _CLOSERS.isdisjoint(word.symbols):
             ends.append(end)
     return ends[::-1]
 

@@ -45,6 +45,7 @@ def test_a_full_date_in_another_language_fits():
             "公演は6月6日（金）18時30分、2,500円です",
             [("6月6日（金）", "date"), ("18時30分", "time"), ("2,500円", "price")],
         ),
+        ("fr", "vendredi 6 juin 2031 à 20h30", [("vendredi 6 juin 2031", "date"), ("20h30", "time")]),
         (None, "2031-06-06T18:45:00Z", [("2031-06-06", "date"), ("18:45:00Z", "time")]),
         ("en", "6 June\n2031 seats", [("6 June", "date")]),
         ("en", "TOP 40, v2.4.11, a 2-1 win, 5 a day, 48 hrs, A10, 10.0.12.11, x.org/2031/06/06/a, 3.50 each", []),
