@@ -48,6 +48,7 @@ PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
 _POSTCODE = re.compile(
     r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
 )
+_COLOUR = re.compile(r"\b(?:red|green|blue|yellow|orange|purple|pink|black|white|gr[ae]y)\b")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 
@@ -188,8 +189,8 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
     usual = kind.way
     if table_column(own) != table_column(usual):
         return 0
-    is_only_wrapped = own in kind.frames or usual in markup.frames
     if not markup.rows.isdisjoint(kind.rows):
+        is_only_wrapped = own in kind.frames or usual in markup.frames
         # Two things that a row has side by side are not the same, unless they are among look-alikes anyway.
         added = [*own[len(usual) :], *usual[len(own) :]]
         return int(is_only_wrapped and kind.count > len(kind.rows) and not any(step.classes for step in added))
@@ -201,9 +202,11 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
     if own_classes and own_classes == usual_classes and have_same_tags:
         return 4
     has_same_end = bool(own_classes) and own_classes == usual_classes and own[-1].tag == usual[-1].tag
-    if is_only_wrapped or has_same_end or _without_styling(own) == _without_styling(usual):
+    have_one_frame = any(frame in (own, usual) or frame[-1].classes for frame in markup.frames & kind.frames)
+    if have_one_frame or has_same_end or _without_styling(own) == _without_styling(usual):
         return 3
-    if have_same_tags and (are_akin(own_classes, usual_classes) or own[-1].column is not None):
+    differ_in_colour = own_classes & usual_classes and all(map(_COLOUR.search, own_classes ^ usual_classes))
+    if have_same_tags and (are_akin(own_classes, usual_classes) or differ_in_colour or own[-1].column is not None):
         return 2
     return int(all(any(frame and frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind)))
 

@@ -97,7 +97,7 @@ def _tables_with_same_heads(page: Page) -> Iterator[Rows]:
         by_heads[_build_of(page, table)].append(table)
     for build, tables in by_heads.items():
         if len(build) > 1 and len(tables) > 1:
-            sections = [section for table in tables for section in table.children]
+            sections = [section for table in tables for section in table.children if section.tag != "thead"]
             yield [row_of(section, [line]) for section in sections for line in section.children if has_text(line)]
 
 

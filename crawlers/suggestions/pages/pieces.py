@@ -1,6 +1,7 @@
 """Breaks the rows of a page into the pieces of text that a visitor sees as one thing each, and finds their labels."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,8 @@ LEAST_WORDS_IN_PASSAGE = 9
 _UNREAD_TAGS = frozenset(("select", "svg", "noscript"))
 _LABEL_TAGS = frozenset(("dt", "th", "label"))
 _SEPARATORS = " \n|·•,;:：/–—-"
+# Symbols such as "▼", and the characters of icon fonts.
+_ICON_CATEGORIES = ("So", "Co")
 _COLONS = (":", "：")
 _SENTENCE_ENDS = tuple(".!?…。:|]·–-")
 _OPEN_END = re.compile(r"(?:[,&+–-]|\b(?:vs?\.|and|und|et|en|y))\Z")
@@ -166,7 +169,10 @@ class PieceReader:
         text = page.text_of(child)
         if "\n" in text or not any(map(str.isalnum, before + after)):
             return False
-        if self._looks.get(child) not in (None, Look.FOLDED) or not any(map(str.isalnum, text)):
+        if not any(map(str.isalnum, text)):
+            is_icon = not before and unicodedata.category(text[0]) in _ICON_CATEGORIES
+            return not is_icon
+        if self._looks.get(child) not in (None, Look.FOLDED) or (child.tag == "abbr" and not child.classes):
             return True
         is_label = not before and (text.endswith(_COLONS) or after.lstrip().startswith(_COLONS))
         if is_badge(page, child) or is_subtitle(child) or (is_label and _place_of(child) in self._steady):

@@ -321,4 +321,12 @@ def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
         return False
     openings = {page.text[row.start : row.end].split("\n")[0].split(":")[0] for row in inner.rows}
     are_labels = len(openings) < 2 * rows_in_group < len(inner.rows) and not any(map(str.isdecimal, "".join(openings)))
-    return not are_labels
+    return not are_labels and _are_further_rows_alike(page, inner, outer)
+
+
+def _are_further_rows_alike(page: Page, inner: RankedList, outer: RankedList) -> bool:
+    """Tell whether what follows the first row of each group has dates too, and so is not just the rest of a record."""
+    starts = [row.start for row in outer.rows]
+    neighbours = pairwise(inner.rows)
+    further = [row for above, row in neighbours if bisect_right(starts, above.start) == bisect_right(starts, row.start)]
+    return bool(further) and (not inner.is_dated or _judge(page, further, 1).is_dated)

@@ -35,6 +35,9 @@ SHORTEST_FILLED_PAGE = 2000
 TYPED_TEXTS = 10
 NAMED_ROWS = 2
 
+# Where classes are generated, the names for tests still say what an element is.
+_NAMING_ATTRIBUTES = ("data-hook", "data-testid", "data-test", "data-qa", "data-cy", "class")
+
 
 def page_tables(document: Document) -> list[Table]:
     """Give no table for a page without a list, such as a story or a form."""
@@ -174,4 +177,5 @@ def _link_column(page: Page, column: PieceColumn, heading: str) -> Column:
 def _class_names(column: PieceColumn) -> tuple[str, ...]:
     piece = column.typical
     around = islice(piece.element.ancestors(), max(1, len(piece.way)))
-    return tuple(dict.fromkeys(name for outer in around for name in outer.get("class").split()))
+    names = " ".join(outer.get(attribute) for outer in around for attribute in _NAMING_ATTRIBUTES)
+    return tuple(dict.fromkeys(names.split()))

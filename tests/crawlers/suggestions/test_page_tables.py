@@ -103,6 +103,28 @@ ROWS = {
         f'<section id="later" class="grey">{rows(CARD, numbers=range(2, 6))}</section>',
         [TITLES, DATES],
     ),
+    "cards whose lines are built alike": (
+        rows(
+            '<div class="r"><div class="f a"><div>{title}</div></div><div class="f b"><i>{date}</i></div>'
+            '<div class="f c"><div>{hall}</div></div><div class="f d"><div>{blurb}</div></div></div>',
+            '<div class="r"><div class="f a"><div>{title}</div></div><div class="f b"><i>{date}</i></div>'
+            '<div class="f c"><div>{hall}</div></div><div class="f d"><i>{blurb}</i></div></div>',
+        ),
+        [TITLES, DATES, HALLS, BLURBS],
+    ),
+    "cards with an icon and a shortened word": (
+        rows("<div><h3><span>▼</span>{title}</h3><p>{date} at <abbr>St.</abbr> {hall}</p></div>"),
+        [TITLES, [f"{date} at St. {hall}" for date, hall in zip(DATES, HALLS, strict=True)]],
+    ),
+    "cards with tags in several colours": (
+        rows(
+            *(
+                f'<div><h3>{{title}}</h3><p>{{date}}</p><b class="tag {colour}">{{hall}}</b></div>'
+                for colour in ("red", "blue")
+            )
+        ),
+        [TITLES, DATES, HALLS],
+    ),
     "cards that are links": (rows('<a href="/s/{n}"><b>{title}</b><span>{date}</span></a>'), [TITLES, DATES]),
     "cards between adverts in the same markup": (
         rows("<div><h3>{title}</h3><p>{date}</p></div><div><a href=/ad><em>Become a friend</em></a></div>"),
