@@ -142,7 +142,7 @@ def test_a_field_has_the_same_colour_on_every_screen(feed, editor):
     draft = reopen(editor, crawler)
     send(editor, draft, action="dismiss", row=2)
     for page in (editor.get(crawler.get_absolute_url()), editor.post(f"{draft}/test"), editor.get(f"{draft}/save")):
-        assert html.fromstring(page.text).xpath("//th/span[@dir]/@class") == ["chip field-4", "chip field-5"]
+        assert html.fromstring(page.text).xpath("//th//span[@dir]/@class") == ["chip field-4", "chip field-5"]
 
 
 def test_saving_counts_the_unread_rows_beyond_those_on_screen(server, editor):

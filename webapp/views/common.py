@@ -19,14 +19,9 @@ def way_back(request: HttpRequest, otherwise: str) -> str:
     return otherwise
 
 
-def page_of(
-    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50, count: int | None = None
-) -> "Page[Any]":
-    """Return the page that the request asks for. `count` spares counting the items where their number is known."""
-    paginator = Paginator(items, size)
-    if count is not None:
-        paginator.count = count
-    return paginator.get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50) -> "Page[Any]":
+    """Return the page that the request asks for."""
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, str]:
