@@ -20,7 +20,7 @@ from crawlers.training.belonging import (
     trusted_guesses,
 )
 from crawlers.training.editing import add_mark, has_room_for, with_edited_example
-from crawlers.training.suggested import with_correction
+from crawlers.training.suggested import Correction, with_correction
 from crawlers.training.training_set import Markable, Place, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import parse_column
 from crawlers.values.context import DATE_TYPES
@@ -70,20 +70,12 @@ def apply_gesture(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:
     for mark in [*gesture.marks, *gesture.guesses]:
         check_example(Example(row, (mark,)))
     training_set = _without_taken_back(training_set, gesture)
-    confirmed = {mark.field for mark in gesture.marks}
-    if not (gesture.marks or gesture.replaces):
-        confirmed = training_set.marked_fields
-    corrected = _corrected_fields(training_set, gesture)
-    return with_correction(training_set, _apply(training_set, gesture), corrected, confirmed)
-
-
-def _corrected_fields(training_set: TrainingSet, gesture: Gesture) -> set[str]:
-    """Give the fields that the gesture marks otherwise than the screen showed them, or takes text from."""
     on_text = [example for example in training_set.examples if example.marked_on.parts == gesture.marked_on.parts]
     shown = {*gesture.guesses, *(mark for example in on_text for mark in example.marks)}
-    new = [mark for mark in gesture.marks if mark not in shown]
-    overlapped = [mark for mark in shown if any(map(mark.overlaps, new))]
-    return {mark.field for mark in [*new, *overlapped, gesture.replaces] if mark}
+    correction = Correction.of(gesture.marks, gesture.replaces, shown)
+    if gesture.is_piece:
+        correction = replace(correction, moved=set())
+    return with_correction(training_set, _apply(training_set, gesture), correction)
 
 
 def _apply(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:

@@ -4,22 +4,47 @@ A correction means one of two things. Either the row is an exception, and the su
 the suggestion took the wrong text for a field, and then its marks would contradict the person's for ever.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Self
 
 from crawlers.errors import FieldmarkError
+from crawlers.patterns.marks import Mark
 from crawlers.results import Held, Record
 from crawlers.training.excerpts import shortened
 from crawlers.training.extractors import list_extractor_of
 from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet, sample_key
 
 
-def with_correction(before: TrainingSet, after: TrainingSet, corrected: set[str], confirmed: set[str]) -> TrainingSet:
-    """Settle what a gesture that led from `before` to `after` does to the suggested marks.
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What a gesture says about the fields of one row."""
 
-    It changed the `corrected` fields of a record, and said that the `confirmed` ones are right.
-    """
+    # It marks them otherwise than the screen showed them, or takes text from them.
+    changed: set[str]
+    # Those of them that it finds in another part of the row.
+    moved: set[str]
+    # It says that they are right.
+    confirmed: set[str]
+
+    @classmethod
+    def of(cls, marks: Sequence[Mark], replaced: Mark | None, shown: Collection[Mark]) -> Self:
+        """With no marks and nothing replaced, a gesture confirms all that is shown."""
+        new = [mark for mark in marks if mark not in shown]
+        overlapped = [mark for mark in shown if any(map(mark.overlaps, new))]
+        changed = {mark.field for mark in [*new, *overlapped, replaced] if mark}
+        moved = set()
+        for mark in new:
+            parts = {other.part for other in shown if other.field == mark.field and not other.is_on_attribute}
+            if parts and mark.part not in parts:
+                moved.add(mark.field)
+        confirmed = marks if marks or replaced else shown
+        return cls(changed, moved, {mark.field for mark in confirmed})
+
+
+def with_correction(before: TrainingSet, after: TrainingSet, correction: Correction) -> TrainingSet:
+    """Settle what a gesture that led from `before` to `after` does to the suggested marks."""
     suggested = frozenset(name for example in before.examples for name in example.suggested)
     if not suggested:
         return after
@@ -29,9 +54,11 @@ def with_correction(before: TrainingSet, after: TrainingSet, corrected: set[str]
         if record.marks and record.key not in old_keys:
             # A new record takes the row's guesses as its marks, and those are still Fieldmark's.
             left = suggested if is_new_record else record.suggested
-            after = after.with_example(replace(record, suggested=left - corrected - confirmed), replacing=record)
-    after = _without_contradicted(after, corrected & suggested)
-    return _without_incomplete(after, corrected - before.marked_fields)
+            left -= correction.changed | correction.confirmed
+            after = after.with_example(replace(record, suggested=left), replacing=record)
+    after = _without_suggested(after, after.examples, correction.moved)
+    after = _without_contradicted(after, correction.changed)
+    return _without_incomplete(after, correction.changed - before.marked_fields)
 
 
 def _without_incomplete(training_set: TrainingSet, added: set[str]) -> TrainingSet:
@@ -62,8 +89,10 @@ def _without_contradicted(training_set: TrainingSet, names: set[str]) -> Trainin
     """Take the fields out of each suggested row that the person's marks alone read otherwise."""
     if not any(example.suggested & names for example in training_set.examples):
         return training_set
-    readings = _read_examples(training_set, forgotten=names)
-    contradicted = [example for example, text in readings if _differs(example, text, example.suggested & names)]
+    contradicted = []
+    for example, text in _read_examples(training_set, forgotten=names):
+        if _differs(example, text, names & (example.suggested | example.unknown)):
+            contradicted.append(example)
     return _without_suggested(training_set, contradicted, names)
 
 

@@ -98,3 +98,25 @@ def test_a_suggested_row_does_not_teach_that_a_new_field_may_be_skipped():
     result = screen.result()
     assert [record.text.get("kind") for record in result.records] == ["covered"] * 4
     assert [held.row for held in result.held] == [1, 4]
+
+
+def test_a_new_field_over_two_suggested_ones_takes_their_place_in_every_row():
+    screen = Screen("feed", {"title": 0, "tour": 1, "location": 2})
+    screen.mark(4, act=f"{TITLES[4]} | {TOURS[4]}")
+    assert [record.text for record in screen.result().records] == [
+        {"act": f"{title} | {tour}", "location": hall} for title, tour, hall in SHOWS
+    ]
+
+
+def test_a_field_that_is_found_in_another_part_leaves_the_suggested_one():
+    summaries = ["Sold out", "Free", "Late show", *(f"Where: {hall}" for hall in HALLS[3:])]
+    document = crawlers.read(
+        rss([{"title": title, "description": text} for title, text in zip(TITLES, summaries, strict=True)]).encode(),
+        url="https://example.org/",
+    )
+    whole = [Mark("location", "title", 0, len(title)) for title in TITLES]
+    suggestion = TrainingExample(document.rows[0], (whole[0],), suggested=frozenset(["location"]))
+    gesture = Gesture(document.rows[3], [Mark("location", "summary", 7, len(summaries[3]))], guesses=[whole[3]])
+    corrected = apply_gesture(TrainingSet.start(document).with_example(suggestion), gesture)
+    records = extractor_of(corrected, "UTC").extract(document).records
+    assert [record.text["location"] for record in records if "location" in record.text] == HALLS[3:]
