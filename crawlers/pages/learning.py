@@ -73,7 +73,10 @@ class _MarkedRow:
             if any(encloses(spot, mark) for _, spot in [*marked.own, *marked.above]):
                 continue
             if holds(row, mark):
-                marked.own.append(Cell.around(page, row, mark, marks))
+                cell, spot = Cell.around(page, row, mark, marks)
+                # A mark that takes in a bold word needs the whole line, with the earlier marks on it.
+                marked.own = [earlier for earlier in marked.own if not encloses(spot, earlier[1])]
+                marked.own.append((cell, spot))
             else:
                 marked.above.append(HeadingCell.around(page, row, mark))
         return marked

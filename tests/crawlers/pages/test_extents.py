@@ -119,3 +119,11 @@ def test_an_empty_anchor_beside_a_link_is_no_part_of_its_cell():
     document = read(html)
     result = crawlers.learn(document, [{"marks": records_of(html)[0]}]).extract(document)
     assert [record.text for record in result.records] == records_of(html)
+
+
+def test_a_mark_may_take_in_a_bold_word_and_more_of_its_line():
+    lines = "".join(f"{date} - <b>{title}</b> with tea - {place}<br>" for title, date, place in FOUR)
+    records = [{"date": date, "title": f"{title} with tea"} for title, date, _ in FOUR]
+    document = read(f"<p>{lines}</p>")
+    marks = {field: {"text": text} for field, text in records[0].items()}
+    assert [record.text for record in crawlers.learn(document, [{"marks": marks}]).extract(document).records] == records
