@@ -45,6 +45,7 @@ LONGEST_GAP = 12
 USUAL_SHARE = 0.7
 
 PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
+_FURTHER_LABEL = re.compile(r"(?:[|·•/,;]|\d|Uhr|uur) [^\W\d_]{2,15}: (?:\W ?)?\d")
 _POSTCODE = re.compile(
     r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
 )
@@ -132,7 +133,8 @@ def take_off_labels(page: Page, pieces: Iterable[Piece], least: float) -> None:
     by_label = defaultdict(list)
     for piece in pieces:
         prefix = PREFIX.match(piece.text)
-        if prefix and not piece.label:
+        # A line with several labels is cut at them all, later.
+        if prefix and not piece.label and not _FURTHER_LABEL.search(piece.text, prefix.end()):
             by_label[prefix[1]].append((piece, prefix.end()))
     for label, labelled in by_label.items():
         if len(labelled) >= max(2, least):

@@ -12,6 +12,7 @@ from crawlers.pages.lists import row_of_text
 from crawlers.pages.markup import covers, has_text, language_of, without_states
 from crawlers.pages.side_by_side import table_of
 from crawlers.suggestions.pages.columns import PieceColumn, cell_around, table_column
+from crawlers.suggestions.pages.joining import join_values
 from crawlers.suggestions.pages.pieces import Piece, PieceReader
 from crawlers.values import fits
 from crawlers.visible.text import visible_text_of
@@ -96,6 +97,7 @@ def heading_columns(page: Page, rows: Sequence[Element]) -> list[PieceColumn]:
         previous_end = row.end
     columns = [_spread_over_rows(headings, rows) for headings in by_markup.values() if _are_headings(page, headings)]
     columns = [column for column in columns if 2 * len(column.pieces) > len(rows)]
+    columns = join_values(page, sorted(columns, key=lambda column: column.firsts[0].start))
     columns.sort(key=lambda column: (not _is_marked_up_as_heading(column.firsts[0]), column.firsts[0].start))
     return sorted(columns[:MOST_HEADING_COLUMNS], key=lambda column: column.firsts[0].start)
 
@@ -108,12 +110,12 @@ def _pieces_above(page: Page, reader: PieceReader, limit: int, row: Element) -> 
         start = page.text.find("\n", start, row.start) + 1 or row.start
     pieces = reader.read(row_of_text(page.around(start, row.end), start, row.start))
     located = []
-    for piece in pieces[-MOST_PIECES_ABOVE:]:
+    for piece in pieces:
         piece.element = page.around(piece.start, piece.end)
         is_seen = not appearance_of(page).is_hidden(piece.element)
         if len(piece.text) <= LONGEST_HEADING and is_seen and not _is_among_heads(piece):
             located.append(piece)
-    return located
+    return located[-MOST_PIECES_ABOVE:]
 
 
 def _is_among_heads(piece: Piece) -> bool:
@@ -140,7 +142,10 @@ def _are_headings(page: Page, headings: Sequence[tuple[int, Piece]]) -> bool:
     texts = [piece.text for _, piece in headings]
     if len(set(texts)) > 1:
         return headings[0][0] == 0 or _is_marked_up_as_heading(headings[0][1])
-    is_dated = any(map(str.isdecimal, texts[0])) and fits(texts[0], "date", language_of(page))
+    # A calendar's month, too.
+    is_dated = any(map(str.isdecimal, texts[0])) and any(
+        fits(text, "date", language_of(page)) for text in (texts[0], f"13 {texts[0]}")
+    )
     return is_dated and any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
 
 

@@ -38,7 +38,7 @@ def line_up(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColumn]:
     columns = _join_look_alikes(page, columns_of(page, by_row))
     for column in columns:
         take_off_labels(page, column.firsts, LABEL_SHARE * len(column.pieces))
-    return _join_values(page, columns)
+    return join_values(page, columns)
 
 
 def _join_look_alikes(page: Page, columns: Sequence[PieceColumn]) -> list[PieceColumn]:
@@ -95,7 +95,7 @@ def _is_list(page: Page, several: Sequence[Sequence[Piece]]) -> bool:
     return fmean(len(one.text) for one, _ in pairs) < SHORTEST_PASSAGE
 
 
-def _join_values(page: Page, columns: Sequence[PieceColumn]) -> list[PieceColumn]:
+def join_values(page: Page, columns: Sequence[PieceColumn]) -> list[PieceColumn]:
     """Join the neighbours that are a date, a time or a price only together, as a day and a month are."""
     joined = []
     first = 0

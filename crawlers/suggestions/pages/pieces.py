@@ -213,6 +213,9 @@ def _is_in_sentence(child: Element, before: str, after: str) -> bool:
         return True
     if child.tag in ("a", "time") or child.classes:
         return False
+    # A support act after the bold one is another field, unless it is bold too.
+    if child.parent and after.lstrip().startswith("+ "):
+        return any(other.tag == child.tag for other in child.parent.children_between(child.end, child.end + 4))
     is_name_of_party = bool(_CONTINUATION.match(after.lstrip()) or _OPEN_END.search(before.rstrip(" ,–-")))
     return is_name_of_party or (goes_on and before.rstrip()[-1:].isalpha())
 

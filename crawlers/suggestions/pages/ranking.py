@@ -36,7 +36,9 @@ LEAST_WORTH = 0.3
 MARGIN_FACTOR = 0.05
 ASIDE_FACTOR = 0.15
 HIDDEN_FACTOR = 0.2
-# And of one with a single column, which is often a menu.
+# And of one outside what the page calls its content.
+BESIDE_CONTENT_FACTOR = 0.3
+# And of one with a single column, which is often a menu, unless its lines have a date and more.
 SINGLE_COLUMN_FACTOR = 0.4
 # Rows with more columns are rather the sections of a page.
 MOST_COLUMNS_OF_RECORD = 20
@@ -57,6 +59,7 @@ WITHIN_SHARE = 0.25
 LEAST_COVERAGE = 0.5
 LEAST_ROWS_IN_GROUP = 1.1
 LEAST_ITEM = 15
+MOST_COLUMNS_OF_LINE_UP = 2
 # A column is one of a list's own if this share of the rows have it.
 CORE_SHARE = 0.6
 # And if this share of its texts agree in being numeric or not. A text is, if more than this share of its tokens are.
@@ -73,6 +76,7 @@ SHORTEST_SECTION = 400
 
 _MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
 _MARGIN_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "menu", "menubar"))
+_CONTENT_ID = re.compile(r"main|(?:main[-_]?)?content|inhalt|contenu|contenido", re.IGNORECASE)
 _ASIDE_NAME = re.compile(
     r"\b(?:(?:sub|main|mega|top|site) ?(?:nav|menu)|nav|navbar|navigation|footer|sidebar|aside|related|breadcrumbs?"
     r"|cookies?|consent|comments?|pagination|pager|filters?|facets?|dropdown|popular|trending|social)\b"
@@ -164,6 +168,19 @@ def _prominence(page: Page, rows: Rows) -> float:
     return factor
 
 
+def _is_beside_content(page: Page, row: Element) -> bool:
+    return any(not box.start <= row.start < box.end for box in page.derive(_content_boxes)[-1:])
+
+
+def _content_boxes(page: Page) -> list[Element]:
+    """Give the elements that the page calls its content, the largest last."""
+    boxes = []
+    for element in page.root.descendants():
+        if "main" in (element.tag, element.get("role")) or _CONTENT_ID.fullmatch(element.get("id")):
+            boxes.append(element)
+    return sorted(boxes, key=length_of)
+
+
 def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     """Score a list by how much its rows say in columns. One that holds no records gets 0."""
     sample = sample_of(rows, JUDGED_ROWS)
@@ -180,7 +197,7 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
 
     score = prominence * len(rows) * len(by_row) / len(sample) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
     score *= MOST_COLUMNS_OF_RECORD / max(MOST_COLUMNS_OF_RECORD, len(columns))
-    if len(core) == 1:
+    if len(core) == 1 and not ("date" in types and len(core[0].typical.text) > LONGEST_MENU_ITEM):
         score *= SINGLE_COLUMN_FACTOR
     # Without a date or a head to vouch for it, a list needs a few rows, and more to say the nearer it is to the margin.
     is_vouched_for = "date" in types or bool(head_row and len(columns) > 1 and prominence == 1)
@@ -190,6 +207,8 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
         score = 0
     if _are_fields(sample, by_row):
         score = 0
+    if _is_beside_content(page, rows[len(rows) // 2]):
+        score *= BESIDE_CONTENT_FACTOR
     return RankedList(rows, score, width, types, prominence == 1)
 
 
@@ -309,7 +328,8 @@ def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
     if rows_in_group <= 1 or (rows_in_group < LEAST_ROWS_IN_GROUP and not has_only_heading):
         return False
     # What has a date and more of its own is a record, and the parts without any value are its line-up or the like.
-    if outer.is_dated and not inner.types and outer.width > inner.width + 1:
+    may_be_line_up = not inner.types and inner.width <= MOST_COLUMNS_OF_LINE_UP
+    if outer.is_dated and may_be_line_up and outer.width > inner.width + 1:
         return False
     if inner.width < 2:
         # Plain items are records only under nothing but a heading, and not as the lines of one item.

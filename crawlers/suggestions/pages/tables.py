@@ -1,5 +1,6 @@
 """A page's lists as tables, the likeliest first. Those in its scripts compete with those that it shows."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import islice
 from crawlers.attributes.pages import mark_on
 from crawlers.formats import Document, Element, Page
 from crawlers.formats.limits import spread
+from crawlers.pages.signs import signs_of
 from crawlers.patterns.marks import PAGE
 from crawlers.suggestions.data_tables import data_tables
 from crawlers.suggestions.pages.columns import PieceColumn
@@ -37,6 +39,11 @@ NAMED_ROWS = 2
 
 # Where classes are generated, the names for tests still say what an element is.
 _NAMING_ATTRIBUTES = ("data-hook", "data-testid", "data-test", "data-qa", "data-cy", "class")
+# What the icon before a text says that it is.
+_ICONS = {
+    "location": re.compile(r"\b(?:map|marker|pin|location|geo|place)\b"),
+    "price": re.compile(r"\b(?:euro?|usd|dollar|gbp|money|coins|price)\b"),
+}
 
 
 def page_tables(document: Document) -> list[Table]:
@@ -123,8 +130,8 @@ def _table_of(document: Document, page: Page, rows: list[Element]) -> Table:
     _remove_overlaps([*columns, *above], len(rows))
     above = _full_enough(above, rows)
     columns = _full_enough(columns, rows)
-    finished = [_text_column(column, "") for column in above]
-    finished += [_text_column(column, head_of(page, column, head_row)) for column in columns]
+    finished = [_text_column(page, column, "") for column in above]
+    finished += [_text_column(page, column, head_of(page, column, head_row)) for column in columns]
     for column in _full_enough(link_columns(page, rows), rows):
         finished.append(_link_column(page, column, head_of(page, column, head_row)))
     return Table(document, len(rows), finished, caption_of(page, rows, [column.firsts[0] for column in above]))
@@ -155,10 +162,10 @@ def _full_enough(columns: Sequence[PieceColumn], rows: Sequence[Element]) -> lis
     return [column for column in columns if len(column.pieces) > min(ENOUGH_CELLS, LEAST_FULLNESS * len(rows))]
 
 
-def _text_column(column: PieceColumn, heading: str) -> Column:
+def _text_column(page: Page, column: PieceColumn, heading: str) -> Column:
     cells = {number: _cell_of(pieces) for number, pieces in column.pieces.items()}
     is_list = any(cell.further for cell in cells.values())
-    return Column(cells, heading, column.label, _class_names(column), is_list=is_list, is_whole=column.is_whole)
+    return Column(cells, heading, column.label, _class_names(page, column), is_list=is_list, is_whole=column.is_whole)
 
 
 def _cell_of(pieces: Sequence[Piece]) -> Cell:
@@ -171,11 +178,13 @@ def _link_column(page: Page, column: PieceColumn, heading: str) -> Column:
     for number, [piece] in column.pieces.items():
         mark = mark_on(page, piece.element, "href", "")
         cells[number] = Cell(mark.part, mark.start, mark.end, piece.text)
-    return Column(cells, heading, column.label, _class_names(column), is_address=True)
+    return Column(cells, heading, column.label, _class_names(page, column), is_address=True)
 
 
-def _class_names(column: PieceColumn) -> tuple[str, ...]:
+def _class_names(page: Page, column: PieceColumn) -> tuple[str, ...]:
     piece = column.typical
     around = islice(piece.element.ancestors(), max(1, len(piece.way)))
     names = " ".join(outer.get(attribute) for outer in around for attribute in _NAMING_ATTRIBUTES)
-    return tuple(dict.fromkeys(names.split()))
+    icon = signs_of(page, piece.start, piece.end).name
+    shown = [meaning for meaning, pictures in _ICONS.items() if pictures.search(icon)]
+    return tuple(dict.fromkeys([*shown, *names.split()]))

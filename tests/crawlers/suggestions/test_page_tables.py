@@ -165,6 +165,19 @@ ROWS = {
         [TITLES, DATES],
     ),
     "lines": (f"<p>{rows('{date} <b>{title}</b><br>')}</p>", [DATES, TITLES]),
+    "lines with a support act in some": (
+        f"<p>{rows('{date} <b>{title}</b><br>', '{date} <b>{title}</b> + {hall}<br>')}</p>",
+        [DATES, TITLES, only([f"+ {hall}" for hall in HALLS], 1, 3, 5)],
+    ),
+    "cards without values, under days in pieces": (
+        "".join(
+            f"<div><h2><i>{weekday}</i> <b>{day}</b></h2>"
+            + rows("<div class=s><h3>{title}</h3><i>{hall}</i><p>{blurb}</p></div>", numbers=numbers)
+            + "</div>"
+            for weekday, day, numbers in (("Tue", "4 May", [0, 1]), ("Wed", "5 May", [2]), ("Fri", "7 May", [3, 4, 5]))
+        ),
+        [2 * ["Tue 4 May"] + ["Wed 5 May"] + 3 * ["Fri 7 May"], TITLES, HALLS, BLURBS],
+    ),
     "several lines each": (f"<div>{rows('<b>{title}</b><br>{date}<br>{hall}<br>')}</div>", [TITLES, DATES, HALLS]),
     "lines between blank ones": (f"<div>{rows('{title}<br>{hall}<br>{price}<br><br>')}</div>", [TITLES, HALLS, PRICES]),
     "a plain line each": (
@@ -575,6 +588,35 @@ def test_a_rows_cells_never_overlap():
     for row in range(table.row_count):
         starts = [column.cells[row].start for column in table.columns if row in column.cells]
         assert len(set(starts)) == len(starts)
+
+
+def test_icons_and_names_for_tests_are_clues():
+    [table] = tables(rows('<li><h3 data-hook=name>{title}</h3><p><i class="fa-map-marker"></i> {hall}</p>'))
+    assert [column.markup_names for column in table.columns] == [("name",), ("location",)]
+
+
+def test_a_line_with_several_labels_is_left_whole():
+    [table] = tables(rows("<div><h3>{title}</h3><p>Doors: {time} | Entry: {price}</p></div>"))
+    assert table.columns[1].texts[0] == "Doors: 19:30 | Entry: € 12"
+
+
+def test_the_month_above_a_calendar_is_a_column():
+    head = "".join(f"<th>{day}" for day in ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"))
+    days = rows("<td class=day><p>1{n}</p><div><a href=/s/{n}>{title}</a><p>{time}</div>")
+    [table, *_] = tables(f"<h2>May 2027</h2><table><tr>{head}<tr>{days}<td></table>")
+    assert table.columns[0].texts == 6 * ["May 2027"]
+
+
+def test_a_dated_list_beside_the_content_comes_second():
+    teasers = rows("<li><a href=/n/{n}>{title}</a> <time>{date}</time>", numbers=range(4))
+    found = tables(rows("<p><b>{title}</b><br>{hall}") + f"</div><div class=right><ol>{teasers}</ol>")
+    assert [table.row_count for table in found] == [6, 4]
+
+
+def test_plain_lines_with_dates_come_before_a_few_teasers():
+    teasers = rows("<p><a href=/n/{n}>{hall}</a> <time>{date}</time>", numbers=range(3))
+    found = tables(f"<ul>{rows('<li>{date}, {time}: {title}')}</ul><div>{teasers}</div>")
+    assert [table.row_count for table in found] == [6, 3]
 
 
 def test_class_names_come_nearest_first():
