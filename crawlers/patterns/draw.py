@@ -145,9 +145,8 @@ def to_svg(
     most_rows = max(counts.values(), default=1)
     for number, edge in enumerate(edges):
         style = _edge_style(edge.nodes, colours)
-        label = _shortened(
-            _label([node for node in edge.nodes if not isinstance(node, Weight)], part_names), LONGEST_LABEL
-        )
+        without_costs = [node for node in edge.nodes if not isinstance(node, Weight)]
+        label = _shortened(_label(without_costs, part_names), LONGEST_LABEL)
         lines = [_escaped(label)] if label else []
         count = counts.get(edge.first, 0)
         if count:
@@ -175,7 +174,7 @@ def _lay_out(dot: str) -> bytes:
 
 
 def _width_of(svg: bytes) -> float:
-    return float(etree.fromstring(svg).attrib["width"].removesuffix("pt"))
+    return float(etree.fromstring(svg).get("width", "").removesuffix("pt"))
 
 
 def _with_states(graph: Dafsa[Node], edges: Iterable[FoldedEdge]) -> graphviz.Digraph:
@@ -226,7 +225,7 @@ def _label(nodes: Iterable[Node], part_names: Mapping[str, str]) -> str:
 
 
 def _edge_style(nodes: Sequence[Node], colours: Mapping[str, str]) -> dict[str, str]:
-    style = {}
+    style: dict[str, str] = {}
     for node in nodes:
         if isinstance(node, Slot):
             colour = colours.get(node.field, "#000000")

@@ -10,11 +10,11 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, obstacle
 from crawlers.suggestions.cutting.templates import cut_columns
 from crawlers.suggestions.data_tables import data_tables
+from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.feed_tables import feed_tables
 from crawlers.suggestions.naming.fields import choose_fields
 from crawlers.suggestions.pages.tables import page_tables
 from crawlers.suggestions.tables import FieldNames, Table
-from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import TrainingSet
 
 __all__ = ["FieldNames", "NoList", "Table", "require_marks", "suggest_marks", "tables_of"]

@@ -21,10 +21,10 @@ from crawlers.pages.markup import path_to, without_states
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import MOST_CONFIRMED_ITEMS
 from crawlers.rules.kinds import FindStatus
+from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.likeness import COMPARED_ROWS, SourceReading, is_alike, is_same_host
 from crawlers.suggestions.naming.fields import choose_fields
 from crawlers.suggestions.tables import Cell, Column, Field, FieldNames, Table
-from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet, list_extractor_of
 
 # Each row that is marked as not a record costs a learning.
@@ -32,7 +32,7 @@ MOST_DISMISSED = 3
 
 
 def marks_like(
-    extractor: Extractor, load_taught: Callable[[], TrainingSet], document: Document, wanted: Mapping[str, str]
+    extractor: Extractor, load_marks: Callable[[], TrainingSet], document: Document, wanted: Mapping[str, str]
 ) -> TrainingSet | None:
     """Mark the document as a crawler's source is marked, if it is laid out alike.
 
@@ -47,15 +47,19 @@ def marks_like(
         moved = replace(extractor, settled={}, language=None)
         if extractor.layout and document.page:
             moved = replace(moved, layout=_moved_onto(document.page, extractor.layout))
-        glimpse = _read(moved, document, COMPARED_ROWS)
-        if glimpse.records:
-            taught = load_taught()
-            if is_alike(_read(extractor, taught.document, COMPARED_ROWS), glimpse):
-                return _mark(glimpse if document.page else _read(moved, document, SAMPLE_ROWS), taught, wanted)
+        reading = _read(moved, document, COMPARED_ROWS)
+        if not reading.records:
+            return None
+        known = load_marks()
+        if not is_alike(_read(extractor, known.document, COMPARED_ROWS), reading):
+            return None
+        if not document.page:
+            reading = _read(moved, document, SAMPLE_ROWS)
+        return _mark(reading, known, wanted)
     return None
 
 
-def _mark(reading: SourceReading, taught: TrainingSet, wanted: Mapping[str, str]) -> TrainingSet | None:
+def _mark(reading: SourceReading, known: TrainingSet, wanted: Mapping[str, str]) -> TrainingSet | None:
     fields = _fields_read(reading)
     table = Table(reading.document, len(reading.result.rows), [field.column for field in fields if field.column.cells])
     if wanted:
@@ -65,7 +69,7 @@ def _mark(reading: SourceReading, taught: TrainingSet, wanted: Mapping[str, str]
         return None
     if not wanted:
         training_set = replace(training_set, rules=reading.extractor.rules)
-    return _with_settings(_without_dismissed(training_set, reading), taught, reading.document)
+    return _with_settings(_without_dismissed(training_set, reading), known, reading.document)
 
 
 def _for_list(extractor: Extractor) -> Extractor:
@@ -155,7 +159,9 @@ def _only_wanted(table: Table, fields: list[Field], wanted: Mapping[str, str]) -
 def _without_dismissed(training_set: TrainingSet, reading: SourceReading) -> TrainingSet:
     """Mark as no records the rows that are like those which the crawler was told to leave out."""
     dismissed = [left for left in reading.result.left_out if left.cause == "dismissed" and left.place]
-    for _ in range(MOST_DISMISSED if dismissed else 0):
+    if not dismissed:
+        return training_set
+    for _ in range(MOST_DISMISSED):
         places = {row.place for row in list_extractor_of(training_set, "UTC").in_rows(training_set.document).rows}
         place = next((left.place for left in dismissed if left.place in places), None)
         if not (place and training_set.list_snapshot):
@@ -164,25 +170,25 @@ def _without_dismissed(training_set: TrainingSet, reading: SourceReading) -> Tra
     return training_set
 
 
-def _with_settings(training_set: TrainingSet, taught: TrainingSet, document: Document) -> TrainingSet:
+def _with_settings(training_set: TrainingSet, known: TrainingSet, document: Document) -> TrainingSet:
     """Take over how lists and further pages are read."""
     names = training_set.marked_fields
-    training_set = replace(training_set, next_link=_next_link(taught, document))
-    if taught.record_for_each in names:
-        training_set = replace(training_set, record_for_each=taught.record_for_each)
-    if taught.keeps_own_fields is False:
+    training_set = replace(training_set, next_link=_next_link(known, document))
+    if known.record_for_each in names:
+        training_set = replace(training_set, record_for_each=known.record_for_each)
+    if known.keeps_own_fields is False:
         training_set = replace(training_set, keeps_own_fields=False)
     # Another site may write 03/04 for another day.
-    if not is_same_host(taught.document, document):
+    if not is_same_host(known.document, document):
         return training_set
-    answers = {name: answer for name, answer in taught.answers.items() if name in names}
-    return replace(training_set, answers=answers, language=taught.language)
+    answers = {name: answer for name, answer in known.answers.items() if name in names}
+    return replace(training_set, answers=answers, language=known.language)
 
 
-def _next_link(taught: TrainingSet, document: Document) -> NextLink | None:
-    if taught.next_link is None or document.page is None:
-        return taught.next_link
-    link = taught.next_link.find(document.page, document.url, 1)
+def _next_link(known: TrainingSet, document: Document) -> NextLink | None:
+    if known.next_link is None or document.page is None:
+        return known.next_link
+    link = known.next_link.find(document.page, document.url, 1)
     if link is None:
         return None
-    return NextLink.like(document.page, link.anchor, taught.next_link.most_pages)
+    return NextLink.like(document.page, link.anchor, known.next_link.most_pages)

@@ -1,4 +1,4 @@
-"""Tells whether a source is laid out like one that is taught, or only happens to be readable with its patterns.
+"""Tells whether a source is laid out like that of a crawler, or only happens to be readable with its patterns.
 
 Clues rule out most crawlers without reading anything. The few that remain are judged on what they read in both sources.
 """
@@ -185,36 +185,36 @@ class SourceReading:
         return [TextShape.of(record.text[name]) for record in self.sample if name in record.text]
 
 
-def is_alike(taught: SourceReading, new: SourceReading) -> bool:
+def is_alike(known: SourceReading, new: SourceReading) -> bool:
     """Tell whether the patterns read the same fields in the new source, and for a reason."""
-    fields = taught.usual_fields & new.usual_fields
-    if not fields or new.share_read < LEAST_READ * taught.share_read:
+    fields = known.usual_fields & new.usual_fields
+    if not fields or new.share_read < LEAST_READ * known.share_read:
         return False
-    if len(taught.usual_fields - fields) > MOST_LACKING * len(taught.usual_fields):
+    if len(known.usual_fields - fields) > MOST_LACKING * len(known.usual_fields):
         return False
-    if taught.traits and _overlap(taught.traits, new.traits) < LEAST_SHARED_TRAITS:
+    if known.traits and _overlap(known.traits, new.traits) < LEAST_SHARED_TRAITS:
         return False
-    if taught.headings and new.headings and taught.headings != new.headings:
+    if known.headings and new.headings and known.headings != new.headings:
         return False
-    plain = [name for name in fields if taught.extractor.types[name] == "text"]
-    if any(_typical_distance(taught.shapes(name), new.shapes(name)) > MOST_SHAPE_DISTANCE for name in plain):
+    plain = [name for name in fields if known.extractor.types[name] == "text"]
+    if any(_typical_distance(known.shapes(name), new.shapes(name)) > MOST_SHAPE_DISTANCE for name in plain):
         return False
-    if sum(_evidence(taught, new)) < ENOUGH_EVIDENCE:
+    if sum(_evidence(known, new)) < ENOUGH_EVIDENCE:
         return False
-    return taught.is_beside_main_list or not new.is_beside_main_list
+    return known.is_beside_main_list or not new.is_beside_main_list
 
 
 def is_same_host(one: Document, other: Document) -> bool:
     return urlsplit(one.url).netloc == urlsplit(other.url).netloc
 
 
-def _evidence(taught: SourceReading, new: SourceReading) -> Iterator[float]:
-    for trait in taught.traits & new.traits:
+def _evidence(known: SourceReading, new: SourceReading) -> Iterator[float]:
+    for trait in known.traits & new.traits:
         if new.extractor.list_path:
             yield KEY
         elif trait.startswith("."):
             yield FRAMEWORK_CLASS if _FRAMEWORK_CLASS.fullmatch(trait[1:]) else OWN_CLASS
-    for _, connector in taught.connectors & new.connectors:
+    for _, connector in known.connectors & new.connectors:
         if _WORDS.search(connector):
             yield LABEL
         else:
@@ -223,13 +223,13 @@ def _evidence(taught: SourceReading, new: SourceReading) -> Iterator[float]:
     typed = {name for name, type in new.extractor.types_in_text.items() if type not in ("text", "link")}
     typed -= {mark.field for mark in new.sample[0].marks if mark.part == "published"}
     yield TYPED_FIELD * len(typed & new.usual_fields)
-    if taught.headings == new.headings:
+    if known.headings == new.headings:
         yield HEADING * len(list(filter(None, new.headings)))
-    if _overlap(taught.surroundings, new.surroundings) > 1 / 2 and len(new.surroundings) > ENOUGH_EVIDENCE:
+    if _overlap(known.surroundings, new.surroundings) > 1 / 2 and len(new.surroundings) > ENOUGH_EVIDENCE:
         yield SAME_SURROUNDINGS
-    if is_same_host(taught.document, new.document):
+    if is_same_host(known.document, new.document):
         yield SAME_HOST
-    if taught.link_folders & new.link_folders:
+    if known.link_folders & new.link_folders:
         yield SAME_LINKS
 
 

@@ -5,8 +5,8 @@ import pytest
 import crawlers
 from crawlers.patterns.marks import PAGE
 from crawlers.suggestions import FieldNames, suggest_marks
+from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.tables import Cell, Column, Field, Table
-from crawlers.suggestions.teaching import mark_rows
 from crawlers.training import extractor_of
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, rss
 
