@@ -36,11 +36,15 @@ _SAMPLE_LINES = 200
 # The heading of a column that names the sources, though it is not headed so. Its names give way to those in use.
 _LABEL = "label"
 _LIKE_ADDRESS = re.compile(r"[a-z]+://\S+|(?:[\w-]+\.)+[^\W\d_]{2,}(?:[:/?]\S*)?", re.IGNORECASE)
+_NAME_AND_ADDRESS = re.compile(r"(?P<name>[^/@]{0,100}[^\W\d_][^/@]{0,100}) (?P<address>https?://\S+)")
 # What a column of addresses may be called. Of several such columns, that with the earlier kind of name is followed.
 _ADDRESS_HEADINGS = (
     re.compile(r"feed|rss|atom|ical|[ck]alend|agenda|event|program", re.IGNORECASE),
     re.compile(r"url|web|site|seite|page|link|lien|enlace|add?res|source", re.IGNORECASE),
 )
+
+# Fields that are told apart even without commas between them.
+_USUAL_FIELDS = {"title", "date", "time", "location", "price", "link"}
 
 _NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _INTERVAL = re.compile(r"(?:every )?(\d*) ?(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
@@ -128,10 +132,21 @@ def read_list(data: bytes, file_name: str = "") -> list[ListLine]:
     return lines
 
 
+def addresses_in(text: str) -> list[str]:
+    """Give the web addresses of a text that consists of nothing else."""
+    words = [word.rstrip(",;") for word in text.split()]
+    if all(word.startswith(("http://", "https://")) for word in words):
+        return words
+    return []
+
+
 def parse_field_names(text: str) -> tuple[str, ...]:
     """Read the fields that are chosen for all sources of a list, as in "title, date, time, location"."""
+    pieces = re.split(r"[,;，、\t\n]", text)
+    if set(text.lower().split()) <= _USUAL_FIELDS:
+        pieces = text.split()
     names: dict[str, str] = {}
-    for piece in re.split(r"[,;，、\t\n]", text):
+    for piece in pieces:
         name = " ".join(piece.strip('"“” ').split())
         if name:
             check_field_name(name)
@@ -199,7 +214,7 @@ def _table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
     """
     lines = _without_notes(text)
     shape = _find_shape(lines) or _TableShape(_delimiter(lines, is_table), list(COLUMNS))
-    for number, cells in _rows(lines, shape.delimiter):
+    for number, cells in _rows_of_sources(lines, shape):
         if isinstance(cells, str):
             yield UnusableLine(number, cells)
         elif number < shape.heading_line:
@@ -210,6 +225,22 @@ def _table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
                 yield _table_source(number, _by_column(shape.columns, cells))
             except FieldmarkError as error:
                 yield UnusableLine(number, str(error))
+
+
+def _rows_of_sources(lines: list[str], shape: _TableShape) -> Iterator[tuple[int, list[str] | str]]:
+    """Without headings, a line may be as people write it in a letter: several addresses, or a name and its address."""
+    for number, cells in _rows(lines, shape.delimiter):
+        if isinstance(cells, str) or shape.columns != list(COLUMNS) or shape.headings:
+            yield number, cells
+            continue
+        addresses = addresses_in(" ".join(cells))
+        named = _NAME_AND_ADDRESS.fullmatch(cells[0])
+        if len(addresses) > 1:
+            yield from ((number, [address]) for address in dict.fromkeys(addresses))
+        elif named and not any(cells[1:]):
+            yield number, [named["address"], named["name"].strip(" :-–—•*")]
+        else:
+            yield number, cells
 
 
 def _without_notes(text: str) -> list[str]:

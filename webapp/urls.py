@@ -50,6 +50,7 @@ urlpatterns = [
     path("queue/all", queue.list_all, name="queue-list"),
     path("queue/change", queue.change_many, name="change-queue"),
     path("queue/<int:entry_id>/accept", queue.accept, name="accept-queued"),
+    path("queue/<int:entry_id>/answer/<int:number>", queue.answer, name="answer-queued"),
     path("queue/<int:entry_id>/back", queue.take_back, name="take-back-queued"),
     path("queue/<int:entry_id>/mark", queue.mark, name="mark-queued"),
     path("queue/<int:entry_id>/ahead", queue.look_ahead, name="look-ahead"),

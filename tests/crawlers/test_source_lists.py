@@ -1,7 +1,7 @@
 import pytest
 
 from crawlers import FieldmarkError
-from crawlers.source_lists import UnusableLine, is_definition, read_list
+from crawlers.source_lists import UnusableLine, is_definition, parse_field_names, read_list
 
 ROWS = [
     ["Address", "Name", "Kind", "Schedule", "Tags"],
@@ -128,3 +128,21 @@ def test_a_single_column_may_have_a_heading():
 def test_two_columns_of_addresses_are_not_chosen_between_at_random():
     with pytest.raises(FieldmarkError, match="“Old” and “New” both hold addresses"):
         read_list(b"Name,Old,New\nClub,one.example,two.example")
+
+
+@pytest.mark.parametrize("between", [" ", ", ", "; ", "\t"])
+def test_no_address_is_lost_that_shares_its_line_with_another(between):
+    addresses = ["https://one.example/a", "https://two.example/b", "https://three.example/c"]
+    lines = read_list(between.join(addresses).encode())
+    assert [(line.url, line.name) for line in lines] == [(address, "") for address in addresses]
+
+
+@pytest.mark.parametrize("before", ["The Hall ", "The Hall: ", "- The Hall – "])
+def test_words_before_an_address_are_its_name(before):
+    lines = read_list(f"{before}https://one.example/a\nhttps://two.example/b".encode())
+    assert [line.name for line in lines] == ["The Hall", ""]
+
+
+def test_the_usual_fields_need_no_commas():
+    assert parse_field_names("Title date time") == ("Title", "date", "time")
+    assert parse_field_names("start time") == ("start time",)

@@ -29,6 +29,11 @@ def accept(editor, shown):
     return editor.post(f"/queue/{entry.pk}/accept", {"seen": table.revision}, follow=True)
 
 
+def answer(editor, shown, number):
+    entry, table = shown.context["entry"], shown.context["table"]
+    return editor.post(f"/queue/{entry.pk}/answer/{number}", {"seen": table.revision}, follow=True)
+
+
 def take_back(editor, shown):
     return editor.post(f"/queue/{shown.context['accepted']['entry_id']}/back", follow=True)
 
@@ -68,8 +73,25 @@ def test_held_rows_are_counted_as_saving_holds_them(editor, server, crawler):
     assert Crawler.objects.values_list("record_count", "held_count").get(url=other.url) == (5, 1)
 
 
-def test_further_pages_that_are_not_read_are_pointed_out(editor, server):
-    assert "further pages, which are not read" in queued(editor, Venue(server, per_page=4).url).text
+def test_further_pages_that_are_not_read_are_offered(editor, server):
+    shown = queued(editor, Venue(server, per_page=4).url)
+    assert "further pages, which are not read" in shown.text
+    assert answer(editor, shown, 1).context["table"].is_paged
+
+
+def test_the_order_of_day_and_month_is_asked_beside_the_table(editor, server):
+    feed = Feed(server, [f"0{day}/11/2037 20:00 - {act} - Cellar" for day, act in enumerate(ACTS, 1)])
+    shown = queued(editor, feed.url)
+    assert "1 Nov or 11 Jan?" in shown.text
+    table = answer(editor, shown, 1).context["table"]
+    assert [one["values"]["date"] for one in table.records] == [f"2037-11-0{day}" for day in range(1, 5)]
+    # A tab that still shows the question does not overturn the answer.
+    assert answer(editor, shown, 2).context["table"].records == table.records
+
+
+def test_several_addresses_in_the_box_for_one_lead_to_the_import(editor, server):
+    addresses = [server.url("/one"), server.url("/two")]
+    assert editor.post("/add", {"url": " ".join(addresses)}).context["form"]["pasted"].value().split() == addresses
 
 
 def test_a_calendar_waits_too_and_gives_the_chosen_fields(editor, server):
@@ -78,8 +100,11 @@ def test_a_calendar_waits_too_and_gives_the_chosen_fields(editor, server):
         for day, act in enumerate(ACTS, 10)
     )
     server.serve("/shows.ics", f"BEGIN:VCALENDAR\n{events}END:VCALENDAR\n", "text/calendar")
-    table = queued(editor, server.url("/shows.ics"), wanted="title, date").context["table"]
-    assert (table.filled, Crawler.objects.count()) == ({"title": 4, "date": 4}, 0)
+    shown = queued(editor, server.url("/shows.ics"), wanted="title, date")
+    assert (shown.context["table"].filled, Crawler.objects.count()) == ({"title": 4, "date": 4}, 0)
+    shown = accept(editor, shown)
+    queue_work.finish()
+    assert "With your corrections" not in take_back(editor, shown).text
 
 
 def test_a_page_without_a_list_cannot_be_accepted(editor, server):

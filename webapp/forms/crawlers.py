@@ -86,7 +86,7 @@ class AddressForm(AccessForm):
     kind = forms.ChoiceField(
         label="A list of items, or a news site?",
         choices=[
-            (Crawler.LIST, "A list of items: a page, a feed or a calendar whose fields I will mark"),
+            (Crawler.LIST, "A list of items: a page, a feed or a calendar, to be read as a table"),
             (Crawler.SITE, "A news site: find its stories, starting from this front page"),
         ],
         initial=Crawler.LIST,

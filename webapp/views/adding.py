@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.definition_file import MAX_BYTES
+from crawlers.source_lists import addresses_in
 from crawlers.sources import Source
 from crawlers.sources.sign_in.account import SignInError, SignInNeeded
 from webapp.forms.crawlers import AddressForm, ImportForm
@@ -21,6 +22,11 @@ from webapp.wording import counted
 
 
 def add(request: HttpRequest) -> HttpResponse:
+    addresses = addresses_in(request.POST.get("url", ""))
+    if len(addresses) > 1:
+        many = ImportForm(None, None, account_of(request))
+        many.initial["pasted"] = "\n".join(addresses)
+        return render(request, "adding/add_many.html", {"form": many})
     form = AddressForm(request.POST or None)
     may_be_excepted = False
     followers = []

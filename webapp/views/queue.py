@@ -76,6 +76,15 @@ def look_ahead(request: HttpRequest, entry_id: int) -> HttpResponse:
 
 
 @require_POST
+def answer(request: HttpRequest, entry_id: int, number: int) -> HttpResponse:
+    # Another tab may have saved or removed it.
+    with suppress(FieldmarkError, ObjectDoesNotExist):
+        entry = QueuedSource.objects.get(queue.IS_WAITING, pk=entry_id)
+        queued_tables.answer(entry, request.POST.get("seen", ""), number)
+    return redirect(address_from(entry_id))
+
+
+@require_POST
 def accept(request: HttpRequest, entry_id: int) -> HttpResponse:
     entry = QueuedSource.objects.filter(queue.IS_WAITING, pk=entry_id).first()
     if entry is None:

@@ -15,7 +15,7 @@ from crawlers import FieldmarkError
 from crawlers.gathering.expectations import Expectation
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Source
-from webapp.models import Crawler, Draft, Version
+from webapp.models import Crawler, Draft
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
 from webapp.services.crawlers import importing, removal
@@ -97,6 +97,7 @@ class Acceptance:
     url: str
     wanted: list[str]
     like_crawler_id: int | None
+    is_corrected: bool
     queued_at: str
     accepted_at: str
 
@@ -106,7 +107,7 @@ class Acceptance:
         draft = entry.draft
         assert draft
         moments = entry.queued_at.isoformat(), now().isoformat()
-        return cls(entry.pk, entry.title, draft.url, entry.wanted, draft.like_crawler_id, *moments)
+        return cls(entry.pk, entry.title, draft.url, entry.wanted, draft.like_crawler_id, bool(draft.history), *moments)
 
 
 def accept(entry: QueuedSource, seen: str) -> bool:
@@ -140,7 +141,7 @@ def take_back(acceptance: Acceptance) -> None:
     entry.compared_at = now()
     with transaction.atomic():
         entry.draft = drafts.create(crawler.source, first, marks)
-        if crawler.version.kind != Version.ACCEPTED:
+        if acceptance.is_corrected:
             # A history is the sign that there is a person's work in it.
             Draft.objects.filter(pk=entry.draft.pk).update(history=[entry.draft.marks])
         entry.save()

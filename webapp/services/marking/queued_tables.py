@@ -6,14 +6,15 @@ from typing import Any
 
 from django.utils.timezone import now
 
-from crawlers import FieldmarkError
-from crawlers.pages import next_link
+from crawlers import Document, Extractor, FieldmarkError
+from crawlers.training import TrainingSet
 from webapp.models import Draft, Record, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers
-from webapp.services.marking import drafts, like_crawlers, saving
+from webapp.services.marking import drafts, like_crawlers, saving, screen
 from webapp.services.marking.like_crawlers import ChosenFields
+from webapp.services.marking.rows import proposed_paging
 
 SHOWN_RECORDS = 30
 SHOWN_REASONS = 2
@@ -35,9 +36,9 @@ class QueuedTable:
     # The commonest reasons for that.
     held_reasons: list[str] = field(default_factory=list)
     left_out_count: int = 0
-    # Whether further pages are followed, and whether it links to one.
     is_paged: bool = False
-    has_next_page: bool = False
+    # The first thing to settle without marking: its "text", and "options" of a label and the change that it makes.
+    question: dict[str, Any] | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -66,6 +67,14 @@ def current_table(entry: QueuedSource) -> QueuedTable:
         QueuedSource.objects.filter(pk=entry.pk, is_accepted=False).update(**columns)
         entry.table = columns["table"]
     return QueuedTable(**entry.table)
+
+
+def answer(entry: QueuedSource, seen: str, number: int) -> None:
+    """Take an option of the table's question, counted from 1, unless the table is no longer the one that was `seen`."""
+    table = current_table(entry)
+    if entry.draft and table.question and seen == table.revision:
+        for _, change in table.question["options"][number - 1 : number]:
+            screen.edit(entry.draft, change)
 
 
 def follow_new_crawlers(entry: QueuedSource) -> Draft:
@@ -98,11 +107,10 @@ def _make_table(entry: QueuedSource, draft: Draft) -> QueuedTable:
     """Plan the first run, as saving does."""
     assert draft.capture
     first = captures.document_of(draft.capture)
-    crawler, _, plan = crawlers.plan_first_run(saving.proposed_settings(draft), draft.training_set, first)
+    crawler, version, plan = crawlers.plan_first_run(saving.proposed_settings(draft), draft.training_set, first)
     records = [change.after for change in plan.changes.records if change.after and not change.after.withdrawn]
     counts = Counter(name for record in records for name in record.text)
     reasons = Counter(row.reason for row in plan.changes.rows.values() if row.cause)
-    page = first.document.page
     return QueuedTable(
         revision=revision_of(draft),
         title=draft.title,
@@ -114,8 +122,26 @@ def _make_table(entry: QueuedSource, draft: Draft) -> QueuedTable:
         held_reasons=[reason for reason, _ in reasons.most_common(SHOWN_REASONS)],
         left_out_count=sum(plan.columns.get("left_out", {}).values()),
         is_paged=crawler.is_paged,
-        has_next_page=bool(page and next_link.propose(page, first.document.url)),
+        question=_question_about_values(version.extractor, first.document) or _offer_of_pages(draft.training_set),
     )
+
+
+def _question_about_values(extractor: Extractor, document: Document) -> dict[str, Any] | None:
+    for name, question in extractor.extract(document).questions.items():
+        options = [(label, {"action": "answer", "field": name, "settled": one}) for label, one in question.options]
+        return {"text": f"Is the {name} “{question.example}” {question.text}", "options": options}
+    return None
+
+
+def _offer_of_pages(training_set: TrainingSet) -> dict[str, Any] | None:
+    snapshot = training_set.list_snapshot
+    if snapshot is None or training_set.next_link:
+        return None
+    link = proposed_paging(snapshot.page, snapshot.url)
+    if not link["address"]:
+        return None
+    change = {"action": "follow", **training_set.reference_to(snapshot), **link}
+    return {"text": "It seems to have further pages, which are not read.", "options": [("Read them too", change)]}
 
 
 def _shown(record: Record) -> dict[str, dict[str, str]]:

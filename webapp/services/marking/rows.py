@@ -294,9 +294,9 @@ class PageRows:
         followed = self.training_set.next_link
         if followed:
             return {"is_on": True, "text": followed.text, "pages": followed.most_pages}
-        if _proposed_paging not in self.page.derived:
-            self.page.derived[_proposed_paging] = _proposed_paging(self.page, self.snapshot.url)
-        return dict(self.page.derived[_proposed_paging])
+        if proposed_paging not in self.page.derived:
+            self.page.derived[proposed_paging] = proposed_paging(self.page, self.snapshot.url)
+        return dict(self.page.derived[proposed_paging])
 
     def texts(self) -> list[Row]:
         return [Row({WHOLE: self._text_of(row)}) for row in self.rows]
@@ -372,7 +372,7 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
     return FeedRows(training_set)
 
 
-def _proposed_paging(page: Page, url: str) -> dict[str, Any]:
+def proposed_paging(page: Page, url: str) -> dict[str, Any]:
     proposed = next_link.propose(page, url)
     if proposed:
         for anchor, address in next_link.links(page, url):
