@@ -44,7 +44,7 @@ class NumberCell(str):
     """A normal form that is one plain number."""
 
 
-class MomentCell(str):
+class DateCell(str):
     """The normal form of a date, a time or both."""
 
 
@@ -77,7 +77,7 @@ def _record_rows(export: Export) -> Iterator[list[str]]:
         if export.group:
             row.append(record.crawler or "")
         row += [record.id, record.link or "", record.image or "", record.state]
-        row += [MomentCell(timestamp(moment)) for moment in (record.first_seen, record.last_seen, record.updated)]
+        row += [DateCell(timestamp(moment)) for moment in (record.first_seen, record.last_seen, record.updated)]
         yield row
 
 
@@ -85,7 +85,7 @@ def _cell(type: str, text: str, value: str | None) -> str:
     if value and type in ("number", "price") and _NUMBER.fullmatch(value):
         return NumberCell(value)
     if value and type in ("date", "time", "datetime"):
-        return MomentCell(value)
+        return DateCell(value)
     # A cell can lead to one address only, and Excel has no links to telephone numbers.
     if value and type == "link" and is_clickable(value) and "\n" not in value and not value.lower().startswith("tel:"):
         return LinkCell(value)
@@ -152,7 +152,7 @@ def _save_workbook(export: Export, path: Path) -> None:
                 sheet = _add_sheet(book, _header_row(export), heading)
             for column, cell in enumerate(cells):
                 row = number % RECORDS_ON_A_SHEET + 1
-                if isinstance(cell, MomentCell) and _write_moment(sheet, row, column, cell, shown_as):
+                if isinstance(cell, DateCell) and _write_moment(sheet, row, column, cell, shown_as):
                     continue
                 style = quoted if _starts_like_a_formula(cell) else None
                 if isinstance(cell, ListCell):

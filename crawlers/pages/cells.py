@@ -128,7 +128,7 @@ class SpotTraits:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class CellRule:
     """Where one marked row had a cell."""
 
     way: tuple[CellStep, ...] = field(metadata={"stored_as": "turns"})

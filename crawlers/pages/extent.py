@@ -8,7 +8,7 @@ from statistics import fmean
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell
+from crawlers.pages.cells import CellRule
 from crawlers.pages.columns import Columns
 from crawlers.pages.groups import is_day
 from crawlers.pages.layout import Layout
@@ -284,10 +284,10 @@ def _candidate_elements(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate
 def _try_candidate(page: Page, row: Element, rule: ListRule, marks: Sequence[Mark]) -> Extent | None:
     """Find the rows that a candidate would give. None if it does not even find the marked row itself."""
     own = {}
-    cells: dict[str, tuple[Cell, ...]] = {}
+    cells: dict[str, tuple[CellRule, ...]] = {}
     for mark in marks:
         if holds(row, mark):
-            cell, spot = Cell.around(page, row, mark)
+            cell, spot = CellRule.around(page, row, mark)
             own[mark] = str(spot.start)
             cells[own[mark]] = (cell.without_label(),)
     layout = Layout((rule,), cells, required=tuple(cells))

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot, Spots
+from crawlers.pages.cells import CellRule, Spot, Spots
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import row_of, row_of_text
 from crawlers.pages.markup import are_akin, has_text, language_of
@@ -54,7 +54,7 @@ class _Repetition(NamedTuple):
 @dataclass(frozen=True)
 class Splitter:
     page: Page
-    cells: Mapping[str, tuple[Cell, ...]]
+    cells: Mapping[str, tuple[CellRule, ...]]
     required: Sequence[str]
     read: Callable[[Element], Spots]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.cells import CellRule, Spot
 from crawlers.pages.lists import Build, Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape
 from crawlers.pages.rows import FoundRow
@@ -26,7 +26,7 @@ class HeadingCell:
     """Where one marked row had a cell outside itself. The headings of a page are a list of their own."""
 
     items: ListRule
-    cell: Cell
+    cell: CellRule
     # It stood in an earlier record, as a category does that is printed only once for a run of them.
     is_carried: bool
     # The shapes of the look-alikes that stood between it and the marked row.
@@ -50,7 +50,7 @@ class HeadingCell:
             lines = [(start, end) for start, end in lines_of(page, container) if start < mark.end and mark.start < end]
             item = row_of_text(container, lines[0][0], lines[-1][1])
             items = Lines.like(page, item)
-        cell, spot = Cell.around(page, item, mark)
+        cell, spot = CellRule.around(page, item, mark)
         return cls(items, cell.without_label(), is_carried=False, row_tags=row_tags), spot
 
     def fitted(self, page: Page, rows: list[FoundRow], marked_row: Element, spot: Spot) -> Self:

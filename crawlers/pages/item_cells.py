@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from crawlers.formats import Element, Page
 from crawlers.pages import unseen
-from crawlers.pages.cells import CLEAR_LEAD, Cell, Spot
+from crawlers.pages.cells import CLEAR_LEAD, CellRule, Spot
 from crawlers.pages.markup import TextShape, are_akin, has_text, language_of
 from crawlers.values import find_values
 
@@ -96,7 +96,7 @@ class ItemCell:
 
     levels: tuple[Level, ...]
     # Gives the stretches of the innermost element. It has no way of its own.
-    inner: Cell
+    inner: CellRule
     looks: tuple[TextShape, ...]
     # "date", "time" or "price" if the marked items hold one.
     value_type: str = ""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.formats.document import REPEATED
-from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.cells import CellRule, Spot
 from crawlers.pages.group_items import RowGroup, groups_of
 from crawlers.pages.item_cells import ItemCell
 from crawlers.pages.item_ways import ITEM_TAGS, MarkedItem, RowWithItems, learn_cell, spots_as_marked
@@ -117,7 +117,7 @@ def _without_items_in_labels(layout: Layout, records: list[PageExample], many: C
         if mark.field in many
     ]
 
-    def without_items(cell: Cell) -> Cell:
+    def without_items(cell: CellRule) -> CellRule:
         label = cell.label
         for item in items:
             label = label.rpartition(item)[2]
@@ -302,7 +302,7 @@ def _marked_items(name: str, marked: list[RowWithItems], placed: dict[int, list[
         for mark in row.marks:
             is_in_cell = any(encloses(spot, mark) for spot in [*row.taken, *placed[id(row)]])
             if mark.field == name and not is_in_cell and holds(row.found.element, mark):
-                cell, _ = Cell.around(row.page, row.found.element, mark, row.marks)
+                cell, _ = CellRule.around(row.page, row.found.element, mark, row.marks)
                 yield MarkedItem(row, mark, cell)
 
 
@@ -317,7 +317,7 @@ def _by_way(items: list[MarkedItem]) -> list[list[MarkedItem]]:
     return groups
 
 
-def _is_same_way(one: Cell, other: Cell) -> bool:
+def _is_same_way(one: CellRule, other: CellRule) -> bool:
     if [step.step.tag for step in one.way] != [step.step.tag for step in other.way]:
         return False
     pairs = [(first.step, second.step) for first, second in zip(one.way, other.way, strict=True)]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from crawlers.formats import Element, Page
 from crawlers.month_headings import is_month
-from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.cells import CellRule, Spot
 from crawlers.pages.item_cells import (
     GROUP_TAGS,
     LINK_TAGS,
@@ -56,7 +56,7 @@ class RowWithItems:
 class MarkedItem:
     row: RowWithItems
     mark: Mark
-    cell: Cell
+    cell: CellRule
 
     @property
     def text(self) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from crawlers.digests import digest
 from crawlers.formats import Element, LeftOut, Page
 from crawlers.pages.badges import RowTest, with_badges_set_aside
-from crawlers.pages.cells import Cell, Spot, Spots
+from crawlers.pages.cells import CellRule, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.group_items import with_group_items
@@ -43,7 +43,7 @@ class Layout:
     # Empty for a page that is one record.
     lists: tuple[ListRule, ...]
     # By part: where each marked row had it, within itself or above.
-    cells: dict[str, tuple[Cell, ...]]
+    cells: dict[str, tuple[CellRule, ...]]
     headings: dict[str, tuple[HeadingCell, ...]] = field(default_factory=dict)
     # The parts that every marked row had within itself.
     required: tuple[str, ...] = ()
@@ -235,7 +235,7 @@ class Layout:
         return found
 
     @cached_property
-    def _cells_by_way(self) -> dict[str, list[list[Cell]]]:
+    def _cells_by_way(self) -> dict[str, list[list[CellRule]]]:
         """Marked rows mostly share their way down to a cell, which then needs walking only once."""
         grouped = {}
         for part, cells in self.cells.items():
@@ -345,7 +345,7 @@ class Layout:
         return bool(self.excluded_traits) and not traits_of(row).isdisjoint(self.excluded_traits)
 
 
-def _is_distinctive(cell: Cell) -> bool:
+def _is_distinctive(cell: CellRule) -> bool:
     """Tell whether finding this one cell says anything: it is in a link, or in an element with classes."""
     return any(inner.step.classes or inner.step.tag == "a" for inner in cell.way[1:])
 
@@ -361,7 +361,7 @@ def _with_rest_of_run(row: Element, limit: int) -> Element:
     return row_of(row.parent, [*row.children, *rest])
 
 
-def _doubt_badges(page: Page, rows: list[FoundRow], part: str, cells: Iterable[Cell]) -> None:
+def _doubt_badges(page: Page, rows: list[FoundRow], part: str, cells: Iterable[CellRule]) -> None:
     """One fixed text in a style of its own, like "Cancelled", has probably taken the field's place.
 
     If such a badge is what was marked, the texts that lack its style are something else.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.cells import CellRule, Spot
 from crawlers.pages.dismissals import dismissed_captions, repeated_stray_ways, telling_traits, words_of
 from crawlers.pages.evidence import explanation_score, leaves_no_doubt, with_evidence
 from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any
@@ -58,7 +58,7 @@ class _MarkedRow:
     unknown: frozenset[str]
     found: FoundRow
     # Its own cells and those of its headings, before they have a part.
-    own: list[tuple[Cell, Spot]] = field(default_factory=list)
+    own: list[tuple[CellRule, Spot]] = field(default_factory=list)
     above: list[tuple[HeadingCell, Spot]] = field(default_factory=list)
     # Its own cells that hold a field which is unknown in it, or which it has in a spanning cell.
     newer: list[Spot] = field(default_factory=list)
@@ -73,7 +73,7 @@ class _MarkedRow:
             if any(encloses(spot, mark) for _, spot in [*marked.own, *marked.above]):
                 continue
             if holds(row, mark):
-                cell, spot = Cell.around(page, row, mark, marks)
+                cell, spot = CellRule.around(page, row, mark, marks)
                 # A mark that takes in a bold word needs the whole line, with the earlier marks on it.
                 marked.own = [earlier for earlier in marked.own if not encloses(spot, earlier[1])]
                 marked.own.append((cell, spot))
@@ -282,7 +282,7 @@ def _learn_cells(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
 
 def _with_parts(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
     """Give each cell a part: the one that already finds it, else the one named after its first field."""
-    cells: dict[str, tuple[Cell, ...]] = {}
+    cells: dict[str, tuple[CellRule, ...]] = {}
     headings: dict[str, tuple[HeadingCell, ...]] = {}
     own_parts: list[set[str]] = []
     for row in marked:
@@ -339,7 +339,7 @@ def _with_recurring_labels(layout: Layout, marked: list[_MarkedRow]) -> Layout:
         listed = replace(layout, cells=unlabelled).find_listed(page)
         rows += [(page, found.element) for found in listed[:ROWS_SEARCHED_FOR_LABELS]]
 
-    def checked(cell: Cell) -> Cell:
+    def checked(cell: CellRule) -> CellRule:
         if not cell.label or cell.has_colon_label:
             return cell
         labels = [[cell.has_label(page, row, spot) for spot in cell.spots(page, row)] for page, row in rows]

@@ -43,7 +43,7 @@ class FieldFilter:
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class ValueOrder:
     """How the values of one type compare. Moments with an offset are compared by the clock of `zone`."""
 
     type: str
@@ -57,27 +57,27 @@ class Scale:
         """Give what a value is sorted by, which for a list is its first item. None comes last."""
         if self.has_ranges:
             return next(iter(self._extents(form)), None)
-        words = folded(text[:SORTED_CHARACTERS])
+        words = _comparable(text[:SORTED_CHARACTERS])
         words = _OPENING_SIGNS.sub("", words, count=1) or words
         # With its length before each number, "Hall 2" comes before "Hall 10".
         return _DIGITS.sub(_with_length, words) or None
 
     def test_for(self, wanted: FieldFilter) -> Callable[[str, str], bool]:
         """Make the test of a value's text and normal form."""
-        words = folded(wanted.contains)
-        whole = folded(wanted.equals)
+        words = _comparable(wanted.contains)
+        whole = _comparable(wanted.equals)
         whole_extents = self._extents(wanted.equals)
         lowest = self._point(wanted.lowest)
         highest = self._point(wanted.highest)
 
         def is_equal(text: str, form: str) -> bool:
-            has_same_words = whole in map(folded, [text, *split_items(text), *split_items(form)])
+            has_same_words = whole in map(_comparable, [text, *split_items(text), *split_items(form)])
             return has_same_words or any(extent in whole_extents for extent in self._extents(form))
 
         def passes(text: str, form: str) -> bool:
             if wanted.is_empty is not None and wanted.is_empty == bool(text):
                 return False
-            if words and words not in folded(text) and words not in folded(form):
+            if words and words not in _comparable(text) and words not in _comparable(form):
                 return False
             if whole and not is_equal(text, form):
                 return False
@@ -113,7 +113,7 @@ class Scale:
             return strip_offset(form)
 
 
-def folded(text: str) -> str:
+def _comparable(text: str) -> str:
     """Put a text into small letters on one line, without accents."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -15,7 +15,7 @@ from crawlers.source_definition import describe_steps
 from crawlers.sources.steps import Picture, Step
 from webapp.forms.steps import changed_steps, control_value
 from webapp.models import Draft
-from webapp.services.marking import steps as trying
+from webapp.services.marking import steps
 from webapp.services.marking.rows import PageRows, rows_to_show
 from webapp.views.middleware import POLICY
 
@@ -24,15 +24,15 @@ def edit_steps(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft = get_object_or_404(Draft, pk=draft_id)
     if request.method != "POST":
         return redirect(draft)
-    steps = changed_steps(request.POST, draft.source.steps)
+    chosen = changed_steps(request.POST, draft.source.steps)
     try:
         if "use" in request.POST:
-            trying.use(draft, steps)
+            steps.use(draft, chosen)
             return redirect(draft)
-        shown = _shown(trying.picture_after(draft, steps))
+        shown = _shown(steps.picture_after(draft, chosen))
     except FieldmarkError as error:
         shown = {"error": str(error)}
-    response = render(request, "marking/steps.html", {"draft": draft, **_listed(steps), **shown})
+    response = render(request, "marking/steps.html", {"draft": draft, **_listed(chosen), **shown})
     # The picture is part of the page, so that it need not be stored.
     response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data:")
     return response
@@ -44,14 +44,14 @@ def show_in_browser(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     shown = rows_to_show(draft.training_set, request.POST.get("copy"))
     try:
         if isinstance(shown, PageRows):
-            return redirect(trying.show_in_browser(draft, shown.snapshot))
+            return redirect(steps.show_in_browser(draft, shown.snapshot))
     except FieldmarkError as error:
         messages.error(request, str(error))
     return redirect(draft)
 
 
-def _listed(steps: tuple[Step, ...]) -> dict[str, Any]:
-    return {"steps": steps, "written": json.dumps(describe_steps(steps))}
+def _listed(chosen: tuple[Step, ...]) -> dict[str, Any]:
+    return {"steps": chosen, "written": json.dumps(describe_steps(chosen))}
 
 
 def _shown(picture: Picture) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encodin
 from crawlers.formats import limits
 from crawlers.formats.data.headings import WORDS, kind_of
 from crawlers.formats.data.lists import data_document
-from crawlers.formats.data.tables import ONLY_TABLE, Sheet, Table, Tables, tables_on
+from crawlers.formats.data.tables import ONLY_TABLE, Sheet, SheetTable, Tables, tables_on
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.raw import RawDocument, Signature
 
@@ -209,7 +209,7 @@ def _are_names(cells: list[str]) -> bool:
     return all(len(cell.split()) <= _MOST_WORDS_IN_A_HEADING and not _SENTENCE.search(cell) for cell in cells)
 
 
-def _has_columns(table: Table, lines: list[str], delimiter: str) -> bool:
+def _has_columns(table: SheetTable, lines: list[str], delimiter: str) -> bool:
     """Tell a table from lines that happen to have a comma each, as verses and logs do."""
     text = "".join(lines)
     is_spaced_as_prose = delimiter in ",;" and 2 * text.count(f"{delimiter} ") > text.count(delimiter)

@@ -61,14 +61,14 @@ class DoubtedRecord(dict[str, str]):
 
 
 @dataclass(slots=True)
-class Table:
+class SheetTable:
     name: str
     # Empty if the columns have none.
     headings: list[str]
     records: list[dict[str, str]] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     # The same lines without headings, if the first has only words above words, and so may be a record.
-    with_first_row: "Table | None" = None
+    with_first_row: "SheetTable | None" = None
 
     def leave_out(self, line: Line, reason: str) -> None:
         self.left_out.append(LeftOut("table", reason, plain_line(" | ".join(line.filled))))
@@ -77,7 +77,7 @@ class Table:
 class Tables(dict[str, list[dict[str, str]]]):
     """The tree of a file of tables: the records of each, by its name."""
 
-    def __init__(self, tables: list[Table]) -> None:
+    def __init__(self, tables: list[SheetTable]) -> None:
         tables = sorted(tables, key=_weight, reverse=True)
         main = tables[0]
         alike = [table for table in tables if main.headings and table.headings == main.headings]
@@ -87,7 +87,7 @@ class Tables(dict[str, list[dict[str, str]]]):
         self.offered = [table.name for table in tables]
         if len(alike) > 1:
             self.offered.insert(1, ALL_SHEETS)
-        together = Table(ALL_SHEETS, main.headings)
+        together = SheetTable(ALL_SHEETS, main.headings)
         for table in alike:
             together.records += table.records
             together.left_out += table.left_out
@@ -106,15 +106,15 @@ def left_out_of(tree: Tree, path: ListPath) -> tuple[LeftOut, ...]:
     return ()
 
 
-def _weight(table: Table) -> int:
+def _weight(table: SheetTable) -> int:
     """Count the values in its first rows. Of full tables the first wins, and any of them over a sheet of notes."""
     return min(len(table.records), 3) * min(max(map(len, table.records[:JUDGED_ROWS]), default=0), 3)
 
 
-def tables_on(sheet: Sheet) -> list[Table]:
+def tables_on(sheet: Sheet) -> list[SheetTable]:
     """Give a sheet's table, and any further ones below it that have headings of their own."""
     lines = list(_lines(sheet.grid))
-    tables: list[Table] = []
+    tables: list[SheetTable] = []
     name = plain_line(sheet.name)
     while lines:
         headings = find_headings(lines)
@@ -143,7 +143,7 @@ def _lines(grid: list[list[str]]) -> Iterator[Line]:
 
 def _first_table(
     name: str, lines: list[Line], headings: range, sheet: Sheet, may_end: bool
-) -> tuple[Table, list[Line]]:
+) -> tuple[SheetTable, list[Line]]:
     """Give the table with which the lines begin, and the lines after it."""
     heading_lines = lines[headings.start : headings.stop]
     body = lines[headings.stop :]
@@ -153,7 +153,7 @@ def _first_table(
         rest = body[end:]
         body = body[:end]
     names = column_names(heading_lines, body)
-    table = Table(name, [name for name in names if name] if heading_lines else [])
+    table = SheetTable(name, [name for name in names if name] if heading_lines else [])
     for line in lines[: headings.start]:
         table.leave_out(line, "It stands above the table.")
 
@@ -168,7 +168,7 @@ def _first_table(
     return table, rest
 
 
-def _add_records(table: Table, body: list[Line], heading_lines: list[Line], names: list[str], sheet: Sheet) -> None:
+def _add_records(table: SheetTable, body: list[Line], heading_lines: list[Line], names: list[str], sheet: Sheet) -> None:
     if not body:
         return
     repeats = [line.cells for line in heading_lines]

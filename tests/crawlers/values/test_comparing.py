@@ -2,7 +2,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crawlers.values.comparing import FieldFilter, Scale
+from crawlers.values.comparing import FieldFilter, ValueOrder
 
 AMSTERDAM = ZoneInfo("Europe/Amsterdam")
 
@@ -20,7 +20,7 @@ AMSTERDAM = ZoneInfo("Europe/Amsterdam")
     ],
 )
 def test_values_are_sorted_as_their_type(type, in_order):
-    keys = [Scale(type, AMSTERDAM).sort_key(value, value) for value in in_order]
+    keys = [ValueOrder(type, AMSTERDAM).sort_key(value, value) for value in in_order]
     assert keys == sorted(set(keys))
 
 
@@ -29,7 +29,7 @@ def test_values_are_sorted_as_their_type(type, in_order):
     [("text", "", ""), ("date", "soon", ""), ("date", "12", "12"), ("price", "16 Jan", "2027-01-16")],
 )
 def test_what_is_empty_or_not_of_the_type_has_no_place(type, text, form):
-    assert Scale(type, AMSTERDAM).sort_key(text, form) is None
+    assert ValueOrder(type, AMSTERDAM).sort_key(text, form) is None
 
 
 @pytest.mark.parametrize(
@@ -57,5 +57,5 @@ def test_what_is_empty_or_not_of_the_type_has_no_place(type, text, form):
     ],
 )
 def test_a_filter_goes_by_the_type(type, wanted, passing, failing):
-    passes = Scale(type, AMSTERDAM).test_for(FieldFilter("field", **wanted))
+    passes = ValueOrder(type, AMSTERDAM).test_for(FieldFilter("field", **wanted))
     assert [value for value in passing + failing if passes(value, value)] == passing

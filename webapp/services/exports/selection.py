@@ -19,7 +19,7 @@ from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce
 
 from crawlers.digests import digest
-from crawlers.values.comparing import FieldFilter, Scale
+from crawlers.values.comparing import FieldFilter, ValueOrder
 from crawlers.values.locales import load_time_zone
 from webapp.batching import BATCH
 from webapp.models import Crawler, Record, Version
@@ -92,11 +92,11 @@ def _select(crawlers: Sequence[Crawler], query: RecordQuery) -> list[int]:
 def _sort_keys_of_matching(crawler: Crawler, query: RecordQuery, types: dict[str, str]) -> dict[int, Any]:
     zone = load_time_zone(crawler.zone_name)
     names = {query.sort, *(wanted.field for wanted in query.filters)}
-    scales = {name: Scale(types.get(name, "text"), zone) for name in names}
+    orders = {name: ValueOrder(types.get(name, "text"), zone) for name in names}
     # Dates, prices and places repeat.
     once_for_each_value = lru_cache(maxsize=4096)
-    tests = [(each.field, once_for_each_value(scales[each.field].test_for(each))) for each in query.filters]
-    sort_key = once_for_each_value(scales[query.sort].sort_key)
+    tests = [(each.field, once_for_each_value(orders[each.field].test_for(each))) for each in query.filters]
+    sort_key = once_for_each_value(orders[query.sort].sort_key)
     records = crawler.records.filter(STATES.get(query.state, Q(withdrawn=False)))
     sort_keys: dict[int, Any] = {}
     for key, texts, forms in _read_fields(crawler, records, names):

@@ -54,14 +54,14 @@ def fullness_of(crawler: Crawler) -> Fullness:
 
 
 @dataclass(frozen=True, slots=True)
-class FieldName:
+class FieldInUse:
     name: str
     # The type that it has most often.
     type: str
     crawler_ids: list[int]
 
 
-def list_field_names() -> list[FieldName]:
+def list_field_names() -> list[FieldInUse]:
     """List the names that are in use, the commonest first."""
     uses = defaultdict[str, dict[int, str]](dict)
     in_use = without_removed(Version.objects.filter(~is_replaced()))
@@ -73,5 +73,5 @@ def list_field_names() -> list[FieldName]:
     found = []
     for name, types in uses.items():
         [(usual_type, _)] = Counter(types.values()).most_common(1)
-        found.append(FieldName(name, usual_type, list(types)))
+        found.append(FieldInUse(name, usual_type, list(types)))
     return sorted(found, key=lambda field: (-len(field.crawler_ids), field.name))
