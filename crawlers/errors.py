@@ -1,6 +1,10 @@
 """The base of all errors that are meant for a user to read."""
 
 import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+Parsed = TypeVar("Parsed")
 
 LONGEST_MESSAGE = 1_000
 # What a terminal would obey, a database would refuse, or the reader could not see.
@@ -17,3 +21,14 @@ class FieldmarkError(Exception):
         if len(message) > LONGEST_MESSAGE:
             message = f"{message[: half - 1]}…{message[-half:]}"
         return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], message)
+
+
+def parse_each(items: Iterable[Any], parse: Callable[[Any], Parsed], place: str) -> tuple[Parsed, ...]:
+    """Parse a list. An error begins with `place`, such as "Rule {}:", which gets the number of the item."""
+    parsed = []
+    for number, item in enumerate(items, 1):
+        try:
+            parsed.append(parse(item))
+        except FieldmarkError as error:
+            raise FieldmarkError(f"{place.format(number)} {error}") from None
+    return tuple(parsed)

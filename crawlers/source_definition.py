@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlers.definition_file import value_of
-from crawlers.errors import FieldmarkError
+from crawlers.errors import FieldmarkError, parse_each
 from crawlers.sources.address import clean_address, without_credentials
 from crawlers.sources.dates import MOST_MONTHS
 from crawlers.sources.request import FORM_TYPE, JSON_TYPE, PLAIN_REQUEST, SourceRequest, readable_form
@@ -189,13 +189,7 @@ def parse_steps(given: Any) -> tuple[Step, ...]:
         return ()
     if not isinstance(given, list) or len(given) > MOST_STEPS:
         raise FieldmarkError(f'"steps" must be a list of at most {MOST_STEPS} steps.')
-    steps = []
-    for number, one in enumerate(given, 1):
-        try:
-            steps.append(_parse_step(one))
-        except FieldmarkError as error:
-            raise FieldmarkError(f"Step {number} {error}") from None
-    return tuple(steps)
+    return parse_each(given, _parse_step, "Step {}")
 
 
 def _parse_step(given: Any) -> Step:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from crawlers.errors import FieldmarkError
+from crawlers.errors import FieldmarkError, parse_each
 from crawlers.formats.text import plain_line, plain_lines
 from crawlers.patterns.marks import MAX_FIELDS, check_field_name, quote
 from crawlers.rules.kinds import (
@@ -43,13 +43,7 @@ def parse_rules(given: Any) -> tuple[Rule, ...]:
         raise FieldmarkError(f'"rules" must be a list, such as [{EXAMPLE}].')
     if len(given) > MAX_RULES:
         raise FieldmarkError(f"A crawler can have at most {MAX_RULES} rules.")
-    rules = []
-    for number, data in enumerate(given, 1):
-        try:
-            rules.append(parse_rule(data))
-        except FieldmarkError as error:
-            raise FieldmarkError(f"Rule {number}: {error}") from None
-    return tuple(rules)
+    return parse_each(given, parse_rule, "Rule {}:")
 
 
 def parse_rule(data: Any) -> Rule:

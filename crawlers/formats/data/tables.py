@@ -168,7 +168,9 @@ def _first_table(
     return table, rest
 
 
-def _add_records(table: SheetTable, body: list[Line], heading_lines: list[Line], names: list[str], sheet: Sheet) -> None:
+def _add_records(
+    table: SheetTable, body: list[Line], heading_lines: list[Line], names: list[str], sheet: Sheet
+) -> None:
     if not body:
         return
     repeats = [line.cells for line in heading_lines]

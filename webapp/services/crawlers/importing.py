@@ -167,11 +167,16 @@ def new_entry(url: str, name: str, schedule: Schedule, tags: Sequence[str]) -> Q
     )
 
 
+def settings_of(entry: QueuedSource, source: Source, title: str) -> crawlers.Settings:
+    """Give the settings that an entry's line in its list asks for. Without a name it takes the source's title."""
+    return crawlers.Settings(_name_for(entry.name, title, source.url), source, entry.schedule, "", tuple(entry.tags))
+
+
 def _site_settings(source: ListedSource, choices: ImportChoices) -> crawlers.Settings:
     schedule = choices.schedule
     if schedule == HOURLY:
         schedule = crawlers.DAILY
-    name = name_for(source.name, "", source.url)
+    name = _name_for(source.name, "", source.url)
     tags = _with_tags(source.tags, choices)
     return crawlers.Settings(name, Source(source.url), source.schedule or schedule, "", tags)
 
@@ -180,7 +185,7 @@ def _with_tags(own: Sequence[str], choices: ImportChoices) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*own, *choices.tags]))
 
 
-def name_for(chosen: str, title: str, url: str) -> str:
+def _name_for(chosen: str, title: str, url: str) -> str:
     if chosen:
         return crawlers.free_name(chosen)
     return crawlers.name_for(title, url)

@@ -133,8 +133,7 @@ def _reason_for(error: Exception) -> str:
 
 
 def _save_unmarked(entry: QueuedSource, first: FetchedDocument) -> None:
-    name = importing.name_for(entry.name, first.document.title, entry.url)
-    settings = crawlers.Settings(name, Source(entry.url), entry.schedule, "", tuple(entry.tags))
+    settings = importing.settings_of(entry, Source(entry.url), first.document.title)
 
     def take_from_queue() -> None:
         # Meanwhile someone may have removed it, or begun to mark it.
@@ -150,8 +149,9 @@ def _save_unmarked(entry: QueuedSource, first: FetchedDocument) -> None:
 
 
 def _refuse_followed(source: Source) -> None:
-    for other in crawlers.find_followers(source):
-        raise FieldmarkError(f"The crawler “{other.name}” follows this address already.")
+    followers = crawlers.find_followers(source)
+    if followers:
+        raise FieldmarkError(f"The crawler “{followers[0].name}” follows this address already.")
 
 
 # Accepted tables

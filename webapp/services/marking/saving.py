@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crawlers.digests import digest
-from crawlers.schedule import Schedule
 from crawlers.training import TrainingSet
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
-from webapp.services.crawlers import crawlers, edits
+from webapp.services.crawlers import crawlers, edits, importing
 from webapp.services.crawlers.outlook import Outlook, count_first_run
 from webapp.services.marking import drafts
 from webapp.services.versions import NewVersion
@@ -21,7 +20,7 @@ REREAD_STORIES = 200
 
 def preview_as_new(draft: Draft) -> Outlook:
     """Tell what a new crawler would publish from its whole document, of which the sample can be only a part."""
-    settings = crawlers.Settings("", draft.source, Schedule("1h"), "")
+    settings = crawlers.Settings("", draft.source, importing.HOURLY, "")
     first = captures.document_of(Capture.objects.get(drafts=draft))
     crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
     return replace(count_first_run(crawler, plan), fingerprint=fingerprint(draft))
@@ -35,12 +34,9 @@ def fingerprint(draft: Draft) -> str:
 def proposed_settings(draft: Draft) -> crawlers.Settings:
     """Give the settings of a crawler that is saved without questions: those of its line in a list, or the usual."""
     entry = QueuedSource.objects.filter(draft=draft).first()
-    name = crawlers.name_for(draft.title, draft.url)
-    if entry is None:
-        return crawlers.Settings(name, draft.source, Schedule("1h"), "")
-    if entry.name:
-        name = crawlers.free_name(entry.name)
-    return crawlers.Settings(name, draft.source, entry.schedule, "", tuple(entry.tags))
+    if entry:
+        return importing.settings_of(entry, draft.source, draft.title)
+    return crawlers.Settings(crawlers.name_for(draft.title, draft.url), draft.source, importing.HOURLY, "")
 
 
 def save_as_new(draft: Draft, settings: crawlers.Settings, check: Callable[[], object] | None = None) -> Crawler:
