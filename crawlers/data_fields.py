@@ -1,4 +1,7 @@
-"""What to call the values in rows of data, and which field each would make."""
+"""What to call the values in rows of data, and which field each would make.
+
+The screens show rows of data under these labels. A suggestion takes them as its columns' headings.
+"""
 
 import re
 from collections import Counter

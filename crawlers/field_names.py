@@ -1,4 +1,8 @@
-"""What the name of a field says about it: which names are those of a title or a place, and a name's words."""
+"""What the name of a field says about it: which names are those of a title or a place, and a name's words.
+
+Exports, statuses and the pairing of rows go by these lists, so a further word can change what is published. The far
+larger vocabulary in `field_meanings` only serves to name and type fields that nobody has marked.
+"""
 
 import re
 from collections import Counter
