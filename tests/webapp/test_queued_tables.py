@@ -224,28 +224,28 @@ def test_an_older_crawler_is_not_followed_if_it_lacks_chosen_fields(editor, serv
     assert (shown.context["table"].missing, shown.context["draft"].like_crawler) == ([], None)
 
 
-def test_of_many_crawlers_the_like_one_that_a_person_taught_is_tried_first(editor, server, feed, monkeypatch):
-    taught = add_crawler(feed, url=venue(server, "/one", SHOWS[:4]), examples=[EXAMPLE])
+def test_of_many_crawlers_the_like_one_that_a_person_marked_is_tried_first(editor, server, feed, monkeypatch):
+    marked = add_crawler(feed, url=venue(server, "/one", SHOWS[:4]), examples=[EXAMPLE])
     other_layout = add_crawler(feed, name="feed")
     for number in range(20):
-        model = (taught, other_layout)[number % 2]
+        model = (marked, other_layout)[number % 2]
         settings = crawlers.Settings(f"copy {number}", model.source, model.schedule, "")
         crawlers.create_due(settings, model.version.training_set).versions.update(kind=Version.ACCEPTED)
     tried = []
     marks_like = like_crawlers.marks_like
     monkeypatch.setattr(like_crawlers, "marks_like", lambda *given: tried.append(given) or marks_like(*given))
     editor.post("/add", {"url": venue(server, "/two", SHOWS[3:])})
-    assert (Draft.objects.get().like_crawler, len(tried)) == (taught, 1)
+    assert (Draft.objects.get().like_crawler, len(tried)) == (marked, 1)
 
 
 def test_many_crawlers_of_one_layout_leave_room_for_another(editor, server, feed):
-    taught = add_crawler(feed)
+    marked = add_crawler(feed)
     marks = {"title": "The Lanterns", "date": "16 Jan 2027", "time": "20:30"}
     reversed_feed = Feed(server, [" - ".join(item.split(" - ")[1::-1]) + " | live" for item in AGENDA], "/reversed")
     model = add_crawler(reversed_feed, name="reversed", examples=[{"marks": marks}])
-    for number in range(like_crawlers.MOST_TAUGHT):
+    for number in range(like_crawlers.MOST_MARKED):
         settings = crawlers.Settings(f"copy {number}", model.source, model.schedule, "")
         crawlers.create_due(settings, model.version.training_set)
-    Crawler.objects.filter(pk=taught.pk).update(url="https://elsewhere.example/")
+    Crawler.objects.filter(pk=marked.pk).update(url="https://elsewhere.example/")
     editor.post("/add", {"url": Feed(server, [*AGENDA[1:], LATER], "/new").url})
-    assert Draft.objects.get().like_crawler == taught
+    assert Draft.objects.get().like_crawler == marked

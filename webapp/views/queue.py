@@ -29,7 +29,7 @@ from webapp.wording import counted
 PAGE_SIZE = 100
 # So many acceptances can be taken back, one after another.
 UNDO_STEPS = 20
-# While a person looks at one table, so many of the next catch up with what has been taught.
+# While a person looks at one table, so many of the next catch up with what people have marked.
 TABLES_AHEAD = 2
 
 

@@ -20,8 +20,8 @@ from webapp.models.crawlers import without_removed
 from webapp.services.marking import lists, suggested
 from webapp.services.versions import is_replaced
 
-# How many of the likeliest crawlers are tried: of those that people taught, and of those accepted as suggested.
-MOST_TAUGHT = 8
+# How many of the likeliest crawlers are tried: of those that people marked, and of those accepted as suggested.
+MOST_MARKED = 8
 MOST_ACCEPTED = 4
 MOST_WITH_SAME_CLUES = 2
 REMEMBERED_VERSIONS = 10_000
@@ -67,13 +67,13 @@ def first_marks(document: Document, chosen: ChosenFields = ANY_FIELDS) -> FirstM
     return FirstMarks(own)
 
 
-def taught_since(moment: datetime) -> QuerySet[Version]:
+def marked_since(moment: datetime) -> QuerySet[Version]:
     return _versions_in_use().filter(created_at__gt=moment).exclude(kind__in=[Version.ACCEPTED, Version.REPAIRED])
 
 
-def marks_taught_since(moment: datetime, document: Document, chosen: ChosenFields) -> FirstMarks | None:
-    """Follow a like crawler that a person has taught or corrected after that moment, if there is one."""
-    like, is_complete = _follow_likeliest(document, taught_since(moment), chosen)
+def follow_marked_since(moment: datetime, document: Document, chosen: ChosenFields) -> FirstMarks | None:
+    """Follow a like crawler that a person has marked or corrected after that moment, if there is one."""
+    like, is_complete = _follow_likeliest(document, marked_since(moment), chosen)
     return like if is_complete else None
 
 
@@ -105,7 +105,7 @@ def _training_set_of(version: Version) -> TrainingSet:
 
 
 def _likeliest(document: Document, versions: QuerySet[Version]) -> list[_Candidate]:
-    """Choose by clues, of which the rare ones count most. What a person taught is tried first, from the latest on."""
+    """Choose by clues, of which the rare ones count most. What a person marked is tried first, from the latest on."""
     rows = versions.order_by("-pk").values_list("pk", "created_at", "kind", "crawler__url")
     needed = {candidate: _clues_of(candidate.pk, candidate.created_at) for candidate in map(_Candidate._make, rows)}
     if not any(needed.values()):
@@ -120,9 +120,9 @@ def _likeliest(document: Document, versions: QuerySet[Version]) -> list[_Candida
 
     fitting = [one for one, clues in needed.items() if clues and len(clues & present) >= LEAST_CLUES * len(clues)]
     fitting.sort(key=likelihood, reverse=True)
-    taught = _without_repeats([one for one in fitting if one.kind != Version.ACCEPTED], needed)
+    marked = _without_repeats([one for one in fitting if one.kind != Version.ACCEPTED], needed)
     accepted = _without_repeats([one for one in fitting if one.kind == Version.ACCEPTED], needed)
-    return sorted(taught[:MOST_TAUGHT], reverse=True) + accepted[:MOST_ACCEPTED]
+    return sorted(marked[:MOST_MARKED], reverse=True) + accepted[:MOST_ACCEPTED]
 
 
 def _without_repeats(candidates: list[_Candidate], needed: Mapping[_Candidate, frozenset[str]]) -> list[_Candidate]:

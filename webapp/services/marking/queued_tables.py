@@ -59,7 +59,7 @@ def revision_of(draft: Draft) -> str:
 
 
 def current_table(entry: QueuedSource) -> QueuedTable:
-    """Give an entry's table, after catching up with its draft and with what has been taught meanwhile."""
+    """Give an entry's table, after catching up with its draft and with what people have marked meanwhile."""
     draft = follow_new_crawlers(entry)
     if entry.table.get("revision") != revision_of(draft):
         columns = columns_for(entry, draft)
@@ -83,10 +83,10 @@ def follow_new_crawlers(entry: QueuedSource) -> Draft:
     assert draft
     started = now()
     since = entry.compared_at or entry.queued_at
-    if draft.history or not draft.capture or not like_crawlers.taught_since(since).exists():
+    if draft.history or not draft.capture or not like_crawlers.marked_since(since).exists():
         return draft
     document = captures.document_of(draft.capture).document
-    first = like_crawlers.marks_taught_since(since, document, chosen_fields(entry))
+    first = like_crawlers.follow_marked_since(since, document, chosen_fields(entry))
     if first:
         entry.draft = draft = drafts.begin_again(draft, first)
     QueuedSource.objects.filter(pk=entry.pk).update(compared_at=started)

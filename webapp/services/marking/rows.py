@@ -18,7 +18,7 @@ from crawlers.formats.document import WHOLE
 from crawlers.own_page_cells import extract_own_page
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
-from crawlers.patterns import suggest
+from crawlers.patterns import advice
 from crawlers.patterns.marks import PAGE, Mark
 from crawlers.serialization import to_data
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
@@ -86,7 +86,7 @@ class FeedRows:
 
     def sample(self, draft: Draft) -> dict[str, Any]:
         """Give what never changes while marking."""
-        groups = suggest.group_alike(dict(enumerate(self.signatures())))
+        groups = advice.group_alike(dict(enumerate(self.signatures())))
         return {
             "rows": [list(row.parts.items()) for row in self.document.rows],
             "attributes": [attributes.offered(with_attribute_values(row).attributes) for row in self.document.rows],
@@ -125,12 +125,12 @@ class FeedRows:
     def texts(self) -> list[Row]:
         return self.document.rows
 
-    def signatures(self) -> list[suggest.Signature]:
-        return suggest.row_signatures(self.document.rows)
+    def signatures(self) -> list[advice.Signature]:
+        return advice.row_signatures(self.document.rows)
 
     def propose_marks(self, number: int, language: str | None) -> list[Mark]:
         row = self.document.rows[number]
-        proposed = suggest.propose_marks(row, self._labels, language)
+        proposed = advice.propose_marks(row, self._labels, language)
         if self.rows[number].marks and self._extractor:
             # A field that was marked on a later row may be in this one too.
             learned = self._extractor.cutter.guess(row)
@@ -140,7 +140,7 @@ class FeedRows:
 
     @cached_property
     def _labels(self) -> set[str]:
-        return suggest.recurring_labels(self.document.rows)
+        return advice.recurring_labels(self.document.rows)
 
 
 class DataRows(FeedRows):
@@ -159,7 +159,7 @@ class DataRows(FeedRows):
             "moments": [readable_moments(row, self._kinds, timezone) for row in rows],
         }
 
-    def signatures(self) -> list[suggest.Signature]:
+    def signatures(self) -> list[advice.Signature]:
         useful = [kind.name for kind in self._kinds if kind.is_useful]
         return [tuple(name for name in useful if name in row.parts) for row in self.document.rows]
 
@@ -301,7 +301,7 @@ class PageRows:
     def texts(self) -> list[Row]:
         return [Row({WHOLE: self._text_of(row)}) for row in self.rows]
 
-    def signatures(self) -> list[suggest.Signature]:
+    def signatures(self) -> list[advice.Signature]:
         """Rows look alike if they have as many lines, and the same fields were guessed in them."""
         return [
             (str(self._text_of(row).count("\n")), *sorted(guess.field for guess in row.guesses)) for row in self.rows
@@ -310,7 +310,7 @@ class PageRows:
     def propose_marks(self, number: int, language: str | None) -> list[Mark]:
         seen = visible_text(self.page, *(self.rows[number].place or (0, 0)))
         row = Row({"summary": seen.text})
-        marks = suggest.propose_marks(row, suggest.recurring_labels([row]), language)
+        marks = advice.propose_marks(row, advice.recurring_labels([row]), language)
         return [Mark(mark.field, PAGE, *seen.to_page(mark.start, mark.end)) for mark in marks]
 
     def _text_of(self, row: ShownRow) -> str:

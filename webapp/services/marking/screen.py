@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlers import Extractor, FieldmarkError, Result
 from crawlers.date_wording import normal_form_in_words
-from crawlers.patterns import suggest
+from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
@@ -153,7 +153,7 @@ def _row_to_mark(shown: FeedRows | PageRows) -> int | None:
     is_all_read = not held and all(row.state != "open" for row in rows)
     if is_all_read and shown.training_set.examples_of(shown.is_detail):
         return None
-    return suggest.row_to_mark(shown.texts(), shown.signatures(), answered, held)
+    return advice.row_to_mark(shown.texts(), shown.signatures(), answered, held)
 
 
 def _add_offers(shown: FeedRows | PageRows, following: int | None) -> None:

@@ -9,7 +9,7 @@ from crawlers import Extractor, Row
 from crawlers.data_fields import readable_moments, telling_parts, value_kinds
 from crawlers.formats.document import WHOLE
 from crawlers.identity.known import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
-from crawlers.patterns import suggest
+from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from crawlers.values.context import cell_starts
@@ -76,14 +76,14 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[HeldGroup
     if crawler.is_suspended:
         waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
     rows = list(waiting[:NEWEST_ROWS])[::-1]
-    signatures = suggest.row_signatures([stored.row for stored in rows])
+    signatures = advice.row_signatures([stored.row for stored in rows])
     keys: dict[int, object] = {}
     for number, stored in enumerate(rows):
         keys[number] = stored.cause, signatures[number]
         if stored.cause in ABOUT_AN_EVENT:
             # No answer about one event settles another.
             keys[number] = stored.pk
-    found = suggest.group_alike(keys)
+    found = advice.group_alike(keys)
     extractor = store.current_extractor(crawler)
     groups = []
     for numbers in found[:most]:

@@ -1,4 +1,4 @@
-"""Suggests what to mark: the row from which most would be learned, and marks that need no learning."""
+"""Advice to a person who is marking: the row from which most would be learned, and values that one click can mark."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ LAYOUT_SHARE = 0.15
 MOST_PIECES = 8
 # A word before a colon is a label only if this share of the rows have it.
 LABEL_SHARE = 0.2
-# Only the start of a text is searched, since suggestions are made while a person waits.
+# Only the start of a text is searched, since advice is worked out while a person waits.
 SEARCHED_LENGTH = 2000
 
 _PARTS = ("title", "summary")
