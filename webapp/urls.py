@@ -89,7 +89,7 @@ urlpatterns = [
     # Review
     path("review", review.review, name="review"),
     path("crawlers/<int:crawler_id>/review", review.of_crawler, name="held-rows"),
-    path("crawlers/<int:crawler_id>/rows/<slug:key>/excerpt", review.row_excerpt, name="row-excerpt"),
+    path("crawlers/<int:crawler_id>/rows/<slug:key>/cutout", review.row_cutout, name="row-cutout"),
     path("crawlers/<int:crawler_id>/review/<int:version>/rows/<slug:key>", review.answer, name="answer"),
     # News sites
     path("sites", sites.overview, name="sites"),

@@ -24,7 +24,7 @@ FILES = """
 """
 PARTS_OF_PAGES = """
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
-    edit-progress further-pages page-lists preview-built-link row-excerpt start-upload time-zones upload-piece
+    edit-progress further-pages page-lists preview-built-link row-cutout start-upload time-zones upload-piece
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics

@@ -31,7 +31,7 @@ def test_records_are_looked_through_and_a_session_ends_meanwhile(installation, n
 
         other_tab = page.context.new_page()
         other_tab.goto(f"{web.address}/review")
-        row = other_tab.frame_locator(".excerpt iframe")
+        row = other_tab.frame_locator(".cutout iframe")
         expect(row.locator("h3")).to_have_text(["Late Addition"])
         expect(row.locator(".where")).to_have_css("color", "rgb(1, 2, 3)")
         assert all(address.startswith(web.address) for address in asked)

@@ -41,7 +41,7 @@ def test_a_card_has_its_own_row_of_the_page_or_else_its_text(server, editor):
     venue.show([*SHOWS, ("Mon 13 Feb 2027", "20:00", "Late Addition", "Cellar", "€5")])
     run(crawler)
     [case] = cases(editor)
-    [address] = case.xpath(".//@data-excerpt")
+    [address] = case.xpath(".//@data-cutout")
     text = "".join(node.get("text", "") for node in editor.get(address).json()["nodes"])
     assert text == "Late AdditionMon 13 Feb 2027, doors 20:00Cellar"
     crawler.rows.update(capture=None)

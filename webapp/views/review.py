@@ -48,9 +48,9 @@ def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 @require_safe
-def row_excerpt(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
+def row_cutout(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
     crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
-    return JsonResponse(inbox.excerpt_of(get_object_or_404(crawler.rows, key=key)))
+    return JsonResponse(inbox.cutout_of(get_object_or_404(crawler.rows, key=key)))
 
 
 @require_POST

@@ -13,7 +13,7 @@ from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from crawlers.values.context import cell_starts
-from crawlers.viewing.excerpts import excerpt
+from crawlers.viewing.cutouts import cutout
 from webapp.models import Crawler, SourceRow
 from webapp.services.captures import captures
 from webapp.services.crawlers import overview
@@ -91,14 +91,14 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[HeldGroup
     return groups, len(found) - len(groups)
 
 
-def excerpt_of(stored: SourceRow) -> dict[str, Any]:
-    """Describe a row's stretch of its page for static/excerpts.js. It has no nodes if the page is no longer kept."""
+def cutout_of(stored: SourceRow) -> dict[str, Any]:
+    """Describe a row's stretch of its page for static/cutouts.js. It has no nodes if the page is no longer kept."""
     place = stored.row.place
     document = stored.capture and captures.document_of(stored.capture).document
     if not (place and document and document.page):
         return {"nodes": []}
     view = assets.page_view(document.page, document.url, stored.crawler)
-    return view | {"nodes": excerpt(view["nodes"], *place)}
+    return view | {"nodes": cutout(view["nodes"], *place)}
 
 
 def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> HeldGroup:

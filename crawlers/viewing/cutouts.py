@@ -6,7 +6,7 @@ from crawlers.viewing.view import Node
 AROUND = "data-fieldmark-around"
 
 
-def excerpt(nodes: list[Node], start: int, end: int) -> list[Node]:
+def cutout(nodes: list[Node], start: int, end: int) -> list[Node]:
     """Keep those of a page's nodes that show its text from `start` to `end`, with the pictures that belong to it."""
     inside: set[int] = set()
     outside: set[int] = set()

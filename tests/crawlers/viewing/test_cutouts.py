@@ -1,15 +1,15 @@
 import pytest
 
 from crawlers.formats.html.parsing import parse_page
-from crawlers.viewing.excerpts import AROUND, excerpt
+from crawlers.viewing.cutouts import AROUND, cutout
 from crawlers.viewing.view import describe
 
 
 def outline(markup, first, last):
-    """The excerpt from one text to another. An element that only holds the row is in brackets."""
+    """The cutout from one text to another. An element that only holds the row is in brackets."""
     page = parse_page(markup, "http://venue.example/")
     nodes = describe(page, lambda address, kind: address)["nodes"]
-    kept = excerpt(nodes, page.text.index(first), page.text.index(last) + len(last))
+    kept = cutout(nodes, page.text.index(first), page.text.index(last) + len(last))
     assert all(node["parent"] < number for number, node in enumerate(kept) if number)
     words = []
     for node in kept:
@@ -31,5 +31,5 @@ def outline(markup, first, last):
     ],
     ids=["a card", "siblings", "a stretch of a paragraph", "a table's row"],
 )
-def test_an_excerpt_has_the_row_with_its_pictures_and_nothing_else(markup, shown):
+def test_a_cutout_has_the_row_with_its_pictures_and_nothing_else(markup, shown):
     assert outline(markup, "Two", "May") == shown

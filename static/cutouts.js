@@ -18,13 +18,13 @@ const AROUND_STYLE = `@layer fieldmark {
 }`;
 
 async function show(holder) {
-  const response = await fetch(holder.dataset.excerpt);
+  const response = await fetch(holder.dataset.cutout);
   const view = await response.json();
   if (!view.nodes.length) return;
   view.sheets.push({ css: AROUND_STYLE });
   const iframe = holder.appendChild(Object.assign(document.createElement("iframe"), { title: "The row on its page", inert: true }));
   const { document: page } = await showPage(iframe, view);
-  holder.classList.add("excerpt");
+  holder.classList.add("cutout");
   const refit = () => fit(holder, iframe, page.documentElement);
   iframe.addEventListener("restyled", refit);
   page.addEventListener("load", refit, true);
@@ -50,4 +50,4 @@ const observer = new IntersectionObserver((entries) => {
     show(target).catch(() => target.querySelector("iframe")?.remove());
   }
 }, { rootMargin: "50%" });
-for (const holder of document.querySelectorAll("[data-excerpt]")) observer.observe(holder);
+for (const holder of document.querySelectorAll("[data-cutout]")) observer.observe(holder);
