@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from autoscraper import AutoScraper
 
@@ -29,12 +30,9 @@ def beside_autoscraper(cases: list[Case]) -> None:
     for case in cases:
         document, examples = case.read(), case.records[:MARKED]
         assert document.page
-        html, wanted = document.page.source, dict[str, list[str]]()
-        for example in examples:
-            for field, mark in example["marks"].items():
-                wanted.setdefault(field, []).append(mark["text"])
+        html = document.page.source
         scraper = AutoScraper()
-        scraper.build(url=URL, html=html, wanted_dict=wanted)
+        scraper.build(url=URL, html=html, wanted_dict=wanted_texts(examples))
         extractor = crawlers.learn(document, examples)
         jobs = [
             partial(scraper.get_result_similar, url=URL, html=html, group_by_alias=True),
@@ -44,6 +42,15 @@ def beside_autoscraper(cases: list[Case]) -> None:
         ratios.append(theirs / ours)
         print(f"{case.name:30}{theirs / ours:5.1f} times AutoScraper's speed")
     print(f"Against AutoScraper: median {median(ratios):.1f}, least {min(ratios):.1f} times as fast")
+
+
+def wanted_texts(examples: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Give marked records as AutoScraper takes them."""
+    wanted: dict[str, list[str]] = {}
+    for example in examples:
+        for field, mark in example["marks"].items():
+            wanted.setdefault(field, []).append(mark["text"])
+    return wanted
 
 
 def growth() -> None:
