@@ -100,8 +100,20 @@ function optionsOf({ name, many, answered, is_own: isOwn, can_be_list: canBeList
     isOwn && el("p", {}, "It comes from the source. To name it yourself, mark it."),
     builtFrom && el("p", {}, `It is built from ${builtFrom.join(" and ")}.`),
     canBeList && item(many ? "text" : "list", many ? "Make it a single value" : "Make it a list", { action: "many", many: !many }),
+    moveButton(name, -1, "left"),
+    moveButton(name, 1, "right"),
     answered && item("refresh", "Work out again how it is written", { action: "answer", settled: {} }),
   ].filter(Boolean);
+}
+
+// Fields that only rules set, and those of records' own pages, always come last.
+function moveButton(name, step, side) {
+  const fields = store.state.columns.filter((one) => fieldNamed(one)?.can_be_list || fieldNamed(one)?.built_from);
+  const place = fields.indexOf(name);
+  const neighbour = fields[place + step];
+  if (store.sample.is_detail || place < 0 || !neighbour) return null;
+  const move = () => send({ action: "reorder", fields: fields.with(place, neighbour).with(place + step, name) });
+  return el("button", { onclick: move }, icon(`chevron-${side}`), `Move ${side}`);
 }
 
 // The head after the last column. `showSource` brings the source into view.

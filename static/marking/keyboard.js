@@ -22,6 +22,7 @@ function handle(event) {
 function actionFor(event) {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (key === "Escape" && selection) return leave;
+  if ((event.ctrlKey || event.metaKey) && key === "s") return save;
   if (event.target.matches("input:not([type=checkbox]), select, dialog *")) return null;
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? undo : null;
   if (event.altKey) return null;
@@ -41,6 +42,12 @@ function actionFor(event) {
 function undo() {
   deselect();
   send({ action: "undo" });
+}
+
+function save() {
+  // A name that is being typed is sent when its box loses the focus.
+  byId("save").focus();
+  byId("save").click();
 }
 
 function answerRow(surface, answer) {

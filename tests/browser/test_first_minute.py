@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import choose, drag_in_frame, press, settle, wait_for_frame
+from tests.support.browsing import choose, choose_for_column, drag_in_frame, press, settle, wait_for_frame
 from tests.support.crawlers import valid_xml
 from tests.support.feeds import ACTS, AGENDA, Feed
 
@@ -91,8 +91,10 @@ def test_a_wrong_suggestion_is_corrected(paste, server):
     expect(page.locator("#result td.active")).to_have_text("Cleo Vance")
     choose(page, "host")
     expect(column(page, "host")).to_have_text(["Ada", "Ben", "Cleo", "Dev", "Eli", "Fay"])
+    choose_for_column(page, "title", "Move right")
+    expect(page.locator("#result td").first).to_have_attribute("data-field", "date")
 
-    press(page, "Save")
+    page.keyboard.press("Control+s")
     tree = download_xml(page)
     assert tree.xpath("//field[@name='title']/text()") == acts
     assert {field.get("name"): field.get("value", field.text) for field in tree[3]} == {

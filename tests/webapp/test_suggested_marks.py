@@ -130,3 +130,12 @@ def test_a_date_is_odd_only_if_years_lie_between_it_and_the_rest():
     archive = {f"May {year}": f"{year}-05-01" for year in range(2012, 2028)}
     assert unusual_dates(archive) == {}
     assert list(unusual_dates(archive | {"1.5.72": "2072-05-01"})) == ["1.5.72"]
+
+
+def test_records_have_their_fields_in_the_order_that_was_chosen(editor, feed):
+    screen = suggested(editor, feed.url)
+    order = screen.state["columns"][::-1]
+    state = screen.send(action="reorder", fields=[*order, "gone in another tab"])
+    assert state["columns"] == order
+    save(screen, state["fingerprint"])
+    assert [name for name, _ in Crawler.objects.get().version.fields] == order

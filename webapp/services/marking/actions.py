@@ -187,6 +187,13 @@ def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
     return training_set.renamed(old, new)
 
 
+def _reorder(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Put the fields in the given order. Any that another tab has added follow."""
+    known = {*training_set.types, *kept_own_fields(training_set)}
+    types = {name: AUTOMATIC for name in request["fields"] if name in known} | training_set.types
+    return replace(training_set, types=types, keeps_field_order=True)
+
+
 def _drop(training_set: TrainingSet, request: Request) -> TrainingSet:
     name = request["field"]
     for built, link in training_set.built_links.items():
@@ -270,6 +277,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "many": _set_many,
     "for_each": _set_for_each,
     "rename": _rename,
+    "reorder": _reorder,
     "drop": _drop,
     "restore": _restore,
     "own_page": _set_own_page,
