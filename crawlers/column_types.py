@@ -86,8 +86,10 @@ def _type_of_unusual(texts: Sequence[str], language: str | None) -> str:
     minutes = [clock[1] for clock in map(_DOTTED_CLOCK.fullmatch, texts) if clock]
     if len(minutes) == len(short) and set(minutes) != {"00"}:
         return "time"
-    language = detect_language(short, language)
-    if sum(bool(_WORD.search(text)) and fits(text, "date", language) for text in short) >= enough:
+    # In some language, the unit of "25 mph" is a month.
+    worded = [text for text in short if _WORD.search(text) and not fits(text, "number")]
+    language = detect_language(worded, language)
+    if sum(fits(text, "date", language) for text in worded) >= enough:
         return "date"
     [(type, count)] = Counter(_labelled_type(text, language) for text in short).most_common(1)
     if count < enough:

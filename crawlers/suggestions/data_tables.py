@@ -33,7 +33,17 @@ def data_tables(document: Document) -> list[Table]:
     tables = [_table_of(in_list(document, one.path), one.label) for one in lists]
     if document.page:
         tables.insert(0, _described_table(document))
-    return [table for table in tables if table.row_count]
+    return [table for table in tables if table.row_count and not _has_only_headings(table)]
+
+
+def _has_only_headings(table: Table) -> bool:
+    """A sheet's only line is read as a record, also if it is "Event, Date, Venue"."""
+    if table.row_count > 1 or not isinstance(table.document.tree, Tables):
+        return False
+    texts = list(table.document.rows[0].parts.values())
+    headings = [text for text in texts if meanings_of(text) and not any(map(str.isdigit, text))]
+    is_headed = any(meanings_of(column.heading) for column in table.columns)
+    return not is_headed and 2 * len(headings) > len(texts)
 
 
 def _described_table(document: Document) -> Table:

@@ -255,11 +255,9 @@ def _rows_to_mark(missed: dict[int, frozenset[str]], tried: Collection[int]) -> 
 
 
 def _troublesome_fields(lesser: Sequence[Field], expected: Collection[Value], result: Result) -> set[str]:
-    """Name the lesser fields for which many rows are held. A question that one answer settles does not count."""
+    """Name the lesser fields for which many rows are held."""
     blamed: Counter[str] = Counter()
     for held in result.held:
-        if held.row in result.unanswered:
-            continue
         if held.doubted:
             blamed.update(held.doubted)
         elif held.field:

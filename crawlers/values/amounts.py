@@ -37,6 +37,7 @@ _NOTE_SIGN = re.compile(
 _RAISED_CENTS = re.compile(r"(?<=[0-9])(?<![.,][0-9]{2})([⁰¹²³⁴-⁹]{2})(?= ?€$)")
 # A letter by itself is too often something else.
 _NEXT_WORDS = re.compile(r"( ?[^\W\d_][^\s\d.,;:()/|-]{1,15}\.?)(?: [^\s\d.,;:()/|-]{1,15})?")
+_CODE_START = re.compile(r"[a-z]-\Z")
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,:][-–]{1,2}(?![0-9])")
 # Latin America writes $1'200.000.
 _MILLIONS_MARK = re.compile(r"(?<=[0-9])'(?=[0-9]{3}([.,])[0-9]{3})")
@@ -118,8 +119,8 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
         before, first, between, last, after = pieces
         if between == "€" and len(last) == 2 and first.isdigit():  # 12€50
             pieces = [before, f"{first},{last}", f"€{after}"]
-        elif re.match("0[0-9]", first) or re.match("0[0-9]", last):
-            return None  # 2023-0213 is a code.
+        elif re.match("0[0-9]", first) or re.match("0[0-9]", last) or (between == "-" and _CODE_START.search(before)):
+            return None  # 2023-0213 and CVE-2027-1234 are codes.
     elif len(pieces) != 3:
         return None
     affixes = _affixes(tuple(pieces[::2]), tuple(re.findall("[A-Z]+", text)), language, is_price)

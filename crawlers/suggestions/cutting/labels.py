@@ -1,31 +1,37 @@
 """Splits texts at their labels, as in `Place: Town Hall`."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from crawlers.column_types import type_meant_by
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.formats.data.roles import word_set
-from crawlers.suggestions.cutting.masks import MASKS
+from crawlers.suggestions.cutting.masks import MASKS, OTHER
 from crawlers.suggestions.cutting.pieces import (
     BEFORE,
     FEW,
     FEWEST_TEXTS,
     HALF,
+    LONGEST_LINE,
     MOST,
     NEARLY_ALL,
     SOME,
     Piece,
     Span,
     Split,
+    is_prose,
+    share_with,
     trimmed,
+    typical_length,
 )
 
 LONGEST_LABEL = 40
 MOST_LABEL_WORDS = 5
 MOST_LABELS = 30
-QUALIFIERS = word_set("start end opening closing first last")
+QUALIFIERS = word_set("start end opening closing first last minimum maximum min max")
 
 _COLON = re.compile(r" ?(?::(?!//)(?:(?<!\d:)|(?!\d))|：)\s*|(?<=\w)=(?=\S)")
 # A label begins after one of these at the latest.
@@ -37,6 +43,8 @@ _BARE_LABEL = re.compile(
     r"|([\u23f0\U0001f300-\U0001faff])\ufe0f? ?",
     re.MULTILINE,
 )
+_ADDRESS = re.compile(OTHER)
+_CLOSED_ASIDE = re.compile(r"[^()\n]*\)(?<!\d\))")
 _WORD_START = re.compile(r"(?<!\S)[^\W\d_]")
 
 
@@ -63,6 +71,8 @@ def split_at_labels(texts: Sequence[str]) -> Split | None:
         labels = _recurring_labels(finder, texts, NEARLY_ALL)
         if len(labels) < 2 or len(texts) < FEWEST_TEXTS:
             return None
+    if is_prose(texts):
+        labels = _labels_of_values(finder, texts, labels)
     found = [list(_labels_in(finder, text, labels)) for text in texts]
     labelled = sum(map(bool, found))
     least = SOME if len(labels) > 1 and labelled >= FEWEST_TEXTS else HALF
@@ -84,6 +94,31 @@ def _recurring_labels(finder: Finder, texts: Sequence[str], share: float) -> set
     if finder is _before_colons and sum(count >= MOST * len(texts) for _, count in commonest) > 1:
         share = FEW
     return {words for words, count in commonest if count >= max(2, share * len(texts))}
+
+
+def _labels_of_values(finder: Finder, texts: Sequence[str], labels: set[str]) -> set[str]:
+    """Prose has colons too: before what someone says, over a section, and in the links and adverts at its foot."""
+    following = defaultdict(list)
+    for text in texts:
+        found = list(_labels_in(finder, text, labels))
+        for label, limit in zip(found, [*(label.start for label in found), len(text)][1:], strict=True):
+            is_in_sentence = label.words[0].islower() and not label.stands_apart
+            value = text[label.value_start : limit].partition("\n")[0]
+            is_one_line = f"{text}\n".startswith("\n", label.value_start + len(value))
+            has_only_that = is_one_line and limit - label.value_start <= len(value) + 1
+            is_heading = text[label.value_start - 1] == "\n" and not has_only_that
+            if _is_usual(label.words) or not (is_in_sentence or is_heading):
+                following[label.words].append(value)
+    kept = {words: values for words, values in following.items() if len(values) >= max(2, FEW * len(texts))}
+    for values in kept.values():
+        is_short = typical_length(values) <= LONGEST_LINE
+        if is_short and len(set(values)) > 1 and share_with(_ADDRESS, values) < HALF:
+            return set(kept)
+    return set()
+
+
+def _is_usual(label: str) -> bool:
+    return any(meaning in PLACE_MEANINGS or type_meant_by(meaning) for meaning in meanings_of(label))
 
 
 def _likeliest(possible: list[_Label], counts: Counter[str]) -> str:
@@ -146,7 +181,10 @@ def _labelled_pieces(finder: Finder, pieces: dict[str, Piece], text: str) -> dic
     for label, limit in zip(labels, starts[1:], strict=True):
         piece = pieces[label.words]
         end = label.value_start + len(text[label.value_start : limit].partition("\n")[0])
-        _, stop = trimmed(text, label.value_start, end)
+        aside = _CLOSED_ASIDE.match(text, label.value_start, end)
+        _, stop = trimmed(text, label.value_start, aside.end() - 1 if aside else end)
+        if aside:
+            end = aside.end()
         spans.setdefault(piece, (label.value_start, stop))
         follows = 2 * len(pieces) if limit == len(text) else piece.order
         spans.setdefault(Piece(follows + 1), trimmed(text, end, limit))

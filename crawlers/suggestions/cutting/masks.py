@@ -21,6 +21,8 @@ MASKS = DATE + TIME + PRICE + OTHER
 SEARCHED_LENGTH = 300
 # The share of a column's texts that must seem to have a date for its language to be looked for.
 DATED_SHARE = 0.5
+# A range that only a smaller share of the texts have is one value, as the single dates beside it are.
+MOST_RANGES = 0.7
 
 _BY_TYPE = {"date": DATE, "time": TIME, "price": PRICE}
 _DIGIT = re.compile(r"\d")
@@ -48,7 +50,12 @@ _FURTHER_VALUES = (
     (_PRICE_BEFORE_NUMBER, PRICE),
 )
 _GLUED_NUMBER = re.compile(r"-\d{3}")
-_WORD_IN_RANGE = re.compile(r" [^\W\d_]{1,7}(?= )")
+_WORD_IN_RANGE = re.compile(r"(?<= )[^\W\d_]{1,7}(?= )")
+_DASH_IN_RANGE = re.compile(r"[-–—~〜]")
+_MOMENT = re.compile(f"{DATE}+|{TIME}+")
+_NUMBER = re.compile(r"\d+")
+# Two digits after a day and its month are the year if nothing follows that they could count.
+_SHORT_YEAR = re.compile(rf"{DATE}+ \d\d(?=\Z|[)\]\n]| [-–|] )")
 # A moment with seconds is a machine's, and is one value.
 _TIMESTAMP = re.compile(rf"{DATE}+[ T,]{{1,2}}({TIME}+)")
 _SECONDS = re.compile(r"\d\d?:\d\d:\d\d")
@@ -59,13 +66,23 @@ ASIDE = re.compile(
 )
 
 
-def mask_for(texts: Sequence[str], language: str | None) -> Callable[[str], str]:
-    """Give the function that masks the texts of a column, from a spread of them."""
+def mask_for(texts: Sequence[str], language: str | None, parts_ranges: bool) -> Callable[[str], str]:
+    """Give the function that masks the texts of a column, from a spread of them.
+
+    With `parts_ranges`, "10:00 - 12:00" is two values if most texts have such a range.
+    """
     language = _language_of_dates(texts, language)
-    with_prices = cache(partial(_mask_values, language=language, with_prices=True))
-    if any(PRICE in with_prices(text) for text in texts):
-        return with_prices
-    return cache(partial(_mask_values, language=language, with_prices=False))
+    mask = cache(partial(_mask_values, language=language, with_prices=True))
+    if not any(PRICE in mask(text) for text in texts):
+        mask = cache(partial(_mask_values, language=language, with_prices=False))
+
+    @cache
+    def parted(text: str) -> str:
+        return _with_parted_ranges(text, mask(text), _DASH_IN_RANGE, language)
+
+    if parts_ranges and sum(parted(text) != mask(text) for text in texts) >= MOST_RANGES * len(texts):
+        return parted
+    return mask
 
 
 def _language_of_dates(texts: Sequence[str], declared: str | None) -> str | None:
@@ -93,6 +110,11 @@ def _mask_values(text: str, language: str | None, with_prices: bool) -> str:
     for match in _TIMESTAMP.finditer(masked):
         if _SECONDS.match(text, match.start(1)):
             masked = _covered(masked, *match.span(), DATE)
+    for match in _SHORT_YEAR.finditer(masked):
+        if fits(text[slice(*match.span())], "date", language):
+            masked = _covered(masked, *match.span(), DATE)
+    # "From 10:00 to 12:00" states two things.
+    masked = _with_parted_ranges(text, masked, _WORD_IN_RANGE, language)
     if masked.strip(MASKS) and not (DATE in masked and TIME in masked):
         return _as_one_value(text, language) or masked
     return masked
@@ -104,7 +126,6 @@ def mask_asides(text: str) -> str:
 
 
 def _with_found_values(text: str, language: str | None, with_prices: bool) -> str:
-    """A sentence with "from 10:00 to 12:00" states two things, so the word between them stays."""
     masked = text
     for start, end, type in find_values(_END_OF_VALUE.sub("\n", text), language, with_prices):
         if _GLUED_NUMBER.match(text, end):
@@ -112,13 +133,23 @@ def _with_found_values(text: str, language: str | None, with_prices: bool) -> st
         if type == "price":
             start, end = _without_neighbour(text, start, end, language)
         masked = _covered(masked, start, end, _BY_TYPE[type])
-        for word in _WORD_IN_RANGE.finditer(text, start, end):
-            ends = (text[start : word.start()], text[word.end() + 1 : end])
-            if all(_is_moment(own, type, language) for own in ends):
-                masked = f"{masked[: word.start()]}{word.group()} {masked[word.end() + 1 :]}"
     for match in _MONTH_AND_YEAR.finditer(masked):
         if _is_moment(f"1 {match['before'] or match['after']} 2000", "date", language):
             masked = _covered(masked, *match.span(), DATE)
+    return masked
+
+
+def _with_parted_ranges(text: str, masked: str, between: re.Pattern[str], language: str | None) -> str:
+    """Show what stands between a range's ends if each is whole. The first of "3 May to 5 June 2027" lacks its year."""
+    for moment in _MOMENT.finditer(masked):
+        type = "date" if DATE in moment.group() else "time"
+        for link in between.finditer(text, *moment.span()):
+            ends = (text[moment.start() : link.start()].rstrip(), text[link.end() : moment.end()].lstrip())
+            are_alike = type == "time" or len({len(_NUMBER.findall(own)) for own in ends}) == 1
+            if are_alike and all(_is_moment(own, type, language) for own in ends):
+                start = moment.start() + len(ends[0])
+                end = moment.end() - len(ends[1])
+                masked = masked[:start] + text[start:end] + masked[end:]
     return masked
 
 

@@ -39,6 +39,7 @@ _CODES = (
     re.compile(r"(?:(?<!\S)(?:#|№ ?)|\A(?:N[or]|Ep|Vol)\. ?)(?P<value>\d[\w-]*)"),
     re.compile(rf"\A(?P<value>\d{{1,3}})[.)](?= {_TITLE})"),
     re.compile(rf"\A(?P<value>{_CODE}(?:, {_CODE})*)(?=,? (?:{_TITLE}|\S+ \S+ {_TITLE}))"),
+    re.compile(r"\A(?P<value>[A-Z]{2,}-\d[\d-]*)(?= [^\W\d_])"),
     re.compile(r"\A(?P<value>\d\d?[./]\d\d?\.?|[A-Z]{1,3}\d+[A-Z]?)(?= [^\W\d_a-z])"),
     re.compile(
         rf"(?<=[^\W\d_]\S)(?<! [a-z]{{2}})(?<! [a-z]{{3}}),? (?=\S+-)(?!\d{{4,5}}-\d{{2,4}}\Z)(?P<value>{_CODE})\Z"

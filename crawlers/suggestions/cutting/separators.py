@@ -62,7 +62,7 @@ _SIGNS = (
     Separator(re.compile(_DASH), SOME, MOST),
     Separator(re.compile(r" @ ?|＠"), SOME, HALF, "at"),
 )
-_COLON = Separator(re.compile(r" ?: |："), HALF, NEARLY_ALL)
+_COLON = Separator(re.compile(r" ?: | :(?=[^\W\d])|："), HALF, NEARLY_ALL)
 # Editors type one for the other.
 _COLON_OR_DASH = Separator(re.compile(f"{_COLON.pattern.pattern}|{_DASH}"), NEARLY_ALL, NEARLY_ALL)
 # These are as often part of a name or a sentence.

@@ -1,17 +1,20 @@
 """Tries the ways of splitting on a column, and again on each of its pieces."""
 
+import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
+from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import word_set
-from crawlers.formats.limits import spread
 from crawlers.suggestions.cutting import anchors, labels, lines, numbers, separators, words
-from crawlers.suggestions.cutting.masks import mask_for
+from crawlers.suggestions.cutting.masks import TIME, mask_for
 from crawlers.suggestions.cutting.pieces import (
     FEW,
+    HALF,
     MOST,
     NEARLY_ALL,
     SHORT_PIECE,
@@ -32,10 +35,13 @@ FEW_COLUMNS = 2
 WRITTEN_PARTS = word_set("title summary content description")
 
 # Not the dot of "16.01.", "L.L.C." or "Corp.".
-_FULL_STOP = re.compile(r"(?<=[^\s.])(?<!\.\w)(?<!\.\d\d)(?<!Inc|Ltd)(?<!Corp)\.\Z")
+_FULL_STOP = re.compile(r"(?<=[^\s.])(?<!\.\w)(?<!\.\d\d)(?<!Inc|Ltd)(?<!Corp) ?\.\Z")
 _TOWN_AND_DISTRICT = re.compile(r"\A[^\W\d]+ [-–] [^\W\d]+(?: [^\W\d]+)?\Z")
+# A podcast's chapters look like a template, but are each row's own list.
+_CHAPTERS = re.compile(rf"(?:\n\W?(?:{TIME}|\d\d?:\d\d).*){{3}}")
 _SURE_ENDING = re.compile(r"(?<=[^\W\d_]{5})\.\Z|(?<=[:.]\d\d) (?:Uhr|uur)\Z")
 
+_Item = TypeVar("_Item")
 Splitter = Callable[[Sequence[str]], Split | None]
 
 # The surest first.
@@ -63,10 +69,8 @@ FURTHER_SPLITTERS: tuple[Splitter, ...] = (
 )
 # These are trusted even if few of a cell's texts have what they find.
 SURE_SPLITTERS = (labels.split_at_labels, anchors.split_at_value)
-# Under a label of these words, a date and a time are two things. "Updated" or "Deadline" is one.
-WHEN_WORDS = word_set("""when date dates time and day wann datum termin zeit uhrzeit und wanneer tijd en quand heure et
-    cuándo fecha hora y quando data ora e när tid kiedy когда дата 日時 start starts end ends from to until begin beginn
-    ende von bis début fin de inicio""")
+# Under a label that means this, a date and a time are two things. "Updated" or "Deadline" is one.
+WHEN = ("date", "time", "end date", "end time")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,14 +101,19 @@ def cut_columns(table: Table) -> Table:
     document = table.document
     is_feed = document.page is None and not document.list_path
     has_few_columns = sum(len(set(column.texts)) > 1 for column in table.columns) <= FEW_COLUMNS
+    has_summary = is_feed and any(column.markup_names == ("summary",) for column in table.columns)
     columns = []
     for column in table.columns:
         is_eager = not WRITTEN_PARTS.isdisjoint(column.markup_names) if is_feed else has_few_columns
-        columns += _cut_column(column, document.language, is_eager)
+        pieces = _cut_column(column, document.language, is_eager, parts_ranges=is_feed)
+        if has_summary and column.markup_names == ("content",):
+            # It tells the summary's story again at length, so only what it labels is new.
+            pieces = [piece for piece in pieces if piece.label] or [column]
+        columns += pieces
     return replace(table, columns=columns)
 
 
-def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Column]:
+def _cut_column(column: Column, language: str | None, is_eager: bool, parts_ranges: bool) -> list[Column]:
     has_pieces = any(cell.further or len(cell.text) != cell.end - cell.start for cell in column.cells.values())
     stretches = {
         number: Stretch(cell, 0, len(cell.text))
@@ -112,11 +121,11 @@ def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Co
         if len(cell.text) <= LONGEST_TEXT
     }
     is_articles = len(stretches) <= MOST * len(column.cells)
-    is_place = not is_eager and share_with(_TOWN_AND_DISTRICT, spread(column.texts, JUDGED_TEXTS)) >= MOST
+    is_place = not is_eager and share_with(_TOWN_AND_DISTRICT, _some(column.texts)) >= MOST
     if is_place or column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
     texts = list(dict.fromkeys(stretch.text for stretch in stretches.values()))
-    cutter = Cutter(mask_for(spread(texts, JUDGED_TEXTS), language), is_eager)
+    cutter = Cutter(mask_for(_some(texts), language, parts_ranges), is_eager)
     pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
     if [own for _, own in pieces] in ([], [stretches]):
         return [column]
@@ -162,6 +171,8 @@ class Cutter:
         # Rows that repeat a whole cell are no further evidence of a template.
         distinct = {stretch.cell.text: stretch for stretch in stretches.values()}
         texts = self._spread(distinct.values())
+        if share_with(_CHAPTERS, texts) >= HALF:
+            splitters = [splitter for splitter in splitters if splitter is labels.split_at_labels]
         for splitter in splitters:
             split = splitter(texts)
             if split and self._is_worth(split, self._spread(stretches.values()), splitter in SURE_SPLITTERS):
@@ -180,22 +191,29 @@ class Cutter:
             return ()
         if not piece.is_named:
             return SPLITTERS + FURTHER_SPLITTERS if self.is_eager else SPLITTERS
-        if WHEN_WORDS.issuperset(words_of(piece.label)):
+        is_picture = not words_of(piece.label)
+        if is_picture or any(meaning in WHEN for meaning in meanings_of(piece.label)[:1]):
             return (anchors.split_at_value, separators.split_at_constant_sign)
         if self.is_eager:
             return (separators.split_at_constant_sign, numbers.split_at_count_in_text)
         return ()
 
     def _spread(self, stretches: Iterable[Stretch]) -> list[str]:
-        return [self._masked(stretch) for stretch in spread(list(stretches), JUDGED_TEXTS)]
+        return [self._masked(stretch) for stretch in _some(list(stretches))]
 
     def _masked(self, stretch: Stretch) -> str:
         return self.mask(stretch.cell.text)[stretch.start : stretch.end]
 
 
+def _some(items: list[_Item]) -> list[_Item]:
+    """Give the items to judge by. At even steps, they could all be the Tuesdays of a weekly programme."""
+    places = random.Random(0).sample(range(len(items)), min(len(items), JUDGED_TEXTS))
+    return [items[place] for place in sorted(places)]
+
+
 def _without_ending(piece: Piece, stretches: Stretches) -> Stretches:
     """Leave out the word for "o'clock", or the full stop with which the template ends a short value."""
-    texts = [stretch.text for stretch in spread(list(stretches.values()), JUDGED_TEXTS)]
+    texts = [stretch.text for stretch in _some(list(stretches.values()))]
     if typical_length(texts) > SHORT_PIECE:
         return stretches
     ending = _SURE_ENDING

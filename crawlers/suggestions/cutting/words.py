@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from crawlers.formats.data.roles import word_set
 from crawlers.suggestions.cutting.anchors import Anchor, after_label, constant_words, split_around
-from crawlers.suggestions.cutting.masks import mask_asides
+from crawlers.suggestions.cutting.masks import PRICE, mask_asides
 from crawlers.suggestions.cutting.pieces import (
     AFTER,
     FEWEST_TEXTS,
@@ -120,7 +120,7 @@ def split_at_common_word(texts: Sequence[str]) -> Split | None:
         return None
     start = re.escape(" ".join(words))
     is_code = any(len(word) > 1 and word.isupper() for word in words)
-    is_amount = share_with(re.compile(rf"\A{start} [-+]?\d[\d.,]* ?[^\s\dA-Z]"), texts) >= NEARLY_ALL
+    is_amount = share_with(re.compile(rf"\A{start} (?:{PRICE}|[-+]?\d[\d.,]* ?[^\s\dA-Z])"), texts) >= NEARLY_ALL
     is_number = share_with(re.compile(rf"\A{start} \d"), texts) >= NEARLY_ALL
     is_varied = len(set(texts)) >= max(MANY_TEXTS, MOST * len(texts))
     if is_amount or (is_varied and not is_code and (is_number or not words[-1].islower())):
@@ -129,7 +129,9 @@ def split_at_common_word(texts: Sequence[str]) -> Split | None:
 
 
 def _constant_start(texts: Sequence[str]) -> list[str]:
-    if len(set(texts)) < FEWEST_TEXTS or is_prose(texts):
+    # Different prices look the same once they are hidden.
+    different = max(len(set(texts)), sum(PRICE in text for text in texts))
+    if different < FEWEST_TEXTS or is_prose(texts):
         return []
     return constant_words([text.split(" ") for text in texts])
 

@@ -1,5 +1,6 @@
 """Leaves out the columns that nobody wants: constants, buttons, counters, and those that repeat another."""
 
+import re
 from collections.abc import Sequence
 from itertools import starmap
 
@@ -24,7 +25,8 @@ MOST_COLUMNS = 80
 
 _CONTROL_WORDS = word_set("btn button cta share sharing social readmore more toggle")
 _COUNTER_WORDS = word_set("comments likes views shares")
-_TECHNICAL_WORDS = _COUNTER_WORDS | word_set("comment statistics rating width height length explicit guid rss")
+_TECHNICAL_WORDS = _COUNTER_WORDS | word_set("comment statistics rating width height length explicit guid rss orig")
+_MEDIA_TYPE = re.compile(r"(?:image|audio|video|application|text)/")
 
 
 def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
@@ -52,7 +54,7 @@ def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
 
 
 def _is_clutter(clues: Clues) -> bool:
-    if not clues.mostly(lambda text: any(map(str.isalnum, text))):
+    if not clues.mostly(lambda text: any(map(str.isalnum, text))) and clues.meaning != "rating":
         return True
     if clues.length == 1 and clues.type == "text" and clues.texts[0].isascii() and not clues.caption:
         return True
@@ -64,7 +66,7 @@ def _is_clutter(clues: Clues) -> bool:
         return True
     if clues.is_extra_part and (clues.meaning in ("number", "rating", "title") or _has_class(clues, _TECHNICAL_WORDS)):
         return True
-    if clues.type == "link" and clues.is_extra_part and _is_known_address(clues):
+    if clues.is_extra_part and (clues.mostly(_MEDIA_TYPE.match) or (clues.type == "link" and _is_known_address(clues))):
         return True
     return clues.is_constant and not _may_change(clues)
 
@@ -127,7 +129,9 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
         column = clues.column
         standing = (bool(column.own_field), not column.is_spare, not clues.is_shared, round(clues.fullness, 1))
         is_title = clues.meaning == "title" or bool(clues.heading_level)
-        return *standing, is_title, not clues.mostly(_is_cut_short), column.is_whole, bool(clues.caption or clues.unit)
+        # "Magnitude" says more than "M".
+        name_length = min(len(clues.caption or clues.unit), 2)
+        return *standing, is_title, not clues.mostly(_is_cut_short), column.is_whole, name_length
 
     def repeats(clues: Clues, other: Clues) -> bool:
         # An end may be the same as its start today.

@@ -20,6 +20,7 @@ from crawlers.suggestions.naming.wording import is_action, is_name
 from crawlers.suggestions.tables import Field, FieldNames, Table
 
 MOST_FIELDS = 12
+SENTENCE_SPACES = 3
 
 # The fields that come first, and those that come last. Others stand between them, in the source's order.
 _FIRST = (
@@ -106,7 +107,11 @@ def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[
         yield "location" if meaning == "room" and not has_location else meaning
     yield clues.column.own_field
     # A piece of a cell has the heading of the whole, which may be about another piece.
-    is_about_it = clues.stated_meaning or clues.is_extra_part or not meanings_of(clues.caption)
+    has_own_label = clues.is_extra_part or (clues.is_piece and clues.column.label)
+    is_about_it = clues.stated_meaning or has_own_label or not meanings_of(clues.caption)
+    # Of a sentence's words, as in "an earthquake occurred with magnitude 3", the last says what the value is.
+    if clues.is_piece and caption.islower() and caption.count(" ") >= SENTENCE_SPACES:
+        caption = caption.rpartition(" ")[2]
     if clues.type == "link":
         yield _link_caption(clues)
     elif is_about_it and is_name(clues.caption):

@@ -52,14 +52,19 @@ def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, s
     """Give the meaning of each column, in their order. At most one has each of the main meanings.
 
     With `splits_moments`, a date that has the only time of day in it becomes two columns.
+    One that was cut from a text always does.
     """
     meanings = {clues: clues.meaning for clues in columns}
     _find_ends(meanings)
     time = _main_moment(meanings, _TIMES)
     date = _main_moment(meanings, _DATES, has_time=bool(time))
     title = _title([clues for clues in columns if clues not in (date, time)])
-    if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
-        date = None
+    if date and meanings[date] in ("published", "updated"):
+        if time and time.is_piece and time.caption and not time.stated_meaning:
+            # A time such as that of "Sunset" does not go with the day of publishing.
+            time = None
+        if _has_dates_in_texts(columns):
+            date = None
     for clues in columns:
         if meanings[clues] == "title" and clues.apparent_meaning and not clues.caption:
             meanings[clues] = clues.apparent_meaning
@@ -74,7 +79,7 @@ def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, s
     for meaning, main in zip(MAIN, (title, date, time), strict=True):
         if main:
             meanings[main] = meaning
-    if splits_moments and date and date.meaning == "date" and not time:
+    if date and not time and (date.is_piece or (splits_moments and date.meaning == "date")):
         for part in as_date_and_time(date):
             meanings.pop(date, None)
             meanings[part] = part.type
@@ -203,6 +208,8 @@ def _find_unnamed_place(title: Clues, meanings: dict[Clues, str]) -> None:
     names = [clues for clues in unnamed if clues is not title and clues.is_words and clues.mostly(is_proper_name)]
     names = [clues for clues in names if clues.fullness > MOST and not clues.is_shared]
     # A title such as "date - act - hall" ends with the place, also on a tour that never comes back.
-    likely = [clues for clues in names if clues.variety <= RECURRING or clues.cells[0].part == "title"]
+    first = title.cells[0]
+    ending = [clues for clues in names if clues.cells[0].part == "title" and clues.cells[0].start > first.start]
+    likely = [clues for clues in names if clues.variety <= RECURRING or clues in ending]
     if len(likely) == 1 and not (likely[0].is_on_page and name_in_markup(likely[0].markup_names)):
         meanings[likely[0]] = "location"

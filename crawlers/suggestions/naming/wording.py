@@ -49,7 +49,8 @@ _FORMS = {
     "phone": r"^(?:\+\d[\d ()/.-]{8,18}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4})$",
     "image": r"^https?://\S+\.(?:avif|gif|jpe?g|png|webp)\b",
     "audio": r"^https?://\S+\.(?:mp3|m4a|ogg)\b",
-    "coordinates": r"^-?\d+\.\d{3,},? -?\d+\.\d{3,}$",
+    "rating": r"^★[★☆½]*$",
+    "coordinates": r"^-?\d+\.\d{3,}(?:,| |, )-?\d+\.\d{3,}$",
 }
 _PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
 

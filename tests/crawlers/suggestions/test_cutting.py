@@ -22,6 +22,7 @@ BLOCKS = [block.splitlines() for block in Path(__file__).with_name("templates.tx
 COLUMNS = {name.removeprefix("# "): [line.replace("⏎", "\n") for line in lines] for name, *lines in BLOCKS}
 FEED = crawlers.read(b"<rss><channel></channel></rss>", url="https://example.org/")
 PAGE = crawlers.read(b"<html><body><p>Agenda</p></body></html>", url="https://example.org/")
+PLACES = ["North Sea", "Mull", "Irish Sea", "Islay"]
 
 
 def plain(texts):
@@ -162,6 +163,56 @@ def test_a_feeds_template_gives_named_fields():
         "Quiz Night",
     ]
     assert list(records[0].values()) == ["Blue Hour", "Sat 16 Jan", "20:30", "The Forge", "£12"]
+
+
+def test_a_moment_cut_from_a_title_gives_a_date_and_a_time():
+    records = suggested((f"1{day}/05/2027 07:4{day}:12 - {place}", "") for day, place in enumerate(PLACES, 3))
+    assert records[0] == {"title": "North Sea", "date": "13/05/2027", "time": "07:43:12"}
+
+
+@pytest.mark.parametrize(
+    ("summary", "name", "type"),
+    [
+        ("Wind: 1{}mph", "wind", "number"),
+        ("Advisory: CVE-2027-2992{}", "advisory", "text"),
+        ("Sunset: 19:1{}", "sunset", "time"),
+        ("Sailing time: after {place}", "sailing time", "text"),
+        ("A quake was felt with magnitude 2.{}", "magnitude", "number"),
+    ],
+)
+def test_a_value_has_the_name_that_the_text_gives_it_and_no_far_fetched_type(summary, name, type):
+    items = "".join(
+        f"<item><title>{place}</title><description>{summary.format(number, place=place)}</description>"
+        f"<pubDate>1{number} May 2026 10:00 GMT</pubDate></item>"
+        for number, place in enumerate(PLACES, 2)
+    )
+    document = crawlers.read(f"<rss><channel>{items}</channel></rss>".encode(), url="https://example.org/")
+    assert crawlers.suggest(document).types[name] == type
+
+
+def test_a_question_about_a_lesser_field_does_not_hold_the_rows():
+    summary = "Date: 1{0} May 2027<br>Time: 19:00<br>Booking closes: 0{0}/04/2027"
+    records = suggested((place, summary.format(number)) for number, place in enumerate(PLACES, 5))
+    assert len(records) == len(PLACES)
+
+
+def test_stars_are_a_rating():
+    assert suggested((f"{place} - {'★' * stars}", "") for stars, place in enumerate(PLACES, 1))[1]["rating"] == "★★"
+
+
+def test_a_story_beside_its_summary_is_cut_only_at_labels():
+    rows = [Row({"summary": place, "content": f"{place} - {place[::-1]}"}) for place in PLACES]
+    assert len(cut_columns(*feed_tables(replace(FEED, rows=rows))).columns) == 2
+
+
+def test_rows_that_repeat_in_turn_are_all_judged():
+    names = ["Jazz Night", "Quiz"] * 45
+    texts = [f"{name} {chr(97 + number % 26)}{chr(97 + number // 26)}" for number, name in enumerate(names)]
+    assert cut_feed(texts)[0].texts == texts
+
+
+def test_a_sheet_that_has_only_its_headings_has_no_list():
+    assert crawlers.suggest(crawlers.read(b"Event,Date,Venue\n", url="https://example.org/a.csv")) is None
 
 
 def test_a_feed_of_headlines_keeps_them_whole():
