@@ -13,6 +13,8 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
 _NUMBER = re.compile(r"\d+")
 _END = attrgetter("end")
 _Derived = TypeVar("_Derived")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from crawlers.formats import Page
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.pages.groups import MOST_DIGITS_IN_TITLE, is_day
 from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout
@@ -20,7 +21,7 @@ LIST_COST = 0.5
 # A value is printed once for a run of rows if there are this many such runs.
 LEAST_CARRYING_RUNS = 2
 
-_NAMING_TAGS = frozenset(("a", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "strong"))
+_NAMING_TAGS = HEADING_TAGS | {"a", "dt", "strong"}
 _GROUPING_TAGS = frozenset(("dt", "th"))
 
 

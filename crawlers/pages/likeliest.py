@@ -24,7 +24,7 @@ MARGIN_FACTOR = 0.1
 MENU_FACTOR = 0.1
 PROSE_FACTOR = 0.5
 
-_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
+MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
 _PROSE_TAGS = frozenset(("p", "br", "h1", "h2", "h3", "h4", "span", "option", "td"))
 
 
@@ -56,7 +56,7 @@ def _group_alike(page: Page) -> dict[tuple[int, bool], list[Element]]:
                 step = (parent_way, child.tag, min(child.classes, default=""), child.column)
                 way = way_numbers.setdefault(step, len(way_numbers))
                 groups[way, is_in_margin].append(child)
-                waiting.append((child, way, is_in_margin or child.tag in _MARGIN_TAGS))
+                waiting.append((child, way, is_in_margin or child.tag in MARGIN_TAGS))
     return groups
 
 

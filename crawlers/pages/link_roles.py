@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import islice
 
 from crawlers.formats import Element, Page
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.pages.cells import Spot
 from crawlers.pages.markup import length_of
 
 LONGEST_PROMPT = 40
 _NEAR_LEVELS = 3
 
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _TITLE_NAME = re.compile(r"(?<!sub)(?<!sub-)(?<!unter)(?:title|titel|titre|titulo|titolo|headline)")
 _GROUP = (
     r"tags?|categor(?:y|ies|ia|ias|ie)|kategori\w*|rubri\w+|topics?|themen|thema|genres?|etiquetas?"
@@ -117,7 +117,7 @@ class RowRoles:
 
     def _is_in_heading(self, spot: Spot) -> bool:
         for element in islice(self._page.around(spot.start, spot.end).ancestors(), _NEAR_LEVELS + 1):
-            if element.tag in _HEADINGS:
+            if element.tag in HEADING_TAGS:
                 return True
             if length_of(element) >= length_of(self._row):
                 return False

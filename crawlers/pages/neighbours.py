@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from crawlers.formats import Element, Page
 from crawlers.formats.limits import spread
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import ListRule, Siblings
 from crawlers.pages.markup import Kind, are_akin, has_text, kind_of, language_of, length_of
@@ -39,7 +40,7 @@ LONGEST_MENU_LINK = 16
 # Links to this many places, and nothing else, are a menu however long their texts are.
 MENU_ADDRESSES = 3
 
-HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "th", "caption", "legend", "summary"))
+CAPTION_TAGS = HEADING_TAGS | {"th", "caption", "legend", "summary"}
 _CONTROL_TAGS = frozenset(("nav", "thead", "tfoot", "caption", "select", "button"))
 _PAGER_CLASS = re.compile(r"pagina|pager|paging|page-?(nav|numbers|links)|(load|show)-?more", re.IGNORECASE)
 _HEADING_CLASS = re.compile(r"(?:^|[-_])(?:head|header|heading|day|week|month|divider|separator)(?:$|[-_])")
@@ -192,12 +193,12 @@ def is_card(row: Element) -> bool:
     """Tell whether it is one element that holds a heading, a link or a picture."""
     if len(row.children) != 1:
         return False
-    return any(element.tag in HEADING_TAGS or element.tag in ("a", "img") for element in row.descendants())
+    return any(element.tag in CAPTION_TAGS or element.tag in ("a", "img") for element in row.descendants())
 
 
 def _is_heading(row: Element) -> bool:
     whole = (element for element in row.descendants() if element.start == row.start and element.end == row.end)
-    return any(element.tag in HEADING_TAGS or any(map(_HEADING_CLASS.search, element.classes)) for element in whole)
+    return any(element.tag in CAPTION_TAGS or any(map(_HEADING_CLASS.search, element.classes)) for element in whole)
 
 
 def _is_pager(element: Element) -> bool:

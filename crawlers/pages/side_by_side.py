@@ -6,7 +6,7 @@ from itertools import islice
 from crawlers.formats import Element, Page
 from crawlers.pages.markup import has_text, language_of, own_children
 from crawlers.patterns.marks import Mark
-from crawlers.visible.struck import value_kinds
+from crawlers.visible.struck import value_types_in
 
 COMPARED_RECORDS = 12
 LEAST_RECORDS = 3
@@ -43,7 +43,7 @@ def table_of(cell: Element) -> Element:
 def types_in(page: Page, cell: Element) -> list[frozenset[str]]:
     """Give the types of the values in each of a cell's first lines."""
     lines = page.text_of(cell).split("\n", COMPARED_LINES)[:COMPARED_LINES]
-    return [value_kinds(line, language_of(page)) for line in lines]
+    return [value_types_in(line, language_of(page)) for line in lines]
 
 
 def _lines_of(table: Element) -> Iterator[Element]:

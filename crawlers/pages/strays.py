@@ -14,12 +14,12 @@ from crawlers.pages.columns import Columns
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import ListRule, Siblings, containers_of, row_of
 from crawlers.pages.markup import ROW_TAG, has_text, kind_of, own_children
-from crawlers.pages.neighbours import HEADING_TAGS, MANY_PIECES, USUAL_COUNT, Neighbours, count_pieces, is_card
+from crawlers.pages.neighbours import CAPTION_TAGS, MANY_PIECES, USUAL_COUNT, Neighbours, count_pieces, is_card
 
 # How many signs of a record of its own the end of a run must show to be cut off.
 LEAST_SIGNS = 2
 
-_OPENING_TAGS = HEADING_TAGS | {"dt"}
+_OPENING_TAGS = CAPTION_TAGS | {"dt"}
 _LOOSE_TAGS = _OPENING_TAGS | {"p", "dd", "span", "time"}
 
 

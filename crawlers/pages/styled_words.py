@@ -6,10 +6,11 @@ from itertools import islice
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, kind_of, language_of
 from crawlers.values import fits
-from crawlers.visible.struck import NUMBER, value_kinds
+from crawlers.visible.struck import NUMBER, value_types_in
 
 LONGEST_BADGE = 40
 LONGEST_ACRONYM = 5
@@ -116,7 +117,7 @@ def _reads_as_words(page: Page, before: str, text: str, after: str) -> bool:
         return False
     if text.isupper() and len(text) > LONGEST_ACRONYM and not (before + after).isupper():
         return False
-    return not any(value_kinds(piece, language_of(page)) - {NUMBER} for piece in (before, text, after))
+    return not any(value_types_in(piece, language_of(page)) - {NUMBER} for piece in (before, text, after))
 
 
 def is_badge(page: Page, child: Element) -> bool:
@@ -144,13 +145,13 @@ def is_subtitle(child: Element) -> bool:
     parent = child.parent
     if child.tag != "small" or parent is None or child.start == parent.start or child.end < parent.end:
         return False
-    return any(element.tag in ("h1", "h2", "h3", "h4", "h5", "h6") for element in islice(parent.ancestors(), 2))
+    return any(element.tag in HEADING_TAGS for element in islice(parent.ancestors(), 2))
 
 
 def only_styles(element: Element) -> bool:
     """Tell whether it is emphasis within a heading or a link, which another row's may have for one word only."""
     parent = element.parent
-    is_in_title = parent is not None and parent.tag in ("a", "h1", "h2", "h3", "h4", "h5", "h6")
+    is_in_title = parent is not None and parent.tag in ("a", *HEADING_TAGS)
     return element.tag == "ruby" or (is_in_title and element.tag in _STYLING_TAGS)
 
 

@@ -10,7 +10,15 @@ from collections.abc import Collection, Iterator
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.pages.markup import language_of, length_of
-from crawlers.visible.struck import LONGEST_VALUE, NUMBER, PRICE, has_like_value, is_notice, is_one_value, value_kinds
+from crawlers.visible.struck import (
+    LONGEST_VALUE,
+    NUMBER,
+    PRICE,
+    has_like_value,
+    is_notice,
+    is_one_value,
+    value_types_in,
+)
 from crawlers.visible.text import (
     Place,
     Stretch,
@@ -53,7 +61,7 @@ def what_is_read(page: Page, row: Element, mark: Stretch) -> str:
     if start == end or successors(page, row, mark, known=()):
         return STRUCK
     # An old price may have a column of its own.
-    is_price = PRICE in value_kinds(visible_text_of(page, mark), language_of(page))
+    is_price = PRICE in value_types_in(visible_text_of(page, mark), language_of(page))
     if is_price and may_be_outdated(page, row, mark, [mark]):
         return STRUCK
     return CURRENT
@@ -82,7 +90,7 @@ def follows_struck_value(page: Page, row: Element, stretch: Stretch) -> bool:
     between = page.text[struck[-1].end : stretch.start]
     if len(between) > LONGEST_VALUE or any(map(str.isdecimal, between)):
         return False
-    kinds = [value_kinds(visible_text_of(page, one), language_of(page)) for one in (struck[-1], stretch)]
+    kinds = [value_types_in(visible_text_of(page, one), language_of(page)) for one in (struck[-1], stretch)]
     return not kinds[0].isdisjoint(kinds[1])
 
 
@@ -100,7 +108,7 @@ def is_mostly_struck(page: Page, row: Element) -> bool:
     if 2 * sum(map(length_of, struck)) <= length_of(row):
         return False
     lines = [line for element in struck for line in visible_text_of(page, element).split("\n")]
-    return any(not value_kinds(line, language_of(page)) for line in lines) or not has_text_beside(
+    return any(not value_types_in(line, language_of(page)) for line in lines) or not has_text_beside(
         page, row.start, row.end, struck
     )
 
@@ -135,7 +143,7 @@ def successors(page: Page, row: Element, stretch: Stretch, known: Collection[fro
     `known` has the classes of the siblings that a marked row had too, and which therefore replace nothing.
     """
     language = language_of(page)
-    kinds = value_kinds(visible_text_of(page, stretch), language)
+    kinds = value_types_in(visible_text_of(page, stretch), language)
     if not kinds:
         return []
     found = []
@@ -166,7 +174,7 @@ def may_be_outdated(page: Page, row: Element, cell: Stretch, cells: Collection[S
     if not is_struck(page, row, cell):
         return False
     language = language_of(page)
-    kinds = value_kinds(visible_text_of(page, cell), language) - {NUMBER}
+    kinds = value_types_in(visible_text_of(page, cell), language) - {NUMBER}
     taken = [*cells, *_struck_in(page, row.start, row.end), *hidden_in(page, row.start, row.end)]
     position = row.start
     rest = []
@@ -174,7 +182,7 @@ def may_be_outdated(page: Page, row: Element, cell: Stretch, cells: Collection[S
         rest += page.text[position : stretch.start].split("\n")
         position = max(position, stretch.end)
     rest += page.text[position : row.end].split("\n")
-    return any(not kinds.isdisjoint(value_kinds(line, language)) for line in rest)
+    return any(not kinds.isdisjoint(value_types_in(line, language)) for line in rest)
 
 
 def text_with_looks(page: Page, row: Element) -> str:

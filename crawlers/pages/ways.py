@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import column_span
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.pages import unseen
 from crawlers.pages.markup import (
     PathStep,
@@ -29,7 +30,7 @@ _INLINE = frozenset(
     ["a", "b", "big", "del", "em", "font", "i", "ins", "nobr", "s", "small", "span", "strike", "strong", "u"]
 )
 # Tags that say enough by themselves, whatever their classes.
-_TELLING = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "time"])
+_TELLING = HEADING_TAGS | {"a", "td", "th", "time"}
 
 
 @dataclass(frozen=True, slots=True)

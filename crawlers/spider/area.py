@@ -8,11 +8,11 @@ from lxml.html import HtmlElement
 
 from crawlers.addresses import normalised
 from crawlers.errors import FieldmarkError
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.spider.links import anchors, base_of
 
 Area = dict[str, Any]
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Names with long numbers are those of today's stories, or made by a build tool.
 _PASSING = re.compile(r"\d{3}")
 _LEVELS = 4
@@ -83,7 +83,7 @@ def _names(element: HtmlElement) -> list[str]:
 def _heading(part: HtmlElement) -> str:
     """Return the heading that it starts with or follows. One that holds a long link is a story's."""
     for element in (next(part.iterchildren("*"), None), next(part.itersiblings("*", preceding=True), None)):
-        if element is not None and element.tag in _HEADINGS:
+        if element is not None and element.tag in HEADING_TAGS:
             words = element.text_content().casefold().split()
             if len(words) < 4 or element.find(".//a") is None:
                 return " ".join(words)[:100]

@@ -23,7 +23,7 @@ def is_replaced(before: str, struck: str, after: str, language: str | None) -> b
     """Tell whether something in the current text on either side has taken the struck text's place."""
     before = before[-LONGEST_VALUE:]
     after = after[:LONGEST_VALUE]
-    kinds = value_kinds(struck, language)
+    kinds = value_types_in(struck, language)
     if kinds:
         if any(has_like_value(side, kinds, language) for side in (after, before)):
             return True
@@ -38,14 +38,14 @@ def has_like_value(text: str, kinds: frozenset[str], language: str | None) -> bo
     """Tell whether a text has a value of one of these kinds. An amount may come without its currency."""
     if not any(map(str.isdecimal, text)):
         return False
-    own = value_kinds(text, language)
+    own = value_types_in(text, language)
     if NUMBER in kinds or (PRICE in kinds and NUMBER in own):
         return True
     return not kinds.isdisjoint(own)
 
 
 @lru_cache(maxsize=4096)
-def value_kinds(text: str, language: str | None) -> frozenset[str]:
+def value_types_in(text: str, language: str | None) -> frozenset[str]:
     """Give the types of the values in a short text. Bare digits are a number."""
     if len(text) > LONGEST_VALUE or not any(map(str.isdecimal, text)):
         return frozenset()
@@ -56,7 +56,9 @@ def value_kinds(text: str, language: str | None) -> frozenset[str]:
 
 
 def is_one_value(text: str, language: str | None) -> bool:
-    return bool(_FEW_LETTERS.fullmatch(text)) or any(fits(text, kind, language) for kind in value_kinds(text, language))
+    return bool(_FEW_LETTERS.fullmatch(text)) or any(
+        fits(text, kind, language) for kind in value_types_in(text, language)
+    )
 
 
 def is_notice(text: str) -> bool:

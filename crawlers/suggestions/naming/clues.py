@@ -14,6 +14,7 @@ from crawlers.formats import Element
 from crawlers.formats.data.roles import FEWEST_ROWS_FOR_A_CONSTANT
 from crawlers.formats.limits import spread
 from crawlers.formats.links import is_web_address
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.naming.markup_names import telling_names
 from crawlers.suggestions.naming.wording import (
@@ -34,7 +35,6 @@ NEAR_ELEMENTS = 4
 NEAR_TEXT = 30
 TELLING_CLASSES = 2
 
-_HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _LEADING_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)?(?=:| ?\W? ?\d)")
 _MAY_BE_A_MOMENT = re.compile(r"(?=.{3,40}$)(?:\D*(?<!\d)(?:\d\d?|(?:19|20)\d\d)(?!\d))+\D*", re.DOTALL)
 _STATED_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -253,7 +253,7 @@ class Clues:
     @cached_property
     def heading_level(self) -> int:
         """1 to 6 if it stands in a heading, and otherwise 0."""
-        tags = (element.tag for elements in self._elements for element in elements if element.tag in _HEADING_TAGS)
+        tags = (element.tag for elements in self._elements for element in elements if element.tag in HEADING_TAGS)
         return int(self._usual(tags).lstrip("h") or 0)
 
     @cached_property

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from crawlers.formats import Element, Page
 from crawlers.formats.limits import spread
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, TextShape, are_akin, language_of
 from crawlers.pages.signs import signs_of
@@ -50,7 +51,6 @@ _POSTCODE = re.compile(
     r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
 )
 _COLOUR = re.compile(r"\b(?:red|green|blue|yellow|orange|purple|pink|black|white|gr[ae]y)\b")
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 
 @dataclass(slots=True, eq=False)
@@ -210,7 +210,7 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
     differ_in_colour = own_classes & usual_classes and all(map(_COLOUR.search, own_classes ^ usual_classes))
     if have_same_tags and (are_akin(own_classes, usual_classes) or differ_in_colour or own[-1].column is not None):
         return 2
-    return int(all(any(frame and frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind)))
+    return int(all(any(frame and frame[-1].tag in HEADING_TAGS for frame in one.frames) for one in (markup, kind)))
 
 
 def _without_styling(way: Way) -> list[Kind]:

@@ -8,6 +8,7 @@ from itertools import islice, pairwise, takewhile
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
+from crawlers.formats.page import HEADING_TAGS
 from crawlers.pages.lists import row_of_text
 from crawlers.pages.markup import covers, has_text, language_of, without_states
 from crawlers.pages.side_by_side import table_of
@@ -27,7 +28,7 @@ LONGEST_CAPTION = 60
 CAPTION_REACH = 1500
 LONGEST_INTRODUCTION = 120
 
-HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "summary", "legend"))
+GROUP_HEADING_TAGS = HEADING_TAGS | {"caption", "summary", "legend"}
 _HEADING_NAME = re.compile(r"head|title|titel|date|datum", re.IGNORECASE)
 _HEAD_ATTRIBUTES = ("data-label", "data-title", "data-th")
 
@@ -146,11 +147,13 @@ def _are_headings(page: Page, headings: Sequence[tuple[int, Piece]]) -> bool:
     is_dated = any(map(str.isdecimal, texts[0])) and any(
         fits(text, "date", language_of(page)) for text in (texts[0], f"13 {texts[0]}")
     )
-    return is_dated and any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
+    return is_dated and any(frame.tag in GROUP_HEADING_TAGS for frame in _frames_of(headings[0][1]))
 
 
 def _is_marked_up_as_heading(piece: Piece) -> bool:
-    return any(frame.tag in HEADING_TAGS or _HEADING_NAME.search(frame.get("class")) for frame in _frames_of(piece))
+    return any(
+        frame.tag in GROUP_HEADING_TAGS or _HEADING_NAME.search(frame.get("class")) for frame in _frames_of(piece)
+    )
 
 
 def _spread_over_rows(headings: Sequence[tuple[int, Piece]], rows: Sequence[Element]) -> PieceColumn:
@@ -199,6 +202,6 @@ def caption_of(page: Page, rows: Sequence[Element], group_headings: Sequence[Pie
 
 
 def _headings_of(page: Page) -> list[Element]:
-    headings = [element for element in page.root.descendants() if element.tag in HEADING_TAGS]
+    headings = [element for element in page.root.descendants() if element.tag in GROUP_HEADING_TAGS]
     shown = [one for one in headings if one.start < one.end and not appearance_of(page).is_hidden(one)]
     return sorted(shown, key=lambda heading: heading.end)

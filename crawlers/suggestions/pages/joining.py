@@ -156,4 +156,6 @@ def _is_whole_in_one(pieces: Sequence[Piece], type: str, language: str | None) -
         return bool(whole)
     if type == "date":
         return _YEAR.search(whole[0].text) is not None
-    return len(with_digits) > 1 if type == "price" else len(with_digits) == 1
+    if type == "price":
+        return len(with_digits) > 1
+    return len(with_digits) == 1

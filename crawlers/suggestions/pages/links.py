@@ -54,11 +54,11 @@ def _keep_recurring_names(by_row: Sequence[Sequence[Piece]]) -> None:
 def _links_in(page: Page, row: Element) -> list[Piece]:
     """Give a piece for each address. Of two links to one, such as an icon and a name, that with words is taken."""
     pieces: dict[str, Piece] = {}
+    is_hidden = appearance_of(page).is_hidden
     for anchor, address in links_among(page, row.descendants()):
         has_words = address in pieces and pieces[address].start < pieces[address].end
-        if not has_words and (
-            appearance_of(page).is_hidden(row.children[0]) or not appearance_of(page).is_hidden(anchor)
-        ):
+        is_hidden_alone = is_hidden(anchor) and not is_hidden(row.children[0])
+        if not (has_words or is_hidden_alone):
             within = takewhile(lambda outer: outer.parent is not row.parent, anchor.ancestors())
             way = tuple(map(step_to, within))[::-1]
             pieces[address] = Piece(anchor.start, anchor.end, address, anchor, way, label=_name_of(page, anchor))

@@ -24,7 +24,7 @@ from crawlers.pages.markup import (
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
 from crawlers.pages.unseen import is_struck
 from crawlers.suggestions.pages.lists import Rows, sample_of
-from crawlers.visible.struck import value_kinds
+from crawlers.visible.struck import value_types_in
 from crawlers.visible.text import has_text_beside, visible_text
 
 COMPARED_ROWS = 30
@@ -80,7 +80,8 @@ def read_rows(page: Page, rows: Rows) -> ReadRows:
     heads = _find_head_rows(rows, by_row)
     left_out = heads | _find_copies(rows, by_row)
     kept = [number for number in range(len(rows)) if number not in left_out]
-    return ReadRows([rows[n] for n in kept], [by_row[n] for n in kept], by_row[min(heads)] if heads else [])
+    head_row = by_row[min(heads)] if heads else []
+    return ReadRows([rows[number] for number in kept], [by_row[number] for number in kept], head_row)
 
 
 def pieces_of_rows(page: Page, rows: Rows) -> list[list[Piece]]:
@@ -157,7 +158,8 @@ class PieceReader:
         if not self._looks or child.column is not None or not is_struck(page, child, child):
             return False
         after = page.text[child.end : min(parent.end, child.end + _REACH)]
-        return not value_kinds(page.text_of(child), language_of(page)).isdisjoint(value_kinds(after, language_of(page)))
+        language = language_of(page)
+        return not value_types_in(page.text_of(child), language).isdisjoint(value_types_in(after, language))
 
     def _runs_on(self, parent: Element, child: Element, is_bare: bool) -> bool:
         """Tell whether a child is part of the text around it. `is_bare` says that its parent has text of its own."""

@@ -13,15 +13,16 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.formats.limits import spread
+from crawlers.pages.likeliest import MARGIN_TAGS
 from crawlers.pages.link_roles import is_document
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
 from crawlers.stories.lines import parse_html
 from crawlers.stories.signs import is_story, signs_of
 from crawlers.suggestions.pages.columns import PieceColumn, are_like_items, columns_of, is_weekday, mean_distance
-from crawlers.suggestions.pages.headings import HEADING_TAGS
+from crawlers.suggestions.pages.headings import GROUP_HEADING_TAGS
 from crawlers.suggestions.pages.lists import Rows, possible_lists, sample_of
 from crawlers.suggestions.pages.pieces import Piece, read_rows
-from crawlers.visible.struck import LONGEST_VALUE, NUMBER, value_kinds
+from crawlers.visible.struck import LONGEST_VALUE, NUMBER, value_types_in
 
 MOST_JUDGED = 30
 JUDGED_ROWS = 16
@@ -74,7 +75,6 @@ MAIN_SHARE = 0.8
 SHORTEST_STORY = 600
 SHORTEST_SECTION = 400
 
-_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
 _MARGIN_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "menu", "menubar"))
 _CONTENT_ID = re.compile(r"main|(?:main[-_]?)?content|inhalt|contenu|contenido", re.IGNORECASE)
 _ASIDE_NAME = re.compile(
@@ -159,7 +159,7 @@ def _prominence(page: Page, rows: Rows) -> float:
         is_most_of_page = length_of(outer) > MAIN_SHARE * len(page.text) and outer.tag not in ("nav", "select")
         if is_most_of_page or outer.tag == "main" or outer.get("role") == "main":
             break
-        if outer.tag in _MARGIN_TAGS or outer.get("role") in _MARGIN_ROLES:
+        if outer.tag in MARGIN_TAGS or outer.get("role") in _MARGIN_ROLES:
             return MARGIN_FACTOR
         if outer.attributes and _ASIDE_NAME.search(" ".join(words_in(f"{outer.get('class')} {outer.get('id')}"))):
             factor = ASIDE_FACTOR
@@ -188,20 +188,26 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     columns = columns_of(page, by_row)
     worth_of = {column: _worth(page, column, len(by_row)) for column in columns}
     repeats = _find_repeats(sorted(columns, key=worth_of.__getitem__, reverse=True))
-    worths = [worth * (REPEAT_FACTOR if column in repeats else 1) for column, worth in worth_of.items()]
+    for column in repeats:
+        worth_of[column] *= REPEAT_FACTOR
     full = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row)]
     even = [column for column in full if _evenness(column) >= LEAST_EVENNESS]
-    core = [column for column in even if worth_of[column]] if any(map(_varies, even)) else []
+    core = []
+    if any(map(_varies, even)):
+        core = [column for column in even if worth_of[column]]
     types = frozenset(type for column in full for type in _value_types(page, column))
     width = sum(column not in repeats and not is_weekday(page, column.firsts[0]) for column in core)
 
-    score = prominence * len(rows) * len(by_row) / len(sample) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
+    record_count = len(rows) * len(by_row) / len(sample)
+    worth_of_row = sum(sorted(worth_of.values())[-MOST_COUNTED_COLUMNS:])
+    score = prominence * record_count * worth_of_row
     score *= MOST_COLUMNS_OF_RECORD / max(MOST_COLUMNS_OF_RECORD, len(columns))
     if len(core) == 1 and not ("date" in types and len(core[0].typical.text) > LONGEST_MENU_ITEM):
         score *= SINGLE_COLUMN_FACTOR
     # Without a date or a head to vouch for it, a list needs a few rows, and more to say the nearer it is to the margin.
-    is_vouched_for = "date" in types or bool(head_row and len(columns) > 1 and prominence == 1)
-    least_score = LEAST_SCORE if prominence == 1 else LEAST_SCORE_ASIDE
+    is_main = prominence == 1
+    is_vouched_for = "date" in types or bool(head_row and len(columns) > 1 and is_main)
+    least_score = LEAST_SCORE if is_main else LEAST_SCORE_ASIDE
     is_slight = len(rows) < LEAST_PLAIN_ROWS or prominence <= MARGIN_FACTOR or score < least_score
     if not core or (is_slight and not is_vouched_for) or _is_prose(sample, core) or _is_menu(page, rows, core):
         score = 0
@@ -209,7 +215,7 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
         score = 0
     if _is_beside_content(page, rows[len(rows) // 2]):
         score *= BESIDE_CONTENT_FACTOR
-    return RankedList(rows, score, width, types, prominence == 1)
+    return RankedList(rows, score, width, types, is_main)
 
 
 def _find_repeats(columns: Sequence[PieceColumn]) -> set[PieceColumn]:
@@ -234,7 +240,7 @@ def _numeric_share(column: PieceColumn) -> float:
 
 def _value_types(page: Page, column: PieceColumn) -> frozenset[str]:
     """Give the types of the values that both its first and its last text have."""
-    first, last = (value_kinds(column.firsts[end].text[:LONGEST_VALUE], language_of(page)) for end in (0, -1))
+    first, last = (value_types_in(column.firsts[end].text[:LONGEST_VALUE], language_of(page)) for end in (0, -1))
     return (first & last) - {NUMBER}
 
 
@@ -262,7 +268,7 @@ def _is_prose(rows: Rows, core: Sequence[PieceColumn]) -> bool:
     if 2 * len(telling) >= len(core[0].pieces) or pieces[0].element.column is not None:
         return False
     short = [column for column in core if median(len(piece.text) for piece in column.firsts) < SHORTEST_PARAGRAPH]
-    are_subheadings = all([child.tag in HEADING_TAGS for child in row.children] == [True] for row in rows)
+    are_subheadings = all([child.tag in GROUP_HEADING_TAGS for child in row.children] == [True] for row in rows)
     return are_subheadings or not short or (len(short) == 1 and median(map(length_of, rows)) > SHORTEST_SECTION)
 
 
@@ -271,7 +277,7 @@ def _is_menu(page: Page, rows: Rows, core: Sequence[PieceColumn]) -> bool:
     pieces = [piece for column in core for piece in column.firsts]
     if len({column.kind for column in core}) > 1 or not all(map(_is_link, pieces)):
         return False
-    are_titles = any(step.tag in HEADING_TAGS for step in pieces[0].way) or _leads_to_document(page, pieces[0])
+    are_titles = any(step.tag in GROUP_HEADING_TAGS for step in pieces[0].way) or _leads_to_document(page, pieces[0])
     if are_titles or median(len(piece.text) for piece in pieces) >= LONGEST_MENU_ITEM:
         return False
     is_long = len(rows) >= SHORTEST_DIRECTORY and sum(map(length_of, rows)) >= DIRECTORY_SHARE * len(page.text)
