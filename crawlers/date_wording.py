@@ -9,6 +9,8 @@ from datetime import date, datetime
 # Not from `strftime`, whose names follow the machine's language.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _NORMAL_FORM = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d\S*))?")
+_TIME_OR_PRICE = re.compile(r"\d\d:\d\d\S*|[\d.]+ [A-Z]{3}")
+_NO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
 
 
 def day_in_words(day: date) -> str:
@@ -25,9 +27,12 @@ def month_in_words(day: date) -> str:
 
 
 def normal_form_in_words(normal_form: str) -> str:
-    """Write the normal form of a date, a moment or a range of them. Any other value stays as it is."""
+    """Write the normal form of a date, a time, a price or a range of them. Any other value stays as it is."""
     ends = []
-    for end in normal_form.split("/"):
+    for end in _NO_SECONDS.sub("", normal_form).split("/"):
+        if _TIME_OR_PRICE.fullmatch(end):
+            ends.append(end)
+            continue
         match = _NORMAL_FORM.fullmatch(end)
         if not match:
             return normal_form

@@ -2,9 +2,10 @@
 
 const ZOOM_STEP = 1.4;
 const LARGEST_ZOOM = 30;
+const PHONE = "(max-width: 36rem)";
 
 const box = document.querySelector("#drawing");
-const drawing = box?.querySelector("svg");
+let drawing = box?.querySelector("svg");
 const chooser = document.querySelector("#lit-row");
 let zoom = 1;
 
@@ -24,11 +25,27 @@ function lightUp() {
   for (const values of document.querySelectorAll("[data-row]")) values.hidden = values.dataset.row !== chooser.value;
 }
 
+function show(svg) {
+  drawing = svg;
+  box.replaceChildren(svg);
+  box.style.setProperty("--natural-width", `${svg.width.baseVal.value}px`);
+  lightUp();
+}
+
+// A long path cannot be read across a phone, so there it runs from the top down.
+async function showNarrow() {
+  const address = new URL(location);
+  address.searchParams.set("narrow", "");
+  const response = await fetch(address);
+  const svg = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("#drawing svg");
+  if (svg) show(svg);
+}
+
 if (drawing) {
-  box.style.setProperty("--natural-width", `${drawing.width.baseVal.value}px`);
   document.querySelector("#zoom-in").addEventListener("click", () => zoomTo(zoom * ZOOM_STEP));
   document.querySelector("#zoom-out").addEventListener("click", () => zoomTo(zoom / ZOOM_STEP));
   document.querySelector("#zoom-fit").addEventListener("click", () => zoomTo(1));
   chooser.addEventListener("change", lightUp);
-  lightUp();
+  show(drawing);
+  if (matchMedia(PHONE).matches) showNarrow();
 }

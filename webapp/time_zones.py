@@ -24,9 +24,21 @@ MAIN_ZONES = {
     "Asia/Jakarta": "Surabaya, Bandung",
     "Australia/Sydney": "Canberra",
     "Europe/Berlin": "Hamburg, Munich, Cologne, Frankfurt",
+    "Europe/Kyiv": "Kiev, Kharkiv, Lviv",
+    "Europe/Lisbon": "Porto",
     "Europe/Madrid": "Barcelona, Valencia, Seville",
     "Europe/Moscow": "St Petersburg",
     "Pacific/Auckland": "Wellington, Christchurch",
+}
+OTHER_ZONE_NAMES = {
+    "Africa/Johannesburg": "Cape Town, Durban",
+    "America/New_York": "Eastern Time, Eastern",
+    "America/Chicago": "Central Time, Central",
+    "America/Denver": "Mountain Time, Mountain",
+    "America/Los_Angeles": "Pacific Time, Pacific, California",
+    "Asia/Kolkata": "New Delhi, Delhi, Mumbai, Bengaluru, Chennai",
+    "Europe/London": "Manchester, Birmingham, Glasgow, Edinburgh",
+    "Europe/Rome": "Milan, Naples",
 }
 OTHER_COUNTRY_NAMES = {
     "AE": "UAE",
@@ -93,8 +105,8 @@ def _zones() -> list[Zone]:
             continue
         code, _, name = line.split("\t")[:3]
         country = countries.get(code, code)
-        others = f"{MAIN_ZONES.get(name, '')}, {OTHER_COUNTRY_NAMES.get(code, '')}".split(",")
-        places = map(_plain, (name, _city_of(name), country, *others))
+        others = ",".join([MAIN_ZONES.get(name, ""), OTHER_ZONE_NAMES.get(name, ""), OTHER_COUNTRY_NAMES.get(code, "")])
+        places = map(_plain, (name, _city_of(name), country, *others.split(",")))
         zones.append(Zone(name, country, tuple(filter(None, places))))
     return sorted(zones, key=lambda zone: zone.name not in MAIN_ZONES)
 

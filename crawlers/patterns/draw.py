@@ -20,6 +20,7 @@ LONGEST_CHIP = 60
 LONGEST_LABEL = 36
 # In points. A wider drawing has too small a print once it is fitted to a screen.
 WIDEST_DRAWING = 1300
+WIDEST_ON_A_PHONE = 350
 WIDEST_EDGE = 2
 
 _SIGNS = {" ": "␣", "\n": "↵", DIGITS: "‹digits›", GAP: "‹anything›", SKIP: "‹skip›"}
@@ -134,6 +135,7 @@ def to_svg(
     colours: Mapping[str, str],
     counts: Mapping[Edge, int],
     part_names: Mapping[str, str],
+    widest: int = WIDEST_DRAWING,
 ) -> bytes:
     """Draw edges without their costs, which say nothing to a person, and with how many rows take each.
 
@@ -155,10 +157,10 @@ def to_svg(
         drawing.edge(
             str(edge.source), str(edge.target), graphviz.nohtml("\\n".join(lines)), id=f"edge-{number}", **style
         )
-    return _lay_out(drawing.source)
+    return _lay_out(drawing.source, widest)
 
 
-def _lay_out(dot: str) -> bytes:
+def _lay_out(dot: str, widest: int) -> bytes:
     """Draw from left to right, or from the top down if that is too wide to read and this is narrower."""
     try:
         import pygraphviz
@@ -167,7 +169,7 @@ def _lay_out(dot: str) -> bytes:
     with _layout_lock:
         graph = pygraphviz.AGraph(string=dot)
         across = bytes(graph.draw(format="svg", prog="dot"))
-        if _width_of(across) <= WIDEST_DRAWING:
+        if _width_of(across) <= widest:
             return across
         graph.graph_attr.update(rankdir="TB", nodesep="0.4")
         return min(across, bytes(graph.draw(format="svg", prog="dot")), key=_width_of)
@@ -244,5 +246,5 @@ def _slot_name(slot: Slot) -> str:
 def _part_name(branch: Branch, part_names: Mapping[str, str]) -> str:
     """Name a part for people. Those of a page's rows are cells, which are called after a field, with an "@"."""
     if branch.part.startswith("@"):
-        return f"the {branch.part.strip('@')} cell"
+        return f"the {branch.part.strip('@ ')} cell"
     return part_names.get(branch.part, branch.part)

@@ -256,7 +256,8 @@ def describe_check(reproduced: int, tested: int) -> str:
 def _judge(search: ExampleSearch, attempt: RepairAttempt | None, fields: Collection[str]) -> Repair:
     if attempt is None:
         return Repair(
-            _mark_fullest_record(search), "Fieldmark could not repair this, as it found no earlier record complete."
+            _mark_fullest_record(search),
+            "Fieldmark could not repair this, as none of its records is still there whole.",
         )
     tested = len(search.whole) - len(attempt.marked)
     reproduced = len(attempt.reproduced - attempt.marked)

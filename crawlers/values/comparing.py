@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
+from crawlers.date_wording import normal_form_in_words
 from crawlers.list_fields import split_items
 from crawlers.values.context import strip_offset
 
@@ -69,23 +70,34 @@ class ValueOrder:
         whole_extents = self._extents(wanted.equals)
         lowest = self._point(wanted.lowest)
         highest = self._point(wanted.highest)
+        spans = [(lowest, highest)]
+        if self.type == "time" and lowest and highest and lowest > highest:
+            # As from 22:00 to 02:00.
+            spans = [(lowest, None), (None, highest)]
 
         def is_equal(text: str, form: str) -> bool:
-            has_same_words = whole in map(_comparable, [text, *split_items(text), *split_items(form)])
+            has_same_words = whole in map(_comparable, [text, *split_items(text), *self._spellings(form)])
             return has_same_words or any(extent in whole_extents for extent in self._extents(form))
 
         def passes(text: str, form: str) -> bool:
             if wanted.is_empty is not None and wanted.is_empty == bool(text):
                 return False
-            if words and words not in _comparable(text) and words not in _comparable(form):
+            if words and not any(words in _comparable(spelling) for spelling in {text, *self._spellings(form)}):
                 return False
             if whole and not is_equal(text, form):
                 return False
             if wanted.lowest or wanted.highest:
-                return any(_reaches(extent, lowest, highest) for extent in self._extents(form))
+                return any(_reaches(extent, *span) for extent in self._extents(form) for span in spans)
             return True
 
         return passes
+
+    def _spellings(self, form: str) -> list[str]:
+        """Give the items of a normal form as exports write them, and as screens do."""
+        items = split_items(form)
+        if self.has_ranges:
+            return [*items, *map(normal_form_in_words, items)]
+        return items
 
     def _extents(self, form: str) -> list[Extent]:
         extents = []

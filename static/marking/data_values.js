@@ -49,7 +49,7 @@ function proposal(surface) {
   const { kind } = surface;
   const name = freeName(kind);
   const type = kind.type !== "text" && el("small", {}, TYPE_NAMES[kind.type] ?? kind.type);
-  const button = (key, words, onclick) => el("button", { class: "primary", "data-key": key, onclick }, `${words} “`, el("bdi", {}, name), "”", type);
+  const button = (key, words, onclick) => el("button", { class: "primary", "data-key": key, onclick }, el("span", {}, `${words} “`, el("bdi", {}, name), "”"), type);
   const takeAll = () => {
     surface.focus({ preventScroll: true });
     takeList(surface);

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.browsing import create_account
@@ -31,3 +33,7 @@ def test_the_graph_fits_its_box_zooms_and_lights_up_a_row(new_page, installation
         assert box.evaluate(overflows)
         page.get_by_role("button", name="Fit").click()
         assert not box.evaluate(overflows)
+
+        page.set_viewport_size({"width": 375, "height": 750})
+        page.get_by_role("link", name="Paths that rows take").click()
+        expect(box.locator("svg")).to_have_attribute("width", re.compile(r"^[12]?\d\dpt$"))

@@ -10,6 +10,8 @@ from webapp.time_zones import find_zones, zone_named
     [
         ("amst", "Europe/Amsterdam"),
         ("São Paulo", "America/Sao_Paulo"),
+        ("mumbai", "Asia/Kolkata"),
+        ("pacific", "America/Los_Angeles"),
         ("new y", "America/New_York"),
         ("india", "Asia/Kolkata"),
         ("Australia", "Australia/Sydney"),

@@ -43,6 +43,18 @@ def test_a_date_is_not_repeated_beside_a_text_that_says_the_same():
     assert [adds_to("2031-03-05", text) for text in texts] == [False, True, True]
 
 
+def test_times_and_prices_are_written_for_people_and_other_values_stay():
+    forms = [
+        "13:30/16:00",
+        "12 EUR/20 EUR",
+        "2031-03-05T19:00:00+02:00",
+        "19:00:30",
+        "1/2",
+        "https://a.example/10:00:00",
+    ]
+    assert list(map(day, forms)) == ["13:30 – 16:00", "12 EUR – 20 EUR", "5 Mar 2031, 19:00+02:00", *forms[3:]]
+
+
 def test_no_screen_formats_a_date_itself_or_names_a_file_of_the_docs_or_a_bare_command():
     assert [path.name for path, text in TEMPLATES.items() if re.search(r"\|date\b|docs/|<code>fieldmark ", text)] == []
 

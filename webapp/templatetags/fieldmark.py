@@ -69,7 +69,7 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
 @register.filter
 def is_for_machines(text: str) -> bool:
     """Tell whether a moment is written so that it says nothing that its normal form does not say better."""
-    return re.fullmatch(r"/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\.\d+\S*", text) is not None
+    return re.fullmatch(r"/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\S*", text) is not None
 
 
 @register.filter

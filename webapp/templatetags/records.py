@@ -15,6 +15,7 @@ from webapp.models import Crawler, Draft
 from webapp.services.captures.holdings import Holdings
 from webapp.services.marking import assets, drafts
 from webapp.services.review import inbox
+from webapp.templatetags.fieldmark import icon
 
 register = template.Library()
 
@@ -40,7 +41,7 @@ def picture(address: str | None, crawler: Crawler, capture_id: int | None = None
     # The copy that was kept outlasts the source's own.
     if crawler.keep_assets and capture_id and Holdings().has(address):
         served_at = reverse("archived-media", args=[capture_id, archive_key(address)])
-    return format_html('<span class="picture"><img src="{}" alt="" loading="lazy"></span>', served_at)
+    return format_html('<span class="picture">{}<img src="{}" alt="" loading="lazy"></span>', icon("image"), served_at)
 
 
 @register.filter

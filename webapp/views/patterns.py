@@ -14,7 +14,7 @@ CONTENT_TYPES = {"svg": "image/svg+xml", "dot": "text/vnd.graphviz; charset=utf-
 
 def patterns(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    shown = ShownPatterns(crawler, is_whole="whole" in request.GET)
+    shown = ShownPatterns(crawler, is_whole="whole" in request.GET, is_narrow="narrow" in request.GET)
     context: dict[str, object] = {"crawler": crawler, "patterns": shown}
     if shown.extractor.patterns.fields:
         try:

@@ -54,6 +54,9 @@ def test_what_is_empty_or_not_of_the_type_has_no_place(type, text, form):
         ),
         ("datetime", {"highest": "2027-01-16"}, ["2027-01-16T23:59", "0001-01-01T00:00+05:00"], ["2027-01-16T23:30Z"]),
         ("time", {"lowest": "20:00", "highest": "23:00"}, ["23:00:30", "22:00/04:00"], ["19:59", "23:01"]),
+        ("time", {"lowest": "22:00", "highest": "02:00"}, ["23:30", "00:00", "02:00"], ["21:59", "02:01"]),
+        ("date", {"contains": "jul 2027"}, ["2027-07-16"], ["2027-06-16"]),
+        ("date", {"equals": "16 Jul 2027"}, ["2027-07-16"], ["2027-07-06"]),
     ],
 )
 def test_a_filter_goes_by_the_type(type, wanted, passing, failing):

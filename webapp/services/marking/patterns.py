@@ -43,6 +43,7 @@ class ShownPatterns:
     crawler: Crawler
     # Whether the drawing also has the paths that no row takes.
     is_whole: bool = False
+    is_narrow: bool = False
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -97,7 +98,9 @@ class ShownPatterns:
         return draw.to_dot(self.extractor.patterns.graph, self._inks).encode()
 
     def to_svg(self) -> bytes:
-        return draw.to_svg(self.extractor.patterns.graph, self._drawn_edges, self._inks, self._counts, self._part_names)
+        graph = self.extractor.patterns.graph
+        widest = draw.WIDEST_ON_A_PHONE if self.is_narrow else draw.WIDEST_DRAWING
+        return draw.to_svg(graph, self._drawn_edges, self._inks, self._counts, self._part_names, widest)
 
     def to_inline_svg(self) -> str:
         """Give the drawing as an element of a page. The style sheet colours it, so that it suits a dark page too."""
