@@ -16,7 +16,8 @@ function placeInPage(address) {
   const [target, fragment] = address.split("#");
   if (target !== view.base.split("#")[0] || fragment === undefined) return null;
   // As in a browser: by its id or an anchor's name, as written or decoded, and else the top.
-  const named = (name) => page.getElementById(name) ?? page.querySelector(`[data-fieldmark-name="${CSS.escape(name)}"]`);
+  const named = (name) =>
+    page.getElementById(name) ?? page.querySelector(`[data-fieldmark-name="${CSS.escape(name)}"]`);
   const decoded = new URLSearchParams(`=${fragment}`).get("");
   return named(fragment) ?? named(decoded) ?? page.documentElement;
 }

@@ -22,7 +22,9 @@ async function show(holder) {
   const view = await response.json();
   if (!view.nodes.length) return;
   view.sheets.push({ css: AROUND_STYLE });
-  const iframe = holder.appendChild(Object.assign(document.createElement("iframe"), { title: "The row on its page", inert: true }));
+  const iframe = holder.appendChild(
+    Object.assign(document.createElement("iframe"), { title: "The row on its page", inert: true }),
+  );
   const { document: page } = await showPage(iframe, view);
   holder.classList.add("cutout");
   const refit = () => fit(holder, iframe, page.documentElement);
@@ -43,11 +45,14 @@ function fit(holder, iframe, root) {
 }
 
 // Each row costs the server a parsing of its page, so only those near the window are asked for.
-const observer = new IntersectionObserver((entries) => {
-  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-    observer.unobserve(target);
-    // Without its frame, the card shows the row's text.
-    show(target).catch(() => target.querySelector("iframe")?.remove());
-  }
-}, { rootMargin: "50%" });
+const observer = new IntersectionObserver(
+  (entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      observer.unobserve(target);
+      // Without its frame, the card shows the row's text.
+      show(target).catch(() => target.querySelector("iframe")?.remove());
+    }
+  },
+  { rootMargin: "50%" },
+);
 for (const holder of document.querySelectorAll("[data-cutout]")) observer.observe(holder);

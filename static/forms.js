@@ -54,9 +54,13 @@ for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
   tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
 }
 
-addEventListener("formdata", ({ formData }) => {
-  if (formData.has("csrfmiddlewaretoken") && csrfToken()) formData.set("csrfmiddlewaretoken", csrfToken());
-}, { capture: true });
+addEventListener(
+  "formdata",
+  ({ formData }) => {
+    if (formData.has("csrfmiddlewaretoken") && csrfToken()) formData.set("csrfmiddlewaretoken", csrfToken());
+  },
+  { capture: true },
+);
 
 for (const form of document.querySelectorAll("[data-fills-time-zone]")) {
   form.elements.timezone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -9,7 +9,9 @@ export function pointedValue(target) {
   if (!cell || target.closest("a, button")) return null;
   const { field, text } = cell.dataset;
   const words = selectedIn ? onOneLine(selection.toString()) : "";
-  if (words && words !== onOneLine(text) && onOneLine(text).includes(words)) return { cell, field, text: words, isPart: true };
+  if (words && words !== onOneLine(text) && onOneLine(text).includes(words)) {
+    return { cell, field, text: words, isPart: true };
+  }
   const item = target.closest("li") ?? cell.querySelector("li");
   const whole = [...onOneLine(cell.contains(item) ? (item.dataset.text ?? item.firstChild.textContent) : text)];
   return { cell, field, text: whole.slice(0, LONGEST_VALUE).join(""), isPart: whole.length > LONGEST_VALUE };

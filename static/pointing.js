@@ -9,7 +9,8 @@ const LEAST_LINKS = 3;
 const LONGEST_NAME = 24;
 let outlined = null;
 
-const addressesIn = (element) => new Set([...links].filter(([anchor]) => element.contains(anchor)).map(([, address]) => address));
+const addressesIn = (element) =>
+  new Set([...links].filter(([anchor]) => element.contains(anchor)).map(([, address]) => address));
 
 // The smallest part around an element that has so many addresses.
 function outline(element, least) {
@@ -20,7 +21,8 @@ function outline(element, least) {
   const addresses = [...addressesIn(outlined)];
   Object.assign(part, { value: addresses.join("\n"), hidden: !addresses.length });
   wider.hidden = outlined === page.body;
-  document.getElementById("count").textContent = `The outlined part has ${addresses.length} link${addresses.length === 1 ? "" : "s"}.`;
+  document.getElementById("count").textContent =
+    `The outlined part has ${addresses.length} link${addresses.length === 1 ? "" : "s"}.`;
 }
 
 function choose(target) {

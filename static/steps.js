@@ -24,8 +24,10 @@ byId("text")?.addEventListener("keydown", (event) => {
   event.preventDefault();
   byId("filling").querySelector("button").click();
 });
-boxes.forEach((box, index) => box.addEventListener("click", () => {
-  control.selectedIndex = index + 1;
-  showChosen();
-  document.querySelector(":is(#pressing, #filling):not([hidden]) :is(button, input, select):not([hidden])").focus();
-}));
+boxes.forEach((box, index) =>
+  box.addEventListener("click", () => {
+    control.selectedIndex = index + 1;
+    showChosen();
+    document.querySelector(":is(#pressing, #filling):not([hidden]) :is(button, input, select):not([hidden])").focus();
+  }),
+);

@@ -11,7 +11,9 @@ async function post(address, body) {
   const headers = { "X-CSRFToken": csrfToken() };
   for (let tried = 1; tried <= TRIES; tried++) {
     const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
-    if (response?.redirected || response?.status === 403) throw new Error("You are signed out. Reload this page and upload it again.");
+    if (response?.redirected || response?.status === 403) {
+      throw new Error("You are signed out. Reload this page and upload it again.");
+    }
     const answer = await response?.json().catch(() => null);
     if (answer?.error) throw new Error(answer.error);
     if (answer) return answer;
@@ -21,8 +23,13 @@ async function post(address, body) {
 }
 
 function lineFor(file) {
-  const line = Object.assign(document.createElement("p"), { className: "notice", textContent: `Uploading ${file.name}` });
-  line.append(Object.assign(document.createElement("progress"), { max: file.size || 1, value: 0, ariaLabel: file.name }));
+  const line = Object.assign(document.createElement("p"), {
+    className: "notice",
+    textContent: `Uploading ${file.name}`,
+  });
+  line.append(
+    Object.assign(document.createElement("progress"), { max: file.size || 1, value: 0, ariaLabel: file.name }),
+  );
   return sending.appendChild(line);
 }
 

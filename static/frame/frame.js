@@ -20,7 +20,9 @@ export async function showPage(iframe, view) {
   if (view.assets) followArrivals(page, view.assets, restyled);
   // A sheet applies only once those that it imports are there too. One that is missing ends in an error.
   const settled = oncePerFrame(() => page.defaultView && restyled());
-  for (const type of ["load", "error"]) page.head.addEventListener(type, ({ target }) => IMPORTS.test(target.textContent) && settled(), true);
+  for (const type of ["load", "error"]) {
+    page.head.addEventListener(type, ({ target }) => IMPORTS.test(target.textContent) && settled(), true);
+  }
   page.head.append(...[{ css: OUR_STYLE }, ...view.sheets].map((sheet) => sheetElement(page, sheet)));
   const { texts, links, images, numbered } = build(page, view.nodes);
   loadWhenNear(page, images);

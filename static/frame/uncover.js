@@ -13,10 +13,12 @@ export function uncover(page) {
   for (const element of page.querySelectorAll("[data-fieldmark]")) element.removeAttribute("data-fieldmark");
   const half = lengthOf(page.body) / 2;
   // A level at a time, and only below what shows: reading styles between changes would lay the page out each time.
-  for (let level = [page.documentElement]; level.length; ) {
+  for (let level = [page.documentElement]; level.length;) {
     const verdicts = level.map((element) => [element, judge(element, half)]);
     for (const [element, verdict] of verdicts) if (verdict) element.setAttribute("data-fieldmark", verdict);
-    level = level.filter((element) => element.firstElementChild && styleOf(element).display !== "none").flatMap((element) => [...element.children]);
+    level = level
+      .filter((element) => element.firstElementChild && styleOf(element).display !== "none")
+      .flatMap((element) => [...element.children]);
   }
   page.defaultView.scrollTo(scrollX, scrollY);
 }
@@ -56,7 +58,9 @@ function freeContent(element, style) {
     "in-flow": style.position === "fixed",
     unclipped: isClipped,
   };
-  return Object.keys(verdicts).filter((name) => verdicts[name]).join(" ");
+  return Object.keys(verdicts)
+    .filter((name) => verdicts[name])
+    .join(" ");
 }
 
 // A bar at the top or at the side is usually the site's own menu.

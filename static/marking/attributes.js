@@ -30,7 +30,9 @@ const indexes = new WeakMap();
 // A definition may have marked a link's "href", which the screen offers as the link itself.
 export function valueMarked(mark, row) {
   const values = valuesOf(row);
-  if (!indexes.has(values)) indexes.set(values, new Map(values.flatMap((value) => [value.part, ...value.same].map((part) => [part, value]))));
+  if (!indexes.has(values)) {
+    indexes.set(values, new Map(values.flatMap((value) => [value.part, ...value.same].map((part) => [part, value]))));
+  }
   return indexes.get(values).get(mark.part);
 }
 
@@ -39,7 +41,10 @@ export function marksIn(row) {
   const state = store.state.rows[row];
   if (!state) return [];
   const all = Object.entries(KINDS).flatMap(([kind, list]) => state[list].map((mark) => ({ kind, mark, row })));
-  return all.filter(({ mark }) => isAttribute(mark)).map((found) => ({ ...found, value: valueMarked(found.mark, row) })).filter(({ value }) => value);
+  return all
+    .filter(({ mark }) => isAttribute(mark))
+    .map((found) => ({ ...found, value: valueMarked(found.mark, row) }))
+    .filter(({ value }) => value);
 }
 
 export const stretchOf = (surface, { start, end }) => [toUnits(surface.text, start), toUnits(surface.text, end)];
@@ -49,7 +54,9 @@ export function linksOf(text, value) {
   const words = text.split("\n");
   return value.split("\n").map((address, index) => {
     const shown = words[index] === address ? shortened(address) : words[index];
-    const link = isClickable(address) ? el("a", { href: address, title: address, rel: "noreferrer nofollow", target: "_blank" }, shown) : shown;
+    const link = isClickable(address)
+      ? el("a", { href: address, title: address, rel: "noreferrer nofollow", target: "_blank" }, shown)
+      : shown;
     return el("div", {}, link, words[index] !== address && el("small", { class: "value" }, shortened(address)));
   });
 }
@@ -61,8 +68,13 @@ CSS.highlights.set("link", underlined);
 // A feed's text is plain, and would not show which of its words are links.
 export function underlineLinks(surface) {
   rangesBySurface.get(surface)?.forEach((range) => underlined.delete(range));
-  const links = valuesOf(surface.row).filter((value) => value.attribute === WORDS && value.on === surface.part && !value.is_icon);
-  rangesBySurface.set(surface, links.map((value) => surface.rangeOf(...stretchOf(surface, value))));
+  const links = valuesOf(surface.row).filter(
+    (value) => value.attribute === WORDS && value.on === surface.part && !value.is_icon,
+  );
+  rangesBySurface.set(
+    surface,
+    links.map((value) => surface.rangeOf(...stretchOf(surface, value))),
+  );
   rangesBySurface.get(surface).forEach((range) => underlined.add(range));
 }
 

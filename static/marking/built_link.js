@@ -63,14 +63,25 @@ function show(answer) {
   add.disabled = Boolean(answer.error);
   if (!fixed.size) found = answer.found ?? [];
   const values = [...new Map(found.map((one) => [one.value, one])).values()];
-  const choices = values.length > 1 && el("fieldset", {}, el("legend", {}, "Differs from record to record:"), values.map(valueChoice));
-  if (answer.error) return redraw(byId("built-link-preview"), choices, el("p", { class: "notice error" }, answer.error));
-  const link = (href) => el("li", {}, el("a", { href, class: "address", rel: "noreferrer nofollow", target: "_blank" }, href));
+  const choices =
+    values.length > 1 &&
+    el("fieldset", {}, el("legend", {}, "Differs from record to record:"), values.map(valueChoice));
+  if (answer.error) {
+    return redraw(byId("built-link-preview"), choices, el("p", { class: "notice error" }, answer.error));
+  }
+  const link = (href) =>
+    el("li", {}, el("a", { href, class: "address", rel: "noreferrer nofollow", target: "_blank" }, href));
   redraw(
     byId("built-link-preview"),
     el("p", { class: "address found" }, withValues(answer)),
     choices,
-    el("p", {}, el("strong", {}, `${answer.linked} of ${plural(answer.records, "record")}`), ` ${answer.linked === 1 ? "gets" : "get"} an address`, answer.others.length ? ", such as:" : "."),
+    el(
+      "p",
+      {},
+      el("strong", {}, `${answer.linked} of ${plural(answer.records, "record")}`),
+      ` ${answer.linked === 1 ? "gets" : "get"} an address`,
+      answer.others.length ? ", such as:" : ".",
+    ),
     el("ul", {}, answer.others.map(link)),
     answer.warnings.map((warning) => el("p", { class: "notice warning" }, warning)),
   );
@@ -80,7 +91,10 @@ function withValues({ address: text, found: values }) {
   const pieces = [];
   let position = 0;
   for (const { field: name, start, end } of values) {
-    pieces.push(text.slice(position, start), el("span", { class: "mark field-0", "data-field": name }, text.slice(start, end)));
+    pieces.push(
+      text.slice(position, start),
+      el("span", { class: "mark field-0", "data-field": name }, text.slice(start, end)),
+    );
     position = end;
   }
   return [...pieces, text.slice(position)];
@@ -92,5 +106,11 @@ function valueChoice({ value, field: name }) {
     else fixed.add(value);
     previewSoon();
   };
-  return el("label", {}, el("input", { type: "checkbox", checked: !fixed.has(value), "data-key": value, onchange }), " ", el("bdi", {}, name));
+  return el(
+    "label",
+    {},
+    el("input", { type: "checkbox", checked: !fixed.has(value), "data-key": value, onchange }),
+    " ",
+    el("bdi", {}, name),
+  );
 }

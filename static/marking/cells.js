@@ -17,13 +17,23 @@ export const chip = (name) => el("span", { class: `chip ${colourOf(name)}`, dir:
 
 export function plainTable(columns, records) {
   const head = columns.map((name) => el("th", { scope: "col" }, chip(name)));
-  const body = records.map((record) => el("tr", {}, columns.map((name) => cell(record, name))));
+  const body = records.map((record) =>
+    el(
+      "tr",
+      {},
+      columns.map((name) => cell(record, name)),
+    ),
+  );
   return el("table", { class: "listing" }, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
 }
 
 export function cell(record, name) {
   const text = entryOf(record.text, name) ?? "";
-  return el("td", { dir: "auto", tabindex: -1, "data-field": name, "data-text": text }, content(name, text, valueOf(record, name)));
+  return el(
+    "td",
+    { dir: "auto", tabindex: -1, "data-field": name, "data-text": text },
+    content(name, text, valueOf(record, name)),
+  );
 }
 
 // What the text is understood as.
@@ -34,7 +44,8 @@ export function valueOf(record, name) {
 }
 
 // "Sat 16 Jan 2027" needs no "16 Jan 2027" beside it.
-const isPlainly = (text, value) => text === value || (text.endsWith(` ${value}`) && !/\d/.test(text.slice(0, -value.length)));
+const isPlainly = (text, value) =>
+  text === value || (text.endsWith(` ${value}`) && !/\d/.test(text.slice(0, -value.length)));
 
 function content(name, text, value) {
   if (value && fieldNamed(name)?.type === "link") return linksOf(text, value);

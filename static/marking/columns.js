@@ -19,7 +19,18 @@ export function columnHead(name, number, oddCount, findOdd) {
   const drop = () => send({ action: "drop", field: name });
   const options = optionsOf(field);
   const menuId = `column-${number}`;
-  const odd = oddCount > 0 && el("button", { ...control("odd", name, `Find ${plural(oddCount, "odd value")} of ${name}`), class: "count-odd", onclick: findOdd }, icon("alert"), String(oddCount));
+  const odd =
+    oddCount > 0 &&
+    el(
+      "button",
+      {
+        ...control("odd", name, `Find ${plural(oddCount, "odd value")} of ${name}`),
+        class: "count-odd",
+        onclick: findOdd,
+      },
+      icon("alert"),
+      String(oddCount),
+    );
   const head = el(
     "th",
     { scope: "col", class: colourOf(name), "aria-label": name },
@@ -27,12 +38,26 @@ export function columnHead(name, number, oddCount, findOdd) {
       "div",
       { class: "column-name" },
       nameOf(field),
-      options.length > 0 && el("button", { ...control("options", name, `Options of ${name}`), class: "icon-only ghost small", popovertarget: menuId }, icon("chevron-down")),
-      field.used && el("button", { ...control("drop", name, `Remove the field ${name}`), class: "icon-only ghost small", onclick: drop }, icon("close")),
+      options.length > 0 &&
+        el(
+          "button",
+          { ...control("options", name, `Options of ${name}`), class: "icon-only ghost small", popovertarget: menuId },
+          icon("chevron-down"),
+        ),
+      field.used &&
+        el(
+          "button",
+          { ...control("drop", name, `Remove the field ${name}`), class: "icon-only ghost small", onclick: drop },
+          icon("close"),
+        ),
     ),
     el("div", { class: "column-facts" }, typeOf(field), odd, fullnessOf(name)),
     el("div", { id: menuId, class: "menu", popover: true }, options),
-    el("div", { class: "column-edge", title: "Drag to change the width", onpointerdown: (event) => resize(event, name) }),
+    el("div", {
+      class: "column-edge",
+      title: "Drag to change the width",
+      onpointerdown: (event) => resize(event, name),
+    }),
   );
   head.style.width = chosenWidths.get(name) ?? "";
   return head;
@@ -51,11 +76,26 @@ function resize({ target: edge, pointerId }, name) {
 function nameOf({ name, type, many, used, is_own: isOwn }) {
   const label = [icon(many ? "list" : (ICONS[type] ?? "text")), el("bdi", {}, name)];
   if (isOwn || !used) return el("span", { class: "chip", title: "The source itself names this field" }, label);
-  return el("button", { ...control("name", name, `Rename ${name}`), class: "chip", onclick: ({ currentTarget }) => rename(currentTarget, name) }, label);
+  return el(
+    "button",
+    {
+      ...control("name", name, `Rename ${name}`),
+      class: "chip",
+      onclick: ({ currentTarget }) => rename(currentTarget, name),
+    },
+    label,
+  );
 }
 
 function rename(button, name) {
-  const input = el("input", { value: name, maxlength: 60, dir: "auto", list: "known-fields", autocomplete: "off", "aria-label": `A new name for ${name}` });
+  const input = el("input", {
+    value: name,
+    maxlength: 60,
+    dir: "auto",
+    list: "known-fields",
+    autocomplete: "off",
+    "aria-label": `A new name for ${name}`,
+  });
   const finish = (keepsFocus) => {
     input.onblur = null;
     input.replaceWith(button);
@@ -81,7 +121,11 @@ function rename(button, name) {
 function typeOf({ name, type, used, built_from: builtFrom }) {
   if (!used || builtFrom) return el("span", {}, type);
   const retype = ({ target }) => send({ action: "type", field: name, type: target.value });
-  return el("select", { ...control("type", name, `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option)));
+  return el(
+    "select",
+    { ...control("type", name, `Type of ${name}`), onchange: retype },
+    store.types.map((option) => el("option", { selected: option === type }, option)),
+  );
 }
 
 function fullnessOf(name) {
@@ -95,11 +139,13 @@ function fullnessOf(name) {
 }
 
 function optionsOf({ name, many, answered, is_own: isOwn, can_be_list: canBeList, built_from: builtFrom }) {
-  const item = (sign, label, change) => el("button", { onclick: () => send({ field: name, ...change }) }, icon(sign), label);
+  const item = (sign, label, change) =>
+    el("button", { onclick: () => send({ field: name, ...change }) }, icon(sign), label);
   return [
     isOwn && el("p", {}, "It comes from the source. To name it yourself, mark it."),
     builtFrom && el("p", {}, `It is built from ${builtFrom.join(" and ")}.`),
-    canBeList && item(many ? "text" : "list", many ? "Make it a single value" : "Make it a list", { action: "many", many: !many }),
+    canBeList &&
+      item(many ? "text" : "list", many ? "Make it a single value" : "Make it a list", { action: "many", many: !many }),
     moveButton(name, -1, "left"),
     moveButton(name, 1, "right"),
     answered && item("refresh", "Work out again how it is written", { action: "answer", settled: {} }),
@@ -118,11 +164,21 @@ function moveButton(name, step, side) {
 
 // The head after the last column. `showSource` brings the source into view.
 export function addingHead(showSource) {
-  const restore = (name) => el("button", { onclick: () => send({ action: "restore", field: name }) }, icon("plus"), el("span", {}, "Keep the source's ", el("bdi", {}, name)));
+  const restore = (name) =>
+    el(
+      "button",
+      { onclick: () => send({ action: "restore", field: name }) },
+      icon("plus"),
+      el("span", {}, "Keep the source's ", el("bdi", {}, name)),
+    );
   return el(
     "th",
     { scope: "col", class: "adding" },
-    el("button", { ...control("add", "field", "Add a field"), class: "icon-only ghost", popovertarget: "adding-menu" }, icon("plus")),
+    el(
+      "button",
+      { ...control("add", "field", "Add a field"), class: "icon-only ghost", popovertarget: "adding-menu" },
+      icon("plus"),
+    ),
     el(
       "div",
       { id: "adding-menu", class: "menu", popover: true },

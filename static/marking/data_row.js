@@ -28,7 +28,12 @@ export class DataRowView extends RowView {
     this.findIn = findIn;
     this.useful = el("div");
     this.rest = el("div", { class: "rest" });
-    this.search = el("input", { type: "search", placeholder: "Find a value, or its name", "aria-label": "Find a value in this row", oninput: () => this.drawValues() });
+    this.search = el("input", {
+      type: "search",
+      placeholder: "Find a value, or its name",
+      "aria-label": "Find a value in this row",
+      oninput: () => this.drawValues(),
+    });
     this.search.addEventListener("keydown", (event) => this.leaveSearch(event));
     this.fold = el("details", { ontoggle: () => this.drawValues() }, el("summary"), this.search, this.rest);
     this.element.append(this.useful, this.fold, this.footer);
@@ -39,7 +44,9 @@ export class DataRowView extends RowView {
   // The row's parts by the name that the items of a list share, the most useful first.
   get families() {
     const rank = ([one], [other]) => kindOf(one).rank - kindOf(other).rank;
-    return (this.grouped ??= new Map([...Map.groupBy(store.sample.rows[this.number], ([part]) => familyOf(part))].sort(rank)));
+    return (this.grouped ??= new Map(
+      [...Map.groupBy(store.sample.rows[this.number], ([part]) => familyOf(part))].sort(rank),
+    ));
   }
 
   draw(isOnTop) {
@@ -52,7 +59,12 @@ export class DataRowView extends RowView {
     this.drawValues();
     const needsLink = this.isOnTop && !state.link && state.state !== "dismissed";
     const surfaces = this.parts.map(({ surface }) => surface);
-    redraw(this.footer, takenValues(this.number, surfaces), verdictOn(this.number), needsLink && smallButton("build", "Build its address…", openBuiltLink));
+    redraw(
+      this.footer,
+      takenValues(this.number, surfaces),
+      verdictOn(this.number),
+      needsLink && smallButton("build", "Build its address…", openBuiltLink),
+    );
   }
 
   drawValues() {
@@ -60,15 +72,23 @@ export class DataRowView extends RowView {
     const { marks, guesses, offers } = store.state.rows[this.number];
     const taken = new Set([...marks, ...guesses, ...offers].map((mark) => familyOf(this.textPartOf(mark))));
     const names = [...this.families.keys()];
-    const useful = names.filter((name) => kindOf(name).is_useful).slice(0, this.isOnTop || names.length <= FEW_VALUES ? Infinity : IN_BRIEF);
+    const useful = names
+      .filter((name) => kindOf(name).is_useful)
+      .slice(0, this.isOnTop || names.length <= FEW_VALUES ? Infinity : IN_BRIEF);
     // What has been shown stays, so that nothing moves from under the pointer when its mark is removed.
     for (const name of [...useful, ...taken]) this.kept.add(name);
     const others = names.filter((name) => !this.kept.has(name));
     const matching = this.fold.open ? others.filter((name) => this.matches(name)) : [];
 
     this.parts = [];
-    place(this.useful, names.filter((name) => this.kept.has(name)).map((name) => this.drawLine(name)));
-    place(this.rest, matching.map((name) => this.drawLine(name)));
+    place(
+      this.useful,
+      names.filter((name) => this.kept.has(name)).map((name) => this.drawLine(name)),
+    );
+    place(
+      this.rest,
+      matching.map((name) => this.drawLine(name)),
+    );
     if (this.fold.open && !matching.length) this.rest.append(el("p", { class: "hint" }, this.whereElse(names)));
     this.fold.hidden = !others.length;
     this.fold.firstChild.textContent = plural(others.length, "more value");
@@ -76,21 +96,33 @@ export class DataRowView extends RowView {
   }
 
   textPartOf(mark) {
-    return store.sample.attributes[this.number].find(({ part, same }) => part === mark.part || same.includes(mark.part))?.on ?? mark.part;
+    return (
+      store.sample.attributes[this.number].find(({ part, same }) => part === mark.part || same.includes(mark.part))
+        ?.on ?? mark.part
+    );
   }
 
   matches(name) {
-    const texts = this.families.get(name).flatMap(([part, text]) => [text, store.sample.moments[this.number][part] ?? ""]);
+    const texts = this.families
+      .get(name)
+      .flatMap(([part, text]) => [text, store.sample.moments[this.number][part] ?? ""]);
     const whole = folded([name, kindOf(name).label, ...texts].join(" "));
-    return folded(this.search.value).split(/\s+/).every((word) => whole.includes(word));
+    return folded(this.search.value)
+      .split(/\s+/)
+      .every((word) => whole.includes(word));
   }
 
   whereElse(names) {
     if (names.some((name) => this.matches(name))) return "That is among the values above.";
     const words = folded(this.search.value).trim();
-    const other = store.sample.rows.findIndex((row) => row.some(([part, text]) => folded(`${kindOf(familyOf(part)).label} ${text}`).includes(words)));
+    const other = store.sample.rows.findIndex((row) =>
+      row.some(([part, text]) => folded(`${kindOf(familyOf(part)).label} ${text}`).includes(words)),
+    );
     if (other < 0) return "No row here has that.";
-    return ["This row does not have that. ", el("button", { onclick: () => this.findIn(other, this.search.value) }, "Go to one that does")];
+    return [
+      "This row does not have that. ",
+      el("button", { onclick: () => this.findIn(other, this.search.value) }, "Go to one that does"),
+    ];
   }
 
   leaveSearch(event) {
@@ -120,26 +152,51 @@ export class DataRowView extends RowView {
     more.hidden = !hidden;
     more.disabled = Boolean(isWhole);
     more.textContent = `and ${hidden} more`;
-    take.hidden = !kindOf(name).is_list || items.some(({ surface }) => stretchesOn(surface).some(({ mark }) => fieldNamed(mark.field)?.many));
+    take.hidden =
+      !kindOf(name).is_list ||
+      items.some(({ surface }) => stretchesOn(surface).some(({ mark }) => fieldNamed(mark.field)?.many));
     return line;
   }
 
   newLine(name) {
     const { label, is_list: isList } = kindOf(name);
-    const items = this.families.get(name).slice(0, MOST_ITEMS).map(([part, text], index) => {
-      const attributes = { class: "text", dir: "auto", tabindex: 0, role: "textbox", "aria-readonly": "true", "data-part": part };
-      const element = el("div", { ...attributes, "aria-label": isList ? `${label} ${index + 1}` : label });
-      const moment = store.sample.moments[this.number][part];
-      return { surface: new ValueSurface(element, text, this, part), item: el("div", { class: "item" }, element, moment && el("small", {}, moment)) };
-    });
+    const items = this.families
+      .get(name)
+      .slice(0, MOST_ITEMS)
+      .map(([part, text], index) => {
+        const attributes = {
+          class: "text",
+          dir: "auto",
+          tabindex: 0,
+          role: "textbox",
+          "aria-readonly": "true",
+          "data-part": part,
+        };
+        const element = el("div", { ...attributes, "aria-label": isList ? `${label} ${index + 1}` : label });
+        const moment = store.sample.moments[this.number][part];
+        return {
+          surface: new ValueSurface(element, text, this, part),
+          item: el("div", { class: "item" }, element, moment && el("small", {}, moment)),
+        };
+      });
     const showAll = () => {
       this.lines.get(name).isWhole = true;
       this.drawValues();
       items[ITEMS_IN_BRIEF].surface.focus();
     };
     const more = el("button", { class: "small", onclick: showAll });
-    const take = el("button", { "aria-label": `Take ${label} as a list`, onclick: () => takeList(items[0].surface) }, "Take as a list");
-    const values = el("div", { class: isList ? "values several" : "values" }, items.map(({ item }) => item), more, take);
+    const take = el(
+      "button",
+      { "aria-label": `Take ${label} as a list`, onclick: () => takeList(items[0].surface) },
+      "Take as a list",
+    );
+    const values = el(
+      "div",
+      { class: isList ? "values several" : "values" },
+      items.map(({ item }) => item),
+      more,
+      take,
+    );
     return { line: el("div", { class: "part" }, el("bdi", { title: label }, label), values), items, more, take };
   }
 }
@@ -163,6 +220,7 @@ class ValueSurface extends Surface {
 
 // Leaves the lines alone if they are in place, since a moved element loses its scroll position.
 function place(region, lines) {
-  const isInPlace = lines.length === region.children.length && lines.every((line, index) => line === region.children[index]);
+  const isInPlace =
+    lines.length === region.children.length && lines.every((line, index) => line === region.children[index]);
   if (!isInPlace) region.replaceChildren(...lines);
 }

@@ -14,16 +14,25 @@ export function drawDismissed(show) {
   byId("dismissed").inert = isPartial;
   if (isPartial) return (byId("dismissed").firstElementChild.textContent = "Counting rows…");
   const rows = [...dismissed, ...copies];
-  const causes = [dismissed.length && `as not ${dismissed.length === 1 ? "a record" : "records"}`, copies.length && `as ${copies.length === 1 ? "a copy" : "copies"}`];
+  const causes = [
+    dismissed.length && `as not ${dismissed.length === 1 ? "a record" : "records"}`,
+    copies.length && `as ${copies.length === 1 ? "a copy" : "copies"}`,
+  ];
   byId("dismissed").hidden = !rows.length;
-  byId("dismissed").firstElementChild.textContent = `${plural(rows.length, "row")} left out ${causes.filter(Boolean).join(" or ")}`;
+  byId("dismissed").firstElementChild.textContent =
+    `${plural(rows.length, "row")} left out ${causes.filter(Boolean).join(" or ")}`;
   const more = rows.length > MOST_LISTED && el("li", { class: "quiet" }, `And ${rows.length - MOST_LISTED} more`);
-  redraw(byId("dismissed-rows"), rows.slice(0, MOST_LISTED).map((row) => item(row, show)), more);
+  redraw(
+    byId("dismissed-rows"),
+    rows.slice(0, MOST_LISTED).map((row) => item(row, show)),
+    more,
+  );
 }
 
 function item({ text, reason, row, way_back: wayBack }, show) {
   const name = text.replaceAll("\n", " · ") || "A row with no text";
-  const button = (label, onclick) => el("button", { "data-key": `${label} ${row}`, "aria-label": `${label}: ${name}`, onclick }, label);
+  const button = (label, onclick) =>
+    el("button", { "data-key": `${label} ${row}`, "aria-label": `${label}: ${name}`, onclick }, label);
   return el(
     "li",
     {},

@@ -13,11 +13,22 @@ export function drawFurtherPages() {
   const paging = store.state.data_paging;
   if (!paging) return;
   if (!proposal && !paging.pages) look();
-  const pages = el("input", { type: "number", min: 1, max: 200, value: paging.pages, "data-key": "pages", onchange: ({ target }) => send({ action: "pages", pages: target.value }) });
+  const pages = el("input", {
+    type: "number",
+    min: 1,
+    max: 200,
+    value: paging.pages,
+    "data-key": "pages",
+    onchange: ({ target }) => send({ action: "pages", pages: target.value }),
+  });
   const region = byId("paging");
   region.classList.toggle("notice", Boolean(!paging.pages && proposal.text));
   if (paging.pages) {
-    redraw(region, el("label", {}, "Reads up to ", pages, " pages"), button("Read only the first page", () => send({ action: "follow", address: "" }), "small"));
+    redraw(
+      region,
+      el("label", {}, "Reads up to ", pages, " pages"),
+      button("Read only the first page", () => send({ action: "follow", address: "" }), "small"),
+    );
   } else if (proposal.text) {
     redraw(region, el("span", {}, proposal.text), button("Also read the further pages", readOn));
   } else {

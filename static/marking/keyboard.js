@@ -2,7 +2,18 @@
 
 import { byId } from "./dom.js";
 import { acceptRow, dismissRow, rowAt, stretchAt } from "./marks.js";
-import { assign, deselect, exact, extendTo, leave, open, removeSelected, select, selection, setExact } from "./selection.js";
+import {
+  assign,
+  deselect,
+  exact,
+  extendTo,
+  leave,
+  open,
+  removeSelected,
+  select,
+  selection,
+  setExact,
+} from "./selection.js";
 import { send, store } from "./store.js";
 import { Surface } from "./surface.js";
 import { step } from "./text.js";

@@ -13,8 +13,17 @@ const LONGEST_ITEM = 120;
 
 export function setUpListMenu(suitsSelection) {
   onSelect(() => {
-    const names = selection ? fieldsToExtend().filter((name) => suitsSelection(fieldNamed(name))).slice(0, MOST_OFFERED) : [];
-    redraw(byId("menu-items"), names.length > 0 && el("span", {}, "Another item of a list:"), names.map(itemButton), refusalButton());
+    const names = selection
+      ? fieldsToExtend()
+          .filter((name) => suitsSelection(fieldNamed(name)))
+          .slice(0, MOST_OFFERED)
+      : [];
+    redraw(
+      byId("menu-items"),
+      names.length > 0 && el("span", {}, "Another item of a list:"),
+      names.map(itemButton),
+      refusalButton(),
+    );
   });
 }
 
@@ -67,7 +76,12 @@ export function drawForEach() {
   const names = fields.filter(({ many, used }) => many && used).map(({ name }) => name);
   const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name));
   const choose = ({ target }) => send({ action: "for_each", field: target.value });
-  const choice = el("select", { "data-key": "for each", onchange: choose }, el("option", { value: "" }, "row"), options);
+  const choice = el(
+    "select",
+    { "data-key": "for each", onchange: choose },
+    el("option", { value: "" }, "row"),
+    options,
+  );
   byId("for-each").hidden = !names.length;
   redraw(byId("for-each"), el("label", {}, "One record for each ", choice));
 }

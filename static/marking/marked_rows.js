@@ -25,8 +25,17 @@ export class MarkedRows {
     this.show = show;
     this.opener = el("button", { class: "small", popovertarget: "marked-list" });
     this.list = el("div", { id: "marked-list", class: "menu", popover: true });
-    const step = (label, name, direction) => el("button", { class: "small icon-only", "aria-label": label, title: label, onclick: () => this.step(direction) }, icon(name));
-    const controls = [this.opener, step("Previous marked row", "chevron-up", -1), step("Next marked row", "chevron-down", 1)];
+    const step = (label, name, direction) =>
+      el(
+        "button",
+        { class: "small icon-only", "aria-label": label, title: label, onclick: () => this.step(direction) },
+        icon(name),
+      );
+    const controls = [
+      this.opener,
+      step("Previous marked row", "chevron-up", -1),
+      step("Next marked row", "chevron-down", 1),
+    ];
     this.element = el("div", { id: "marked-rows", role: "group", "aria-label": "Marked rows" }, controls, this.list);
   }
 
@@ -36,14 +45,22 @@ export class MarkedRows {
     const marked = markedRows();
     const own = marked.filter((row) => !store.state.rows[row].is_suggested);
     const suggested = marked.filter((row) => store.state.rows[row].is_suggested);
-    const counts = [own.length && `${own.length} marked by you`, suggested.length && `${suggested.length} ${own.length ? "" : "marked "}by Fieldmark`];
+    const counts = [
+      own.length && `${own.length} marked by you`,
+      suggested.length && `${suggested.length} ${own.length ? "" : "marked "}by Fieldmark`,
+    ];
     this.element.hidden = !marked.length;
     redraw(this.opener, icon(own.length ? "marker" : "sparkle"), counts.filter(Boolean).join(", "));
     redraw(this.list, this.section(BY_YOU, own), this.section(BY_FIELDMARK, suggested));
   }
 
   section(title, rows) {
-    const item = (row) => el("button", { "data-key": positionOf(row), "aria-current": row === this.current && "true", onclick: () => this.show(row) }, el("bdi", {}, nameOf(row)));
+    const item = (row) =>
+      el(
+        "button",
+        { "data-key": positionOf(row), "aria-current": row === this.current && "true", onclick: () => this.show(row) },
+        el("bdi", {}, nameOf(row)),
+      );
     return rows.length ? [el("p", {}, title), ...rows.map(item)] : [];
   }
 
@@ -59,7 +76,9 @@ function nameOf(row) {
   const parts = new Map(isPage ? [[store.sample.part, store.sample.text]] : store.sample.rows[row]);
   const marks = store.state.rows[row].marks.filter(({ part }) => parts.has(part));
   const titleFirst = marks.toSorted((one, other) => (other.field === "title") - (one.field === "title"));
-  const texts = titleFirst.map(({ part, start, end }) => parts.get(part).slice(toUnits(parts.get(part), start), toUnits(parts.get(part), end)));
+  const texts = titleFirst.map(({ part, start, end }) =>
+    parts.get(part).slice(toUnits(parts.get(part), start), toUnits(parts.get(part), end)),
+  );
   const letters = [...texts.join(" · ")];
   if (!letters.length) return "A row with no marked text";
   return letters.slice(0, LONGEST_NAME).join("") + (letters.length > LONGEST_NAME ? "…" : "");

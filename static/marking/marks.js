@@ -17,7 +17,9 @@ export function stretchesWithin({ row: only, part, text }, from, to) {
   for (const [kind, list] of Object.entries(KINDS)) {
     for (const row of only === null ? rows.keys() : [only]) {
       for (const mark of rows[row][list]) {
-        if (mark.start < last && first < mark.end && mark.part === part) all.push({ kind, mark, row, start: toUnits(text, mark.start), end: toUnits(text, mark.end) });
+        if (mark.start < last && first < mark.end && mark.part === part) {
+          all.push({ kind, mark, row, start: toUnits(text, mark.start), end: toUnits(text, mark.end) });
+        }
       }
     }
   }
@@ -28,12 +30,15 @@ export function stretchesWithin({ row: only, part, text }, from, to) {
     const last = apart.at(-1);
     if (stretch.start >= (last?.end ?? 0)) apart.push(stretch);
     // One moment of data can give both a date and a time.
-    else if (isData && stretch.kind !== "offer" && stretch.start === last.start && stretch.end === last.end) last.also = stretch.mark;
+    else if (isData && stretch.kind !== "offer" && stretch.start === last.start && stretch.end === last.end) {
+      last.also = stretch.mark;
+    }
   }
   return apart;
 }
 
-export const stretchAt = (surface, index) => stretchesWithin(surface, index, index + 2).find(({ start, end }) => start <= index && index < end);
+export const stretchAt = (surface, index) =>
+  stretchesWithin(surface, index, index + 2).find(({ start, end }) => start <= index && index < end);
 
 export function rowAt(surface, index) {
   if (surface.row !== null) return surface.row;
@@ -59,12 +64,17 @@ export const addMarks = (row, marks, more = {}) => send({ action: "mark", ...asS
 // Gives what a later request needs in order to count as made instead of this click.
 export function clickGuess(row, guess) {
   const before = asShown(row);
-  const marked = new Set((isPage ? store.state.rows : [store.state.rows[row]]).flatMap(({ marks }) => marks.map((mark) => JSON.stringify(mark))));
+  const marked = new Set(
+    (isPage ? store.state.rows : [store.state.rows[row]]).flatMap(({ marks }) =>
+      marks.map((mark) => JSON.stringify(mark)),
+    ),
+  );
   addMarks(row, [guess], { piece: true, is_click: true });
   return { ...before, taken_back: before.guesses.filter((other) => !marked.has(JSON.stringify(other))) };
 }
 
 export const removeMark = (row, mark) => addMarks(row, [], { replaces: mark });
-export const acceptRow = (row) => row !== null && addMarks(row, store.state.rows[row].guesses.length ? [] : store.state.rows[row].offers);
+export const acceptRow = (row) =>
+  row !== null && addMarks(row, store.state.rows[row].guesses.length ? [] : store.state.rows[row].offers);
 export const dismissRow = (row) => row !== null && send({ action: "dismiss", ...about(row) });
 export const clearRow = (row) => send({ action: "clear", ...about(row) });

@@ -52,7 +52,10 @@ function showNewField(isShown) {
 function draw() {
   menu.hidden = !selection;
   if (!selection) return showNewField(false);
-  redraw(byId("menu-fields"), store.state.fields.map((field, index) => !field.built_from && suitsSelection(field) && fieldButton(field, index)));
+  redraw(
+    byId("menu-fields"),
+    store.state.fields.map((field, index) => !field.built_from && suitsSelection(field) && fieldButton(field, index)),
+  );
   redraw(byId("menu-pieces"), selection.mark || selection.value ? [] : piecedFields().map(pieceButton));
   byId("menu-remove").hidden = !selection.mark;
   byId("menu-exact").checked = exact;
@@ -60,9 +63,19 @@ function draw() {
 }
 
 function fieldButton({ name, many }, index) {
-  const attributes = { class: colourOf(name), "data-key": name, "aria-pressed": String(selection.mark?.field === name) };
+  const attributes = {
+    class: colourOf(name),
+    "data-key": name,
+    "aria-pressed": String(selection.mark?.field === name),
+  };
   const key = index < 9 && el("kbd", { "aria-hidden": "true" }, String(index + 1));
-  return el("button", { ...attributes, onclick: () => assign(name) }, key, el("bdi", {}, name), many && el("small", { "aria-hidden": "true", title: "A list: this adds an item" }, " +"));
+  return el(
+    "button",
+    { ...attributes, onclick: () => assign(name) },
+    key,
+    el("bdi", {}, name),
+    many && el("small", { "aria-hidden": "true", title: "A list: this adds an item" }, " +"),
+  );
 }
 
 // A date whose day and month stand apart is put together from several marks. A month's heading lies in no row.
@@ -75,7 +88,11 @@ function piecedFields() {
 }
 
 const pieceButton = (name) =>
-  el("button", { class: "small", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
+  el(
+    "button",
+    { class: "small", "data-key": name, onclick: () => assign(name, { piece: true }) },
+    `Add to the ${name} as another piece`,
+  );
 
 const isPanel = () => getComputedStyle(menu).position === "fixed";
 

@@ -8,9 +8,12 @@ import { isWebAddress, openDetail } from "./verdict.js";
 export function drawOwnPage() {
   if (store.sample.is_detail) return;
   const link = store.state.rows.find((row) => row.text && isWebAddress(row.link))?.link;
-  const open = link && el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page");
+  const open =
+    link &&
+    el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page");
   const canBuild = isData || store.state.columns.length > 0;
-  const build = canBuild && el("button", { "data-key": "build", onclick: openBuiltLink }, "Build an address from a value…");
+  const build =
+    canBuild && el("button", { "data-key": "build", onclick: openBuiltLink }, "Build an address from a value…");
   redraw(byId("detail"), linkChoice(), open, build);
 }
 
@@ -20,5 +23,15 @@ function linkChoice() {
   if (!names.length) return null;
   const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name));
   const choose = ({ target }) => send({ action: "own_page", field: target.value });
-  return el("label", {}, "A record's own page is ", el("select", { "data-key": "own page", onchange: choose }, el("option", { value: "" }, "the row's own link"), options));
+  return el(
+    "label",
+    {},
+    "A record's own page is ",
+    el(
+      "select",
+      { "data-key": "own page", onchange: choose },
+      el("option", { value: "" }, "the row's own link"),
+      options,
+    ),
+  );
 }

@@ -47,21 +47,57 @@ export function drawPanel() {
 }
 
 // Every row is counted: as read, as not read, or by why it is left out.
-function count({ rows: placed, unplaced, read, records, columns, described, outline, dismissed, copies, skipped: skippedRecords }) {
+function count({
+  rows: placed,
+  unplaced,
+  read,
+  records,
+  columns,
+  described,
+  outline,
+  dismissed,
+  copies,
+  skipped: skippedRecords,
+}) {
   const rows = (described ?? [...placed, ...unplaced]).filter((row) => row.state !== "dismissed");
   const skipped = rows.filter((row) => row.skipped).length;
   // A row that gives a record for each date may lose only some of them.
   const byRules = Math.max(skipped, skippedRecords);
-  const leftOut = [byRules && `${byRules} left out by rules`, dismissed.length && notRecords(dismissed.length), copies.length && copiesOfRows(copies.length)];
+  const leftOut = [
+    byRules && `${byRules} left out by rules`,
+    dismissed.length && notRecords(dismissed.length),
+    copies.length && copiesOfRows(copies.length),
+  ];
   const line = (first, ...rest) => [el("strong", {}, first), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
-  if (described) return line(`${plural(records, "record")} found without marking`, ...leftOut, "save them as they are, or mark more fields on the page");
-  if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
+  if (described) {
+    return line(
+      `${plural(records, "record")} found without marking`,
+      ...leftOut,
+      "save them as they are, or mark more fields on the page",
+    );
+  }
+  if (isPage && !columns.length) {
+    return outline.length
+      ? `The outlined list has ${plural(outline.length, "row")}, none marked yet`
+      : "Nothing marked yet";
+  }
   if (!columns.length) return `${plural(placed.length, "row")}, none marked yet`;
   const held = rows.length - skipped - read;
-  return line(`${read} of ${plural(rows.length - skipped, "row")} read`, records !== read && plural(records, "record"), held && `${held} not read`, ...leftOut);
+  return line(
+    `${read} of ${plural(rows.length - skipped, "row")} read`,
+    records !== read && plural(records, "record"),
+    held && `${held} not read`,
+    ...leftOut,
+  );
 }
 
 function question({ field, text, example, options }) {
-  const answer = ([label, settled]) => el("button", { onclick: () => send({ action: "answer", field, settled }) }, label);
-  return el("div", { class: "notice warning actions" }, el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)), options.map(answer));
+  const answer = ([label, settled]) =>
+    el("button", { onclick: () => send({ action: "answer", field, settled }) }, label);
+  return el(
+    "div",
+    { class: "notice warning actions" },
+    el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)),
+    options.map(answer),
+  );
 }

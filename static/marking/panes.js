@@ -26,7 +26,13 @@ export function setUpPanes(first) {
   });
   divider.addEventListener("dblclick", () => setShare(USUAL_SHARE));
   divider.addEventListener("keydown", (event) => {
-    const wanted = { ArrowUp: share - KEY_STEP, ArrowDown: share + KEY_STEP, Home: LEAST_SHARE, End: MOST_SHARE, Enter: USUAL_SHARE }[event.key];
+    const wanted = {
+      ArrowUp: share - KEY_STEP,
+      ArrowDown: share + KEY_STEP,
+      Home: LEAST_SHARE,
+      End: MOST_SHARE,
+      Enter: USUAL_SHARE,
+    }[event.key];
     if (wanted === undefined) return;
     event.preventDefault();
     setShare(wanted);

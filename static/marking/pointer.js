@@ -46,13 +46,17 @@ export function listenToPointer(page, intercept = () => false) {
   });
 }
 
-const isOnScrollBar = ({ target, offsetX }) => target.scrollHeight > target.clientHeight && target.clientWidth > 0 && offsetX > target.clientWidth;
+const isOnScrollBar = ({ target, offsetX }) =>
+  target.scrollHeight > target.clientHeight && target.clientWidth > 0 && offsetX > target.clientWidth;
 
 function takeDragged(page, surface, cutsWords) {
   const native = page.getSelection();
   if (native.isCollapsed) return false;
   const range = native.getRangeAt(0);
-  const dragged = [surface.offsetOf(range.startContainer, range.startOffset), surface.offsetOf(range.endContainer, range.endOffset)];
+  const dragged = [
+    surface.offsetOf(range.startContainer, range.startOffset),
+    surface.offsetOf(range.endContainer, range.endOffset),
+  ];
   const stretch = snap(surface.text, dragged, exact || cutsWords);
   if (stretch) select(surface, stretch, { dragged });
   return Boolean(stretch);

@@ -19,8 +19,19 @@ export class RowView {
     this.element = el("article", { "data-row": number });
     this.footer = el("footer");
     this.parts = texts.map(([part, text]) => {
-      const element = el("div", { class: "text", dir: "auto", tabindex: 0, role: "textbox", "aria-readonly": "true", "aria-label": part, "data-part": part });
-      return { line: el("div", { class: "part" }, el("span", { title: part }, part), element), surface: new Surface(element, text, number, part) };
+      const element = el("div", {
+        class: "text",
+        dir: "auto",
+        tabindex: 0,
+        role: "textbox",
+        "aria-readonly": "true",
+        "aria-label": part,
+        "data-part": part,
+      });
+      return {
+        line: el("div", { class: "part" }, el("span", { title: part }, part), element),
+        surface: new Surface(element, text, number, part),
+      };
     });
   }
 
@@ -31,7 +42,10 @@ export class RowView {
     if (look === this.look) return;
     this.look = look;
     this.element.className = `row ${lookOf(state)}`;
-    const shown = this.parts.filter(({ surface }, index) => this.showsAll || !index || ALWAYS_SHOWN.includes(surface.part) || stretchesOn(surface).length);
+    const shown = this.parts.filter(
+      ({ surface }, index) =>
+        this.showsAll || !index || ALWAYS_SHOWN.includes(surface.part) || stretchesOn(surface).length,
+    );
     // Putting a part back into the page would cost it its focus and its scroll position.
     if (shown.length + 1 !== this.element.children.length || !shown.every(({ line }) => line.parentNode)) {
       this.element.replaceChildren(...shown.map(({ line }) => line), this.footer);
@@ -41,7 +55,16 @@ export class RowView {
       underlineLinks(surface);
     }
     const [status, ...buttons] = verdictOn(this.number);
-    redraw(this.footer, takenValues(this.number, shown.map(({ surface }) => surface)), status, this.moreButton(this.parts.filter((part) => !shown.includes(part))), buttons);
+    redraw(
+      this.footer,
+      takenValues(
+        this.number,
+        shown.map(({ surface }) => surface),
+      ),
+      status,
+      this.moreButton(this.parts.filter((part) => !shown.includes(part))),
+      buttons,
+    );
   }
 
   moreButton(hidden) {
@@ -69,7 +92,8 @@ export class RowView {
   // In a long text the first mark may lie below what shows.
   revealMarks() {
     for (const { line, surface } of this.parts) {
-      const [first] = line.isConnected && surface.text.length > LONG_TEXT && !surface.element.scrollTop ? stretchesOn(surface) : [];
+      const [first] =
+        line.isConnected && surface.text.length > LONG_TEXT && !surface.element.scrollTop ? stretchesOn(surface) : [];
       if (first && !line.contains(document.activeElement)) surface.reveal(first.start);
     }
   }

@@ -17,7 +17,11 @@ const HOW_IN_DATA = "Click a value to make it a field, or drag over a piece of o
 const views = store.sample.rows.map((_, number) => (isData ? new DataRowView(number, findIn) : new RowView(number)));
 // Rows of data are tall, and all alike.
 let mostShown = isData ? ROWS_AT_ONCE : Infinity;
-const moreButton = el("button", { id: "more-rows", onclick: () => showRows(mostShown + ROWS_AT_ONCE) }, "Show more rows");
+const moreButton = el(
+  "button",
+  { id: "more-rows", onclick: () => showRows(mostShown + ROWS_AT_ONCE) },
+  "Show more rows",
+);
 const asked = new URLSearchParams(location.search).get("row");
 // Rows stay on top once they have been worked on there, so that nothing moves from under the pointer.
 const onTop = views[asked] ? [Number(asked)] : [];
@@ -43,7 +47,12 @@ export function draw(change) {
   const shown = views.filter(({ number }) => number < mostShown || isAbove(number));
   shown.forEach((view) => view.draw(isOnTop(view.number) || view.number === firstGathered));
   stepper.draw(current);
-  arrange(byId("rows"), [...topSection(), ...markedSections(), ...groupSections(), ...(shown.length < views.length ? [moreButton] : [])]);
+  arrange(byId("rows"), [
+    ...topSection(),
+    ...markedSections(),
+    ...groupSections(),
+    ...(shown.length < views.length ? [moreButton] : []),
+  ]);
   shown.forEach((view) => view.revealMarks());
   if (anchor) byId("source").scrollBy(0, anchor.getBoundingClientRect().top - before);
 }
@@ -97,7 +106,12 @@ function topSection() {
   const opening = [note("top", "h2", topTitle()), how];
   if (advised === null) return top.length ? [...opening, ...top] : [];
   if (!top.length) return [...opening, views[advised].element];
-  return [...opening, ...top, note("next", "h2", isStarted() ? "When that is done, mark this row: it helps most" : "Or with this one"), views[advised].element];
+  return [
+    ...opening,
+    ...top,
+    note("next", "h2", isStarted() ? "When that is done, mark this row: it helps most" : "Or with this one"),
+    views[advised].element,
+  ];
 }
 
 function markedSections() {
@@ -124,7 +138,12 @@ function groupSections() {
   return [...groups, others].flatMap((group, index) => {
     const rest = group.filter((number) => !isAbove(number));
     const title = groupTitle(group, rest.length);
-    return rest.length ? [note(index, "h2", title), ...rest.filter((number) => number < mostShown).map((number) => views[number].element)] : [];
+    return rest.length
+      ? [
+          note(index, "h2", title),
+          ...rest.filter((number) => number < mostShown).map((number) => views[number].element),
+        ]
+      : [];
   });
 }
 

@@ -15,7 +15,10 @@ export function setUpRuleMenu() {
   for (const region of [byId("result"), byId("skipped-rows")]) {
     // One click on a cell leads to the source, unless it has selected words.
     region.addEventListener("click", ({ target: clicked }) => getSelection().isCollapsed || openRuleAt(clicked));
-    region.addEventListener("mousedown", (event) => event.detail > 1 && event.target.closest("td") && event.preventDefault());
+    region.addEventListener(
+      "mousedown",
+      (event) => event.detail > 1 && event.target.closest("td") && event.preventDefault(),
+    );
     region.addEventListener("dblclick", ({ target: clicked }) => openRuleAt(clicked));
     region.addEventListener("keydown", (event) => moveInTable(region, event));
   }
@@ -29,7 +32,10 @@ export function setUpRuleMenu() {
   });
   test.addEventListener("change", () => showStep("choose"));
   menu.addEventListener("click", ({ target: clicked }) => clicked.dataset.step && showStep(clicked.dataset.step));
-  menu.addEventListener("toggle", ({ newState }) => newState === "closed" && opener?.isConnected && opener.focus({ preventScroll: true }));
+  menu.addEventListener(
+    "toggle",
+    ({ newState }) => newState === "closed" && opener?.isConnected && opener.focus({ preventScroll: true }),
+  );
 
   // A value that was pointed at among a saved crawler's records.
   const asked = new URLSearchParams(location.hash.slice(1));
@@ -95,7 +101,9 @@ async function submit(event) {
 }
 
 function ruleFor(action) {
-  if (action === "replace") return { in: field.value, replace: text.value, with: wording.value, whole: test.value === "is" };
+  if (action === "replace") {
+    return { in: field.value, replace: text.value, with: wording.value, whole: test.value === "is" };
+  }
   const asked = text.hidden ? { is_empty: test.value === "is_empty" } : { [test.value]: text.value };
   const condition = { if: field.value, ...asked };
   if (action === "set") return { ...condition, set: { [target.value.trim()]: value.value } };

@@ -19,14 +19,19 @@ export function drawRules() {
   redraw(byId("status-offer"), isProposed && proposal(offer));
   redraw(
     byId("rule-actions"),
-    fields.length > 0 && el("button", { "data-key": "add", onclick: ({ target }) => openRuleMenu(target, fields[0], "") }, "Add a rule…"),
-    offer && !isProposed && el("button", { "data-key": "status", onclick: findStatus }, "Notice cancelled and sold out"),
+    fields.length > 0 &&
+      el("button", { "data-key": "add", onclick: ({ target }) => openRuleMenu(target, fields[0], "") }, "Add a rule…"),
+    offer &&
+      !isProposed &&
+      el("button", { "data-key": "status", onclick: findStatus }, "Notice cancelled and sold out"),
   );
   drawSkipped();
 }
 
 function proposal(offer) {
-  const counts = Object.entries(offer).map(([status, count]) => `${plural(count, "row")} ${count === 1 ? "seems" : "seem"} ${status}`);
+  const counts = Object.entries(offer).map(
+    ([status, count]) => `${plural(count, "row")} ${count === 1 ? "seems" : "seem"} ${status}`,
+  );
   const decline = () => {
     isOfferDeclined = true;
     drawRules();
@@ -34,7 +39,11 @@ function proposal(offer) {
   return el(
     "div",
     { class: "notice actions" },
-    el("span", {}, `${counts.join(", and ")}. A status field would say so, now and later, and keep it out of the title.`),
+    el(
+      "span",
+      {},
+      `${counts.join(", and ")}. A status field would say so, now and later, and keep it out of the title.`,
+    ),
     el("button", { "data-key": "accept", onclick: findStatus }, "Add a status"),
     el("button", { "data-key": "decline", onclick: decline }, "Not now"),
   );
@@ -42,11 +51,26 @@ function proposal(offer) {
 
 function ruleItem({ rule, sentence, touched, problem }, number, all) {
   const button = (sign, label, change, isDisabled) =>
-    el("button", { "data-key": `${sign} ${sentence}`, "aria-label": `${label}: ${sentence}`, title: label, disabled: isDisabled, onclick: () => send({ rule, ...change }) }, sign);
+    el(
+      "button",
+      {
+        "data-key": `${sign} ${sentence}`,
+        "aria-label": `${label}: ${sentence}`,
+        title: label,
+        disabled: isDisabled,
+        onclick: () => send({ rule, ...change }),
+      },
+      sign,
+    );
   return el(
     "li",
     {},
-    el("div", {}, el("bdi", {}, sentence), el("small", { class: problem ? "reason" : null }, problem || effect(rule, touched))),
+    el(
+      "div",
+      {},
+      el("bdi", {}, sentence),
+      el("small", { class: problem ? "reason" : null }, problem || effect(rule, touched)),
+    ),
     all.length > 1 && button("↑", "Apply earlier", { action: "move_rule", to: number - 1 }, number === 0),
     all.length > 1 && button("↓", "Apply later", { action: "move_rule", to: number + 1 }, number === all.length - 1),
     button("✕", "Remove the rule", { action: "remove_rule" }, false),
@@ -69,6 +93,10 @@ function drawSkipped() {
   byId("skipped").firstElementChild.textContent = `${plural(skipped.length, "row")} left out by rules`;
   const byRule = Map.groupBy(skipped, (row) => row.skipped);
   const more = ({ length }) => length > MOST_SKIPPED && el("p", { class: "hint" }, `And ${length - MOST_SKIPPED} more`);
-  const sections = [...byRule].flatMap(([sentence, ofRule]) => [el("p", { class: "hint", dir: "auto" }, sentence), plainTable(columns, ofRule.slice(0, MOST_SKIPPED)), more(ofRule)]);
+  const sections = [...byRule].flatMap(([sentence, ofRule]) => [
+    el("p", { class: "hint", dir: "auto" }, sentence),
+    plainTable(columns, ofRule.slice(0, MOST_SKIPPED)),
+    more(ofRule),
+  ]);
   redraw(byId("skipped-rows"), sections);
 }

@@ -71,7 +71,9 @@ export function open(surface, { kind, mark, row, start, end }, anchor) {
 // A guess that was clicked only to give it another field was wrong, and its row may be wrong too.
 export function assign(field, more = {}) {
   const { surface, start, mark, beforeClick, isGuess } = selection;
-  if (mark?.field !== field || isGuess || more.many) addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...beforeClick, ...more });
+  if (mark?.field !== field || isGuess || more.many) {
+    addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...beforeClick, ...more });
+  }
   leave();
 }
 

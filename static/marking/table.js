@@ -42,7 +42,9 @@ export function setUpTable(showInSource) {
   region.addEventListener("scroll", () => drawLines());
   new ResizeObserver(() => drawLines(true)).observe(region);
   body.addEventListener("click", ({ target }) => pointAt(target.closest("td, th")));
-  body.addEventListener("keyup", ({ key, target }) => (key.startsWith("Arrow") || key === "Enter") && pointAt(target.closest("td, th")));
+  body.addEventListener("keyup", ({ key, target }) => {
+    if (key.startsWith("Arrow") || key === "Enter") pointAt(target.closest("td, th"));
+  });
   table.tHead.addEventListener("keyup", ({ key }) => key === "Escape" && drawHead());
   onSelect(followSource);
 }
@@ -62,8 +64,10 @@ export function drawTable(change) {
   drawCellBar();
   if (hadFocus && !region.contains(document.activeElement)) region.focus();
   const added = columns.findIndex((name) => !known.includes(name));
-  if (change?.action === "mark" && added >= 0) table.tHead.rows[0].cells[added + 1]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (change?.action === "mark" && added >= 0) bringIntoView(table.tHead.rows[0].cells[added + 1]);
 }
+
+const bringIntoView = (element) => element?.scrollIntoView({ block: "nearest", inline: "nearest" });
 
 function linesOf({ rows, unplaced, described }) {
   const placedCount = described ? 0 : rows.length;
@@ -92,19 +96,30 @@ function drawHead() {
   const isHeld = (line) => line.held;
   const held = count(isHeld);
   const label = `Find ${plural(held, "row")} not read`;
-  const findHeld = held > 0 && el("button", { class: "count-odd", "data-key": "held", "aria-label": label, title: label, onclick: () => findNext(isHeld) }, icon("alert"), String(held));
+  const findHeld =
+    held > 0 &&
+    el(
+      "button",
+      { class: "count-odd", "data-key": "held", "aria-label": label, title: label, onclick: () => findNext(isHeld) },
+      icon("alert"),
+      String(held),
+    );
   const heads = columns.map((name, number) => {
     const isOdd = (line) => remarkOn(line, name);
     const head = columnHead(name, number, count(isOdd), () => findNext(isOdd, name));
     head.style.setProperty("--width", `${widthOf(name)}ch`);
     return head;
   });
-  redraw(table.tHead, el("tr", {}, el("th", { scope: "col", class: "numbering" }, el("span", { class: "unseen" }, "Row"), findHeld), heads, addingHead(markInSource)));
+  const numbering = el("th", { scope: "col", class: "numbering" }, el("span", { class: "unseen" }, "Row"), findHeld);
+  redraw(table.tHead, el("tr", {}, numbering, heads, addingHead(markInSource)));
 }
 
 function widthOf(name) {
   const lengthOf = (line) => [...new Set([entryOf(line.text, name), valueOf(line, name)])].join("  ").length;
-  const lengths = lines.slice(0, MEASURED_LINES).map(lengthOf).sort((one, other) => one - other);
+  const lengths = lines
+    .slice(0, MEASURED_LINES)
+    .map(lengthOf)
+    .sort((one, other) => one - other);
   const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
   const widest = fieldNamed(name)?.type === "link" ? WIDEST_LINK : WIDEST;
   return Math.min(widest, Math.max(NARROWEST, usual + 2, name.length + 15));
@@ -122,7 +137,10 @@ function drawLines(isChanged = false) {
   const drawn = lines.slice(first, first + inView + 3 * SPARE_LINES);
   body.style.setProperty("--above", `${first * height}px`);
   body.style.setProperty("--below", `${(lines.length - first - drawn.length) * height}px`);
-  redraw(body, drawn.map((line, index) => tableRow(line, first + index)));
+  redraw(
+    body,
+    drawn.map((line, index) => tableRow(line, first + index)),
+  );
   showActive();
 }
 
@@ -137,15 +155,25 @@ function tableRow(line, index) {
     return drawn;
   });
   const isBlank = line.held && !Object.keys(line.text).length;
-  const opening = isBlank && el("td", { colspan: columns.length, tabindex: -1, class: "quiet", dir: "auto" }, openingOf(line.row) || line.held);
-  const number = el("th", { scope: "row", class: "numbering", tabindex: -1, title: line.held }, line.held && icon("alert"), line.held && el("span", { class: "unseen" }, "Not read: "), String(index + 1));
+  const opening =
+    isBlank &&
+    el("td", { colspan: columns.length, tabindex: -1, class: "quiet", dir: "auto" }, openingOf(line.row) || line.held);
+  const number = el(
+    "th",
+    { scope: "row", class: "numbering", tabindex: -1, title: line.held },
+    line.held && icon("alert"),
+    line.held && el("span", { class: "unseen" }, "Not read: "),
+    String(index + 1),
+  );
   return el("tr", { class: line.held && "held", "aria-rowindex": index + 2 }, number, opening || cells);
 }
 
 function openingOf(row) {
   if (row === null) return "";
   const { text, rows } = store.sample;
-  const whole = isPage ? text.slice(...store.state.rows[row].place.map((point) => toUnits(text, point))) : rows[row].map(([, part]) => part).join("\n");
+  const whole = isPage
+    ? text.slice(...store.state.rows[row].place.map((point) => toUnits(text, point)))
+    : rows[row].map(([, part]) => part).join("\n");
   return whole.slice(0, LONGEST_OPENING).trim().replaceAll("\n", " · ");
 }
 
@@ -171,7 +199,7 @@ function reveal(index, field) {
   if (top < region.scrollTop || top > region.scrollTop + room) region.scrollTop = top - room / 2;
   drawLines();
   activate(index, field);
-  activeCell()?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  bringIntoView(activeCell());
 }
 
 function pointAt(pointed) {
@@ -216,7 +244,8 @@ function drawCellBar() {
   const field = columns.includes(active.field) && active.field;
   const text = entryOf(line.text, field)?.replaceAll("\n", " · ");
   const remark = line.held ? `Not read. ${line.held}` : remarkOn(line, field);
-  const button = (sign, label, onclick, kind = "") => el("button", { class: `small ${kind}`, "data-key": label, onclick }, icon(sign), label);
+  const button = (sign, label, onclick, kind = "") =>
+    el("button", { class: `small ${kind}`, "data-key": label, onclick }, icon(sign), label);
   const isInSource = line.row !== null;
   const isWholeRow = isInSource && !store.sample.is_detail && !store.state.rows[line.row].records;
   const makeRule = () => {
@@ -225,7 +254,13 @@ function drawCellBar() {
   };
   redraw(
     byId("cell-bar"),
-    el("p", { role: "status", title: [remark, text].filter(Boolean).join("\n") }, field ? chip(field) : el("span", { class: "quiet" }, `Row ${activeIndex() + 1}`), remark && el("span", { class: "reason" }, remark), field && el("bdi", { class: !text && "quiet" }, text ?? "Empty")),
+    el(
+      "p",
+      { role: "status", title: [remark, text].filter(Boolean).join("\n") },
+      field ? chip(field) : el("span", { class: "quiet" }, `Row ${activeIndex() + 1}`),
+      remark && el("span", { class: "reason" }, remark),
+      field && el("bdi", { class: !text && "quiet" }, text ?? "Empty"),
+    ),
     isInSource && button("target", "In the source", () => showPane("source"), "for-narrow"),
     store.state.rule_fields.includes(field) && button("filter", "Make a rule…", makeRule),
     isWholeRow && button("close", "Leave out this row", () => dismissRow(line.row)),

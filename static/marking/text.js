@@ -13,12 +13,18 @@ const LOOSE_END = /(?:\s|[,;:]|(?<=\s)[-–—|@·•/([]+)$/u;
 // Where a text has characters that take two units.
 const pairsByText = new Map();
 function pairsOf(text) {
-  if (!pairsByText.has(text)) pairsByText.set(text, Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), (match) => match.index));
+  if (!pairsByText.has(text)) {
+    pairsByText.set(
+      text,
+      Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), (match) => match.index),
+    );
+  }
   return pairsByText.get(text);
 }
 
 export const toPoints = (text, units) => units - countWhile(pairsOf(text), (place) => place < units);
-export const toUnits = (text, points) => points + countWhile(pairsOf(text), (place, earlier) => place - earlier < points);
+export const toUnits = (text, points) =>
+  points + countWhile(pairsOf(text), (place, earlier) => place - earlier < points);
 
 // How many items at the start of a sorted list pass a test.
 export function countWhile(items, test) {

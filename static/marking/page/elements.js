@@ -21,7 +21,10 @@ export class Elements {
     this.surface = surface;
     this.nodes = nodes;
     this.numbers = new Map([...nodes].map(([number, node]) => [node, number]));
-    this.addresses = Map.groupBy(valuesOf().filter(({ attribute }) => [WORDS, PICTURE].includes(attribute)), (value) => nodes.get(elementOf(value)));
+    this.addresses = Map.groupBy(
+      valuesOf().filter(({ attribute }) => [WORDS, PICTURE].includes(attribute)),
+      (value) => nodes.get(elementOf(value)),
+    );
     this.addresses.delete(undefined);
     const page = surface.element.ownerDocument;
     page.head.append(Object.assign(page.createElement("style"), { textContent: STAND_IN_STYLE }));
@@ -51,7 +54,11 @@ export class Elements {
     };
     const missing = new Set(wordless.filter(isMissing));
     // A link gets its size from the picture in it.
-    for (const node of missing) if (![...node.querySelectorAll("img")].some((image) => missing.has(image))) node.setAttribute("data-fieldmark-stand-in", "");
+    for (const node of missing) {
+      if (![...node.querySelectorAll("img")].some((image) => missing.has(image))) {
+        node.setAttribute("data-fieldmark-stand-in", "");
+      }
+    }
   }
 
   // Takes a click on an icon or a picture for itself. One on words is left to the text.
@@ -82,7 +89,9 @@ export class Elements {
       const key = `${mark.field} ${mark.part}`;
       // A whole card may be the element, and must not be painted over.
       const isBlock = store.sample.text.slice(...stretchOf(this.surface, value)).includes("\n");
-      if (node && !seen.has(key)) boxes.push({ kind, field: mark.field, row, isBlock, isNamed: true, box: boxOf(node) });
+      if (node && !seen.has(key)) {
+        boxes.push({ kind, field: mark.field, row, isBlock, isNamed: true, box: boxOf(node) });
+      }
       seen.add(key);
     }
     if (selection?.node) boxes.push({ kind: "chosen", box: selection.node.getBoundingClientRect() });

@@ -10,7 +10,8 @@ const PROBES = 500;
 // An unmasked e-mail address is shown in place of a text of another length, so places in it are scaled.
 const lengthInText = (node) => Number(node.parentElement.getAttribute("data-fieldmark-masked") ?? node.length);
 const inText = (node, offset) => Math.round((offset * lengthInText(node)) / node.length);
-const inNode = (node, offset) => Math.min(node.length, Math.max(0, Math.round((offset * node.length) / lengthInText(node))));
+const inNode = (node, offset) =>
+  Math.min(node.length, Math.max(0, Math.round((offset * node.length) / lengthInText(node))));
 
 export class FrameSurface extends Surface {
   drawsInText = false;
@@ -18,7 +19,9 @@ export class FrameSurface extends Surface {
   constructor(frame, texts, text, part) {
     super(frame.contentDocument.documentElement, text, null, part);
     this.frame = frame;
-    this.runs = texts.filter(({ node }) => node.data.trim()).map(({ node, start }) => ({ node, start: toUnits(text, start) }));
+    this.runs = texts
+      .filter(({ node }) => node.data.trim())
+      .map(({ node, start }) => ({ node, start: toUnits(text, start) }));
     this.starts = new Map(this.runs.map(({ node, start }) => [node, start]));
     // The browser keeps every range up to date until it is collected, so one serves for all measuring.
     this.ruler = this.element.ownerDocument.createRange();
@@ -86,7 +89,9 @@ export class FrameSurface extends Surface {
     const element = this.runAt(index).node.parentElement;
     const [start, end] = [this.offsetOf(element, 0), this.offsetOf(element, element.childNodes.length)];
     const whole = this.text.slice(start, end).trimEnd();
-    return whole.length <= LONGEST_WHOLE && whole.split("\n").length <= 3 ? [start, start + whole.length] : super.wholeAt(index);
+    return whole.length <= LONGEST_WHOLE && whole.split("\n").length <= 3
+      ? [start, start + whole.length]
+      : super.wholeAt(index);
   }
 
   boxOf(range) {

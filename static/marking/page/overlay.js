@@ -25,7 +25,9 @@ export function drawOverlay(surface, elements, focused, lit) {
 
   const outlines = outlinesOf(surface, rows).filter(isInView);
   const values = elements.boxes(rows).filter(isInView);
-  const stretches = inView.flatMap(([from, to]) => stretchesWithin(surface, from, to)).filter(({ start }, index, all) => start !== all[index - 1]?.start);
+  const stretches = inView
+    .flatMap(([from, to]) => stretchesWithin(surface, from, to))
+    .filter(({ start }, index, all) => start !== all[index - 1]?.start);
   const texts = stretches.flatMap((stretch, index) => linesOf(surface, stretch, stretches[index - 1])).filter(isInView);
   drawn = [...texts, ...values].filter(({ field }) => field);
   const named = drawn.filter(({ isNamed }) => isNamed);
@@ -33,13 +35,38 @@ export function drawOverlay(surface, elements, focused, lit) {
 
   const classes = (one) => `${classOf(one)}${one.row === focused && one.field === lit ? " lit" : ""}`;
   byId("overlay").replaceChildren(
-    ...outlines.map(({ box, look, row }) => boxAt(box, ROW_MARGIN, { class: `outline ${look}${row === focused ? " focused" : ""}` })),
-    ...values.map((one) => boxAt(one.box, VALUE_MARGIN, { class: `${classes(one)} of-value${one.isBlock ? " block" : ""}`, "data-field": one.field })),
-    ...texts.map((one) => boxAt(one.box, TEXT_MARGIN, { class: classes(one), "data-field": one.isNamed && one.field, "data-name": !one.isNamed && one.field, "data-text": one.text })),
-    ...tags.map((tag) => boxAt(tag.box, [0, 0], { class: `field-tag ${classOf(tag).replace(tag.kind, `of-${tag.kind}`)}`, "data-name": tag.field }, tag.label)),
+    ...outlines.map(({ box, look, row }) =>
+      boxAt(box, ROW_MARGIN, { class: `outline ${look}${row === focused ? " focused" : ""}` }),
+    ),
+    ...values.map((one) =>
+      boxAt(one.box, VALUE_MARGIN, {
+        class: `${classes(one)} of-value${one.isBlock ? " block" : ""}`,
+        "data-field": one.field,
+      }),
+    ),
+    ...texts.map((one) =>
+      boxAt(one.box, TEXT_MARGIN, {
+        class: classes(one),
+        "data-field": one.isNamed && one.field,
+        "data-name": !one.isNamed && one.field,
+        "data-text": one.text,
+      }),
+    ),
+    ...tags.map((tag) =>
+      boxAt(
+        tag.box,
+        [0, 0],
+        { class: `field-tag ${classOf(tag).replace(tag.kind, `of-${tag.kind}`)}`, "data-name": tag.field },
+        tag.label,
+      ),
+    ),
   );
   const marked = new Set(store.state.rows.flatMap(({ marks }) => marks).map(({ field }) => field));
-  drawKey(store.state.fields.map(({ name }) => name).filter((name) => marked.has(name)), named, frame);
+  drawKey(
+    store.state.fields.map(({ name }) => name).filter((name) => marked.has(name)),
+    named,
+    frame,
+  );
 }
 
 export function pointAt({ clientX: x, clientY: y }) {
@@ -54,16 +81,26 @@ function rowsWithin({ text }, stretches) {
 }
 
 function outlinesOf(surface, rows) {
-  const boxOf = (place) => surface.rangeOf(...place.map((point) => toUnits(surface.text, point))).getBoundingClientRect();
+  const boxOf = (place) =>
+    surface.rangeOf(...place.map((point) => toUnits(surface.text, point))).getBoundingClientRect();
   if (store.sample.is_detail) return [];
-  if (store.state.outline.length) return store.state.outline.map((place, row) => ({ row, look: "likely", box: boxOf(place) }));
+  if (store.state.outline.length) {
+    return store.state.outline.map((place, row) => ({ row, look: "likely", box: boxOf(place) }));
+  }
   return rows.map((row) => ({ row, look: lookOf(store.state.rows[row]), box: boxOf(store.state.rows[row].place) }));
 }
 
 // A box for each line of a stretch. The first is named, unless it only follows another item of its list.
 function linesOf(surface, { kind, mark: { field }, row, start, end }, before) {
   const followsItem = before?.row === row && before.mark.field === field && Boolean(fieldNamed(field)?.many);
-  return joined(surface.boxesOf(start, end)).map((box, line) => ({ kind, field, row, box, isNamed: !line && !followsItem, text: !line && surface.text.slice(start, end) }));
+  return joined(surface.boxesOf(start, end)).map((box, line) => ({
+    kind,
+    field,
+    row,
+    box,
+    isNamed: !line && !followsItem,
+    text: !line && surface.text.slice(start, end),
+  }));
 }
 
 // Joins the boxes that lie side by side.
@@ -71,14 +108,20 @@ function joined(boxes) {
   const lines = [];
   for (const box of boxes) {
     const last = lines.at(-1);
-    if (last && Math.abs(last.top - box.top) < box.height / 2 && Math.abs(box.left - last.right) < 12) last.width = box.right - last.left;
-    else lines.push(DOMRect.fromRect(box));
+    if (last && Math.abs(last.top - box.top) < box.height / 2 && Math.abs(box.left - last.right) < 12) {
+      last.width = box.right - last.left;
+    } else lines.push(DOMRect.fromRect(box));
   }
   return lines;
 }
 
 function boxAt({ left, top, width, height }, [across, down], attributes, ...content) {
   const box = el("div", attributes, ...content);
-  Object.assign(box.style, { left: `${left - across}px`, top: `${top - down}px`, width: `${width + 2 * across}px`, height: `${height + 2 * down}px` });
+  Object.assign(box.style, {
+    left: `${left - across}px`,
+    top: `${top - down}px`,
+    width: `${width + 2 * across}px`,
+    height: `${height + 2 * down}px`,
+  });
   return box;
 }

@@ -22,7 +22,12 @@ const SELECTED_STYLE = "::highlight(selected) { background: #ffe066; color: blac
 
 const { part, text, view, is_detail: isDetail } = store.sample;
 const frame = byId("page").querySelector("iframe");
-const { document: page, texts, links, numbered } = await showPage(frame, { ...view, sheets: [...view.sheets, { css: SELECTED_STYLE }] });
+const {
+  document: page,
+  texts,
+  links,
+  numbered,
+} = await showPage(frame, { ...view, sheets: [...view.sheets, { css: SELECTED_STYLE }] });
 const framed = new FrameSurface(frame, texts, text, part);
 const elements = new Elements(framed, numbered);
 const plain = new PlainSurface(byId("plain-page").firstElementChild, text, null, part);
@@ -56,11 +61,22 @@ function drawAdvice() {
   const { rows, next, columns, described } = store.state;
   const row = focusedRow();
   const isStarted = columns.length > 0 && !described;
-  const goOn = next !== null && next !== row && isStarted && smallButton("next", "Show the row to mark next", () => goTo(next));
-  const how = isDetail ? "Click or drag over a field to take from this page, and choose its name." : "Click or drag over a field of one record, such as its title, and choose its name.";
-  const verdict = isStarted && rows[row] ? verdictOn(row) : [el("span", {}, isStarted ? "Click a guess to correct it, or mark a record that was missed." : how)];
+  const goOn =
+    next !== null && next !== row && isStarted && smallButton("next", "Show the row to mark next", () => goTo(next));
+  const how = isDetail
+    ? "Click or drag over a field to take from this page, and choose its name."
+    : "Click or drag over a field of one record, such as its title, and choose its name.";
+  const verdict =
+    isStarted && rows[row]
+      ? verdictOn(row)
+      : [el("span", {}, isStarted ? "Click a guess to correct it, or mark a record that was missed." : how)];
   byId("advice").className = isStarted && rows[row] ? lookOf(rows[row]) : "";
-  redraw(byId("advice"), verdict, goOn, isStarted && rows[row] && !isDetail && smallButton("show", "Show it", () => goTo(row)));
+  redraw(
+    byId("advice"),
+    verdict,
+    goOn,
+    isStarted && rows[row] && !isDetail && smallButton("show", "Show it", () => goTo(row)),
+  );
   markedRows.draw(place === null ? null : row);
 }
 

@@ -21,13 +21,27 @@ export function drawPaging() {
   const choose = () => setChoosing(!isChoosing);
   // An icon font's own characters mean nothing outside the page.
   const named = /[^\p{Private_Use}\s]/u.test(paging.text) ? `“${paging.text}”` : "the arrow";
-  const pages = el("input", { type: "number", min: 1, max: 200, value: paging.pages, "data-key": "pages", onchange: ({ target }) => send({ action: "pages", pages: target.value }) });
+  const pages = el("input", {
+    type: "number",
+    min: 1,
+    max: 200,
+    value: paging.pages,
+    "data-key": "pages",
+    onchange: ({ target }) => send({ action: "pages", pages: target.value }),
+  });
   redraw(
     byId("paging"),
     paging.is_on && el("label", {}, `Follows ${named}, for up to `, pages, " pages"),
     paging.is_on && button("follow", "Read only this page", () => follow("", ""), "small"),
-    !paging.is_on && paging.address && button("follow", `Also read the pages after ${named}`, () => follow(paging.address, paging.text)),
-    button("choose", isChoosing ? "Now click the link to the next page, or here to cancel" : "Choose the link to the next page", choose, !isChoosing && "plain"),
+    !paging.is_on &&
+      paging.address &&
+      button("follow", `Also read the pages after ${named}`, () => follow(paging.address, paging.text)),
+    button(
+      "choose",
+      isChoosing ? "Now click the link to the next page, or here to cancel" : "Choose the link to the next page",
+      choose,
+      !isChoosing && "plain",
+    ),
   );
 }
 

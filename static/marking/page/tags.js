@@ -21,7 +21,8 @@ const widths = new Map();
 let drawnKey = "";
 
 const labelOf = ({ kind, field }) => (kind === "offer" ? `+ ${field}?` : field);
-const overlap = (one, other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+const overlap = (one, other) =>
+  one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
 
 function widthOf(label, { size, padding }) {
   const key = `${size} ${label}`;
@@ -41,7 +42,10 @@ export function placeTags(named, texts, frame) {
   const shortestFirst = named.toSorted((one, other) => one.field.length - other.field.length);
   for (const [label, ofField] of Map.groupBy(shortestFirst, labelOf)) {
     const width = widthOf(label, TAG);
-    const onSide = (side) => ofField.map((one) => ({ ...one, label, box: new DOMRect(...side(one.box), width, TAG.height) })).filter(({ box }) => isFree(box));
+    const onSide = (side) =>
+      ofField
+        .map((one) => ({ ...one, label, box: new DOMRect(...side(one.box), width, TAG.height) }))
+        .filter(({ box }) => isFree(box));
     let best = [];
     for (const side of SIDES) {
       if (best.length === ofField.length) break;
@@ -63,13 +67,18 @@ export function drawKey(fields, named, frame) {
   const entries = new Map(fields.map((field) => [field, { field }]));
   for (const one of named) if (!entries.has(one.field)) entries.set(one.field, one);
   const columns = columnsOf(named);
-  const chips = [...entries.values()].map((one) => ({ field: one.field, label: labelOf(one), left: columns.get(one.field) ?? Infinity }));
+  const chips = [...entries.values()].map((one) => ({
+    field: one.field,
+    label: labelOf(one),
+    left: columns.get(one.field) ?? Infinity,
+  }));
   chips.sort((one, other) => one.left - other.left || 0);
 
   let position = 0;
   let room = frame.width - chips.reduce((sum, { label }) => sum + widthOf(label, KEY), 0);
   for (const chip of chips) {
-    chip.indent = chip.left === Infinity ? 0 : Math.round(Math.max(0, Math.min(room, chip.left - KEY.padding - position)));
+    chip.indent =
+      chip.left === Infinity ? 0 : Math.round(Math.max(0, Math.min(room, chip.left - KEY.padding - position)));
     room -= chip.indent;
     position += chip.indent + widthOf(chip.label, KEY);
   }
@@ -80,7 +89,16 @@ export function drawKey(fields, named, frame) {
 }
 
 function keyItem({ field, label, indent }) {
-  const item = el("li", { class: colourOf(field), "data-name": field, onpointerenter: () => singleOut(field), onpointerleave: () => singleOut(null) }, el("bdi", {}, label));
+  const item = el(
+    "li",
+    {
+      class: colourOf(field),
+      "data-name": field,
+      onpointerenter: () => singleOut(field),
+      onpointerleave: () => singleOut(null),
+    },
+    el("bdi", {}, label),
+  );
   item.style.marginLeft = `${indent}px`;
   return item;
 }

@@ -23,7 +23,12 @@ function draw() {
   drawn = ask;
   if (!ask) return redraw(byId("menu-ask"));
   const button = (label, answer) => el("button", { onclick: () => sendAgain(ask.change, answer) }, label);
-  redraw(byId("menu-ask"), el("p", {}, ask.question), button("Yes, the same record", ask.yes), button("No, another one", ask.no));
+  redraw(
+    byId("menu-ask"),
+    el("p", {}, ask.question),
+    button("Yes, the same record", ask.yes),
+    button("No, another one", ask.no),
+  );
   // The menu now has another size, and is placed anew.
   repaint();
 }
