@@ -7,6 +7,7 @@ from itertools import compress, islice, pairwise, takewhile
 from statistics import fmean
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import appearance_of
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.cells import CellRule
 from crawlers.pages.columns import Columns
@@ -388,6 +389,8 @@ def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -
 
 def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day: bool) -> bool:
     """It needs all the marked cells, or else texts like the marked ones in those that it has."""
+    if _is_for_phones(page, found.element) and not _is_for_phones(page, extent.row):
+        return False
     # A lone value that is struck out is a record's old one.
     if extent.cells == 1 and is_struck(page, found.element, found.element) and not is_under_day:
         return _is_marked_up_as_record(found.element, extent.rule)
@@ -396,6 +399,10 @@ def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day
     if len(found.spots) == 1 and not (is_under_day or _is_marked_up_as_record(found.element, extent.rule)):
         return False
     return not extent.is_told_by_text and _distance_of_cells(page, found, extent) < MOST_SHAPE_DISTANCE
+
+
+def _is_for_phones(page: Page, row: Element) -> bool:
+    return bool(row.children) and appearance_of(page).narrow_only.issuperset(row.children)
 
 
 def _is_marked_up_as_record(row: Element, rule: ListRule) -> bool:

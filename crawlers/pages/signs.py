@@ -10,6 +10,7 @@ from crawlers.pages.markup import has_text
 MOST_ELEMENTS = 8
 
 _NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-field", "data-test", "data-testid")
+_NAMING_ATTRIBUTES += ("data-hook",)
 _ICON_TAGS = frozenset(("i", "span", "svg"))
 
 

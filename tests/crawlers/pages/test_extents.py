@@ -127,3 +127,13 @@ def test_a_mark_may_take_in_a_bold_word_and_more_of_its_line():
     document = read(f"<p>{lines}</p>")
     marks = {field: {"text": text} for field, text in records[0].items()}
     assert [record.text for record in crawlers.learn(document, [{"marks": marks}]).extract(document).records] == records
+
+
+def test_a_cards_copy_for_phones_is_no_second_record():
+    narrow = "<div class=d-md-none><p class=date>Date</p><h2>Title</h2></div>"
+    html = each(
+        f'<article>{narrow}<div class="d-none d-md-flex"><p class=date>DATE</p><h2>TITLE</h2><p>PLACE</p></div></article>'
+    )
+    document = read(html)
+    result = crawlers.learn(document, [{"marks": records_of(html)[0]}]).extract(document)
+    assert [record.text for record in result.records] == records_of(html)
