@@ -7,10 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from crawlers.field_meanings import CLOCKS, CODES, DAYS
 from crawlers.formats.limits import spread
-from crawlers.values import detect_language, find_values, fits, guess_type, read_column
+from crawlers.values import detect_language, find_values, fits, guess_type, parse_column, read_column
 from crawlers.values.context import DATE_TYPES
 
 JUDGED_TEXTS = 40
@@ -21,9 +22,11 @@ DOUBTED_SHARE = 0.2
 # A value may have a label of this length beside it, as in "Doors open 19:30".
 LONGEST_LABEL = 16
 LONGEST_VALUE = 60
+FEWEST_ORDERED_DAYS = 4
 
 _LONG_INTEGER = re.compile(r"\d{5,}")
 _DOTTED_CLOCK = re.compile(r"(?:[01]?\d|2[0-3])\.(00|15|30|45)")
+_SHORT_DAY = re.compile(r"\d\d?/\d\d?|\d\d[-.]\d\d")
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2}")
 
@@ -39,6 +42,9 @@ def column_type(texts: Sequence[str], meanings: Sequence[str], language: str | N
         has_month_names = guessed in DATE_TYPES and all(map(_WORD.search, texts))
         if not has_month_names:
             return "text"
+    if not named and guessed not in DATE_TYPES and are_days_in_order(texts):
+        # Their order is too little evidence to hold rows for a question about them.
+        return "text" if None in parse_column(texts, "date", language) else "date"
     candidates = [guessed]
     if guessed in ("text", "number"):
         candidates = [*named, _type_of_unusual(texts, language), guessed]
@@ -75,6 +81,21 @@ def _are_codes(texts: Sequence[str]) -> bool:
     """Long whole numbers of one length, none of them round, number things and do not count them."""
     is_round = all(text.endswith("0") for text in texts)
     return all(map(_LONG_INTEGER.fullmatch, texts)) and len(set(map(len, texts))) == 1 and not is_round
+
+
+def are_days_in_order(texts: Sequence[str]) -> bool:
+    """Tell "7/12" and "07-12" from scores and fractions: as days of a year, they nearly always go in one direction."""
+    if len(set(texts)) < FEWEST_ORDERED_DAYS or not all(map(_SHORT_DAY.fullmatch, texts)):
+        return False
+    pairs = [tuple(map(int, re.findall(r"\d+", text))) for text in texts]
+    is_counting = [first for first, _ in pairs] == list(range(1, len(pairs) + 1))
+    for days in (pairs, [pair[::-1] for pair in pairs]):
+        if all(1 <= month <= 12 and 1 <= day <= 31 for month, day in days) and not is_counting:
+            steps = Counter(one < other for one, other in pairwise(days) if one != other)
+            # The year may turn once.
+            if min(steps[True], steps[False]) <= 1 < max(steps.values()) / 2:
+                return True
+    return False
 
 
 def _type_of_unusual(texts: Sequence[str], language: str | None) -> str:

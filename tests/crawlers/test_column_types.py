@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlers.column_types import column_type
+from crawlers.column_types import are_days_in_order, column_type
 from crawlers.field_meanings import meanings_of
 
 
@@ -58,3 +58,17 @@ def test_a_name_has_its_meaning(name, meaning):
 )
 def test_a_column_has_a_type_only_if_it_reads_well_so(texts, name, language, type):
     assert column_type(texts, meanings_of(name), language) == type
+
+
+@pytest.mark.parametrize(
+    ("texts", "are_days"),
+    [
+        ("01-04 12-28 12-25 12-19 11-30 11-14", True),
+        ("14/1 20/1 3/2 17/2 1/3", True),
+        ("3/4 1/2 7/8 2/3 5/8 1/4", False),
+        ("1/5 2/5 3/5 4/5 5/5", False),
+        ("10.50 12.50 14.00 19.00", False),
+    ],
+)
+def test_pairs_of_numbers_are_days_if_they_are_in_order(texts, are_days):
+    assert are_days_in_order(texts.split()) == are_days

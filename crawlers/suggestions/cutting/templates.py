@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
+from crawlers.formats import Document, Page
 from crawlers.formats.data.roles import word_set
+from crawlers.patterns.marks import PAGE
 from crawlers.suggestions.cutting import anchors, labels, lines, numbers, separators, words
 from crawlers.suggestions.cutting.masks import TIME, mask_for
 from crawlers.suggestions.cutting.pieces import (
@@ -25,6 +27,7 @@ from crawlers.suggestions.cutting.pieces import (
     typical_length,
 )
 from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.visible.text import visible_text
 
 JUDGED_TEXTS = 60
 MOST_DEPTH = 10
@@ -88,8 +91,14 @@ class Stretch:
     def within(self, span: Span) -> "Stretch":
         return Stretch(self.cell, self.start + span[0], self.start + span[1])
 
-    def as_cell(self) -> Cell:
-        return replace(self.cell, start=self.cell.start + self.start, end=self.cell.start + self.end, text=self.text)
+    def as_cell(self, page: Page | None) -> Cell:
+        cell = self.cell
+        place = cell.start + self.start, cell.start + self.end
+        if page and cell.part == PAGE and not _is_verbatim(cell):
+            seen = visible_text(page, cell.start, cell.end)
+            indent = len(seen.text) - len(seen.text.lstrip())
+            place = seen.to_page(indent + self.start, indent + self.end)
+        return replace(cell, start=place[0], end=place[1], text=self.text)
 
 
 # By row number.
@@ -105,7 +114,7 @@ def cut_columns(table: Table) -> Table:
     columns = []
     for column in table.columns:
         is_eager = not WRITTEN_PARTS.isdisjoint(column.markup_names) if is_feed else has_few_columns
-        pieces = _cut_column(column, document.language, is_eager, parts_ranges=is_feed)
+        pieces = _cut_column(column, document, is_eager, parts_ranges=is_feed)
         if has_summary and column.markup_names == ("content",):
             # It tells the summary's story again at length, so only what it labels is new.
             pieces = [piece for piece in pieces if piece.label] or [column]
@@ -113,8 +122,13 @@ def cut_columns(table: Table) -> Table:
     return replace(table, columns=columns)
 
 
-def _cut_column(column: Column, language: str | None, is_eager: bool, parts_ranges: bool) -> list[Column]:
-    has_pieces = any(cell.further or len(cell.text) != cell.end - cell.start for cell in column.cells.values())
+def _is_verbatim(cell: Cell) -> bool:
+    """A page's cell is not if it has words that are not seen, such as a sort key."""
+    return len(cell.text) == cell.end - cell.start
+
+
+def _cut_column(column: Column, document: Document, is_eager: bool, parts_ranges: bool) -> list[Column]:
+    has_pieces = any(cell.further or not (cell.part == PAGE or _is_verbatim(cell)) for cell in column.cells.values())
     stretches = {
         number: Stretch(cell, 0, len(cell.text))
         for number, cell in column.cells.items()
@@ -125,13 +139,13 @@ def _cut_column(column: Column, language: str | None, is_eager: bool, parts_rang
     if is_place or column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
     texts = list(dict.fromkeys(stretch.text for stretch in stretches.values()))
-    cutter = Cutter(mask_for(_some(texts), language, parts_ranges), is_eager)
+    cutter = Cutter(mask_for(_some(texts), document.language, parts_ranges), is_eager)
     pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
     if [own for _, own in pieces] in ([], [stretches]):
         return [column]
     columns = []
     for piece, own in pieces:
-        cells = {number: stretch.as_cell() for number, stretch in own.items()}
+        cells = {number: stretch.as_cell(document.page) for number, stretch in own.items()}
         columns.append(replace(column, cells=cells, label=piece.label, own_field=""))
     if column.own_field:
         # It needs no marks, so what is labelled in it can be marked besides.
@@ -173,6 +187,9 @@ class Cutter:
         texts = self._spread(distinct.values())
         if share_with(_CHAPTERS, texts) >= HALF:
             splitters = [splitter for splitter in splitters if splitter is labels.split_at_labels]
+        if not self.is_eager and typical_length(texts) > SHORT_PIECE:
+            # The small words of a headline or a sentence are no template.
+            splitters = [splitter for splitter in splitters if splitter is not words.split_at_words]
         for splitter in splitters:
             split = splitter(texts)
             if split and self._is_worth(split, self._spread(stretches.values()), splitter in SURE_SPLITTERS):

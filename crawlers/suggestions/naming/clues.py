@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import median
 
-from crawlers.column_types import JUDGED_TEXTS, column_type, type_meant_by
+from crawlers.column_types import JUDGED_TEXTS, are_days_in_order, column_type, type_meant_by
 from crawlers.data_fields import labels_of
 from crawlers.field_meanings import meanings_of
 from crawlers.formats import Element
@@ -25,6 +25,7 @@ from crawlers.suggestions.naming.wording import (
     meaning_of_texts,
 )
 from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.values import fits
 from crawlers.values.context import DATE_TYPES
 
 # The share of a column's cells that must have a trait for the column to have it.
@@ -38,6 +39,7 @@ TELLING_CLASSES = 2
 _LEADING_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)?(?=:| ?\W? ?\d)")
 _MAY_BE_A_MOMENT = re.compile(r"(?=.{3,40}$)(?:\D*(?<!\d)(?:\d\d?|(?:19|20)\d\d)(?!\d))+\D*", re.DOTALL)
 _STATED_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _UNIT = re.compile(r" ?([^\W\d_]{2,})")
 
 
@@ -94,6 +96,12 @@ class Clues:
         if self.is_extra_part:
             [caption] = labels_of([self.cells[0].part.replace("/", ".")]).values()
         return " ".join(caption.strip(" :：*#").split()) or caption
+
+    @cached_property
+    def has_own_caption(self) -> bool:
+        """A heading that stands above several texts is the first one's."""
+        first = next((one for one in self.table.columns if one.heading == self.column.heading), self.column)
+        return bool(self.caption) and (self.caption != self.column.heading or first.cells is self.column.cells)
 
     @cached_property
     def is_extra_part(self) -> bool:
@@ -176,6 +184,11 @@ class Clues:
             return "date"
         if self.type in ("time", "price", "link"):
             return self.type
+        # An old list's weekdays suit none of the years around today, so its dates stay text.
+        if self.mostly(lambda text: _WORD.search(text) and fits(text, "date", self.table.document.language)):
+            return "date"
+        if are_days_in_order(self.texts):
+            return "date"
         return self.apparent_meaning
 
     @cached_property

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import starmap
 
+from crawlers.attributes.traits import purposes_in
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import words_of
 from crawlers.formats.data.roles import LONG_TEXT, word_set
 from crawlers.suggestions.naming.clues import Clues
 from crawlers.suggestions.naming.date_columns import with_joined_date
-from crawlers.suggestions.naming.wording import has_year, is_action, is_count
+from crawlers.suggestions.naming.wording import LONGEST_NAME, has_year, is_action, is_count, is_filler
 from crawlers.suggestions.tables import Cell, Table
+from crawlers.values import parse_column
 from crawlers.values.context import DATE_TYPES
 
 # A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
@@ -49,8 +51,13 @@ def useful_columns(table: Table, keeps_named: bool = False) -> list[Clues]:
         useful = [clues for clues in useful if not _is_part_of_a_date(clues)]
     useful = _without_repetitions(useful)
     # The opening paragraph is description enough.
-    paragraphs = [clues for clues in useful if clues.length > LONG_TEXT and clues.meaning == "description"]
+    paragraphs = [clues for clues in useful if clues.meaning == "description" and clues.length > LONGEST_NAME]
+    paragraphs = [clues for clues in paragraphs if clues.length > LONG_TEXT or _is_set_like(clues, paragraphs[0])]
     return [clues for clues in useful if clues.caption or clues.column.own_field or clues not in paragraphs[1:]]
+
+
+def _is_set_like(clues: Clues, other: Clues) -> bool:
+    return clues.is_on_page and clues.markup_names == other.markup_names
 
 
 def _is_clutter(clues: Clues) -> bool:
@@ -63,6 +70,8 @@ def _is_clutter(clues: Clues) -> bool:
     if clues.fullness < LEAST_FULLNESS and not (clues.caption or clues.stated_meaning or clues.meaning == "status"):
         return True
     if _is_control(clues) or _is_counter(clues):
+        return True
+    if clues.is_on_page and clues.mostly(is_filler) and not clues.has_own_caption:
         return True
     if clues.is_extra_part and (clues.meaning in ("number", "rating", "title") or _has_class(clues, _TECHNICAL_WORDS)):
         return True
@@ -97,7 +106,8 @@ def _is_control(clues: Clues) -> bool:
     is_pressed = is_pressed or any(heading == text.casefold() for text in clues.texts)
     if not has_few_wordings or clues.heading_level or clues.meaning in (*PLACE_MEANINGS, "title", "category", "price"):
         return False
-    return is_pressed or (clues.is_in("a") and clues.mostly(lambda text: is_action(" ".join(text.split()[:3]))))
+    leads_on = clues.mostly(lambda text: is_action(" ".join(text.split()[:3])) or purposes_in(text))
+    return is_pressed or (clues.is_in("a") and leads_on)
 
 
 def _is_counter(clues: Clues) -> bool:
@@ -138,6 +148,10 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
         is_end = clues.meaning.startswith("end ") != other.meaning.startswith("end ")
         if is_end or clues.column.own_field:
             return False
+        # As on the 12-hour clock and on the 24-hour one.
+        if clues.type == other.type == "time" and clues.rows == other.rows and not clues.caption:
+            language = clues.table.document.language
+            return parse_column(clues.texts, "time", language) == parse_column(other.texts, "time", language)
         theirs = other.column.cells
         pairs = [(cell, theirs[row]) for row, cell in zip(clues.rows, clues.cells, strict=True) if row in theirs]
         return sum(starmap(_says_the_same, pairs)) >= REPEATED_SHARE * len(clues.cells)

@@ -30,6 +30,7 @@ _FIRST = (
 _LAST = ("description", "link", "image", "published", "updated")
 # Exports know these by their names, whatever the source calls them.
 _FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "image", "coordinates")
+_FIXED_NAMES += ("published time", "updated time", "deadline time")
 # These go before a label, so that the records of many sources fit together, but not before a table's own heading.
 _USUAL_NAMES = ("location", "category", "price", "description", "status")
 
@@ -109,6 +110,8 @@ def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[
     # A piece of a cell has the heading of the whole, which may be about another piece.
     has_own_label = clues.is_extra_part or (clues.is_piece and clues.column.label)
     is_about_it = clues.stated_meaning or has_own_label or not meanings_of(clues.caption)
+    if clues.is_on_page and clues.stated_meaning in ("", "title") and not clues.has_own_caption:
+        is_about_it = False
     # Of a sentence's words, as in "an earthquake occurred with magnitude 3", the last says what the value is.
     if clues.is_piece and caption.islower() and caption.count(" ") >= SENTENCE_SPACES:
         caption = caption.rpartition(" ")[2]

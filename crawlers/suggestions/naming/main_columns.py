@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from crawlers.column_types import type_meant_by
-from crawlers.field_meanings import PLACE_MEANINGS
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.formats.data.roles import LONG_TEXT
 from crawlers.suggestions.naming.clues import MOST, Clues
 from crawlers.suggestions.naming.date_columns import as_date_and_time
 from crawlers.suggestions.naming.markup_names import name_in_markup
-from crawlers.suggestions.naming.wording import is_proper_name, names_parties
+from crawlers.suggestions.naming.wording import has_year, is_proper_name, names_parties
 from crawlers.suggestions.tables import Cell
 from crawlers.values import find_values
 
@@ -44,6 +45,8 @@ _TIMES = ("time", "doors")
 _NO_TITLES = ("number", "docket", "status", "email", "weekday", "month")
 _UNTIL = re.compile(r"(?:[-–—~〜]|\b(?:to|till|until|bis|tot|t/m|au?|à|al|hasta|do))\s*$")
 _NUMBER = re.compile(r"\d+")
+# As " at " between a date and its time.
+_LONGEST_LINK = 5
 _JUDGED_FOR_DATES = 8
 _SEARCHED_LENGTH = 300
 
@@ -56,8 +59,9 @@ def meanings_in(columns: Sequence[Clues], splits_moments: bool) -> dict[Clues, s
     """
     meanings = {clues: clues.meaning for clues in columns}
     _find_ends(meanings)
+    date = _main_moment(meanings, _DATES, has_time=bool(_main_moment(meanings, _TIMES)))
+    _find_times_of_other_days(meanings, date)
     time = _main_moment(meanings, _TIMES)
-    date = _main_moment(meanings, _DATES, has_time=bool(time))
     title = _title([clues for clues in columns if clues not in (date, time)])
     if date and meanings[date] in ("published", "updated"):
         if time and time.is_piece and time.caption and not time.stated_meaning:
@@ -92,9 +96,26 @@ def _find_ends(meanings: dict[Clues, str]) -> None:
     for clues, meaning in meanings.items():
         if meaning in ("date", "time"):
             after_dash = sum(bool(_UNTIL.search(text)) for text in clues.texts_before)
-            if meaning in seen and after_dash >= MOST * len(clues.cells):
+            is_called_so = any(f"end {meaning}" in meanings_of(name) for name in clues.column.markup_names[:1])
+            if meaning in seen and (is_called_so or after_dash >= MOST * len(clues.cells)):
                 meanings[clues] = f"end {meaning}"
             seen.add(meaning)
+
+
+def _find_times_of_other_days(meanings: dict[Clues, str], date: Clues | None) -> None:
+    """The time after "Posted 3 May" is not that of the row's own date."""
+    for day, clock in pairwise(list(meanings)):
+        is_other_day = date and day is not date and meanings[day] in _DATES and not _says_the_same_days(day, date)
+        if is_other_day and meanings[clock] == "time" and _stands_just_before(day, clock):
+            meanings[clock] = "other time" if meanings[day] == "date" else f"{meanings[day]} time"
+
+
+def _stands_just_before(one: Clues, other: Clues) -> bool:
+    cells = one.column.cells
+    pairs = [(cells[row], cell) for row, cell in zip(other.rows, other.cells, strict=True) if row in cells]
+    near = sum(first.part == second.part and 0 <= second.start - first.end <= _LONGEST_LINK for first, second in pairs)
+    is_on_its_line = not any(text.endswith("\n") for text in other.texts_before)
+    return is_on_its_line and near >= MOST * len(other.cells)
 
 
 def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: bool = False) -> Clues | None:
@@ -109,7 +130,8 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], has_time: b
         # A source that writes a time for people has the day that goes with it, whatever the zone.
         suits_time = has_time and clues.type == "date"
         is_whole = not (clues.is_shared or clues.cells[0].further or "\n" in clues.texts[0])
-        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, is_named
+        has_years = clues.mostly(has_year)
+        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, suits_time, is_named, has_years
 
     candidates = [clues for clues, meaning in meanings.items() if meaning in fitting]
     return max(candidates, key=merit, default=None)

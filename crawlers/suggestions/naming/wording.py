@@ -41,6 +41,8 @@ _CATEGORY = any_of(
 _ART = any_of("theat(?:re|er), teatro, teatr, divadlo, театр, club")
 _STATUS = f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{SOLD_OUT_WORDS}"
 _AT = r"(?:@|\bat|📍) ?$"
+_BY = r"\b(?:by|par|por|door) $"
+_SUPPORT = r"^(?:\+|w/|support\b)"
 _CODE = r"(?=.*\d.*\d)(?!.*[^\W\dA-Z]{4})[\w.:/ ,;()#–-]{3,40}"
 _SIGNS_BEFORE = {"season": r"\bs$", "episode": r"(?:\de|\bep\.? ?)$"}
 _YEAR = r"\b(?:19|20)\d\d\b"
@@ -49,6 +51,8 @@ _FORMS = {
     "phone": r"^(?:\+\d[\d ()/.-]{8,18}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4})$",
     "image": r"^https?://\S+\.(?:avif|gif|jpe?g|png|webp)\b",
     "audio": r"^https?://\S+\.(?:mp3|m4a|ogg)\b",
+    "age": r"^[12]?\d\+$",
+    "duration": r"^\d{1,3} ?min\.?$",
     "rating": r"^★[★☆½]*$",
     "coordinates": r"^-?\d+\.\d{3,}(?:,| |, )-?\d+\.\d{3,}$",
 }
@@ -70,6 +74,7 @@ _ACTION_WORDS = any_of(
     "více, vstupenky, koupit, tovább, részletek, jegy\\w*, devamı, подробнее, далее, купить, билеты, περισσότερα",
     unspaced="詳細 詳しく もっと 続き チケット 購入 详情 更多 查看 购票 分享 자세히 더보기 예매",
 )
+_FILLER = rf"{_PREPOSITION}|(?:google )?maps?|directions|(?:pdf|docx?)?[, ]*(?:[\d.,]+ ?[kmg]i?[bo])?"
 _COUNTED = any_of(
     "comments?, replies, reply, views?, likes?, shares?, reactions?, hits, going, interested, min(?:ute)?s? read",
     "kommentare?, aufrufe, (?:min.{0,6})?lesezeit, reacties?, (?:min.{0,6})?leestijd, commentaires?, vues",
@@ -117,6 +122,10 @@ def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
         return "country"
     if length <= LONGEST_CATEGORY and _share(_STATUS, texts) >= TELLING_SHARE:
         return "status"
+    if _share(_SUPPORT, texts) >= USUAL:
+        return "support"
+    if _share(_BY, before) >= USUAL:
+        return "author"
     names = [text for text in texts if not re.fullmatch(_ART, folded(text))]
     places = max(_share(_PLACE, names) * len(names) / len(texts), _share(_AT, before))
     categories = _share(f"{_CATEGORY}|^{_ART}$", texts)
@@ -161,6 +170,11 @@ def names_parties(text: str) -> bool:
 def is_action(text: str) -> bool:
     """Tell whether a text has the words of a button, such as "Read more"."""
     return bool(re.search(_ACTION_WORDS, folded(text)))
+
+
+def is_filler(text: str) -> bool:
+    """Tell whether a text only leads to another, as "by" and "(map)" do, or describes a link's file."""
+    return bool(re.fullmatch(_FILLER, folded(text).strip("()[]+ ")))
 
 
 def is_count(text: str) -> bool:

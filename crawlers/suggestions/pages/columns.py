@@ -46,7 +46,7 @@ LONGEST_GAP = 12
 USUAL_SHARE = 0.7
 
 PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
-_FURTHER_LABEL = re.compile(r"(?:[|·•/,;]|\d|Uhr|uur) [^\W\d_]{2,15}: (?:\W ?)?\d")
+_FURTHER_LABEL = re.compile(r"(?:[|·•/\d]|Uhr|uur) [^\W\d_]{2,15}(?: [a-z]+)?: ")
 _POSTCODE = re.compile(
     r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
 )

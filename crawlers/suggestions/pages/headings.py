@@ -142,7 +142,10 @@ def _are_headings(page: Page, headings: Sequence[tuple[int, Piece]]) -> bool:
     """Tell whether the first row has one and they differ. One that holds for the whole list counts if it is a date."""
     texts = [piece.text for _, piece in headings]
     if len(set(texts)) > 1:
-        return headings[0][0] == 0 or _is_marked_up_as_heading(headings[0][1])
+        number, first = headings[0]
+        # A linked title between the rows is a teaser's.
+        is_linked = any(frame.tag == "a" for frame in _frames_of(first))
+        return number == 0 or (_is_marked_up_as_heading(first) and not is_linked)
     # A calendar's month, too.
     is_dated = any(map(str.isdecimal, texts[0])) and any(
         fits(text, "date", language_of(page)) for text in (texts[0], f"13 {texts[0]}")

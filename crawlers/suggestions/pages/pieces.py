@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from crawlers.attributes.traits import purposes_in
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS
@@ -177,6 +178,8 @@ class PieceReader:
         if self._looks.get(child) not in (None, Look.FOLDED) or (child.tag == "abbr" and not child.classes):
             return True
         is_label = not before and (text.endswith(_COLONS) or after.lstrip().startswith(_COLONS))
+        if _is_link_with_purpose(child, text, before, after):
+            return False
         if is_badge(page, child) or is_subtitle(child) or (is_label and _place_of(child) in self._steady):
             return False
         if _place_of(child) in self._steady and not _is_in_sentence(child, before, after):
@@ -204,6 +207,12 @@ class PieceReader:
                 text = seen.text.strip()
                 if any(map(str.isalnum, text)) or text in ("€", "$", "£"):
                     yield Piece(own_start, own_end, text, element, way, wrappers)
+
+
+def _is_link_with_purpose(child: Element, text: str, before: str, after: str) -> bool:
+    """Tell whether it is a link such as "Agenda" or "Tickets" that no words lead up to or go on from."""
+    is_set_off = not before.rstrip()[-1:].isalpha() and not after.lstrip()[:1].isalpha()
+    return child.tag == "a" and is_set_off and len(text.split()) == 1 and bool(purposes_in(text))
 
 
 def _is_in_sentence(child: Element, before: str, after: str) -> bool:

@@ -377,3 +377,74 @@ def test_a_spreadsheet_keeps_its_columns_and_their_types_also_without_marks():
     assert suggested(source, "list.csv")[0] == BASICS | {"preis": "price", "plz": "text"}
     unmarked = crawlers.learn(crawlers.read(source.encode(), url=f"{ADDRESS}.csv"), [])
     assert list(unmarked.types.values()) == ["date", "time", "text", "price", "text"]
+
+
+# Pages as site builders write them
+
+
+def test_a_cell_with_an_unseen_sort_key_is_cut():
+    cell = '<span style="display:none">1800000{n}</span>{0} - {1}'
+    source = page(f"<table>{filled(f'<tr><td>{{act}}<td>{cell}', ENGLISH_DAYS, TIMES)}</table>")
+    assert suggested(source)[1] == {"title": ACTS[0], "date": ENGLISH_DAYS[0], "time": TIMES[0]}
+
+
+def test_the_time_of_posting_is_not_the_time():
+    posted = [f"{day} Dec 2026" for day in range(3, 9)]
+    source = cards("<h3>{act}</h3><p>{0}</p><p>Posted {1} {2}</p>", ENGLISH_DAYS, posted, TIMES)
+    assert names_in(source) == ["title", "date", "published time", "published"]
+
+
+def test_of_two_ways_to_write_a_day_or_a_time_one_is_kept():
+    short = [day.removesuffix(" 2027") for day in ENGLISH_DAYS]
+    clocks = "<p><i class=start>{2}</i> <i class=end>{3}</i></p><p class=also>{4}</p>"
+    times = (["8:00 PM", "7:30 PM"], ["10:00 PM", "11:00 PM"], TIMES)
+    source = cards("<h3>{act}</h3><p class=a>{0}</p><p class=b>{1}</p>" + clocks, short, ENGLISH_DAYS, *times)
+    assert suggested(source)[1] == {
+        "title": ACTS[0],
+        "date": ENGLISH_DAYS[0],
+        "time": "8:00 PM",
+        "end time": "10:00 PM",
+    }
+
+
+@pytest.mark.parametrize("filler", ["<a class=address href=/m>(map)</a>", "(PDF, {n}4 KB)"])
+def test_what_only_describes_a_link_is_left_out(filler):
+    assert names_in(cards(f"<h3>{{act}}</h3><p>{{0}}</p><div>{filler}</div>", ENGLISH_DAYS)) == ["title", "date"]
+
+
+def test_the_first_paragraph_is_description_enough():
+    lines = [[f"{word.title()} {end} " * 7 for word in WORDS] for end in ("comes", "leaves")]
+    assert names_in(cards("<h3>{act}</h3><div class=excerpt><p>{0}<p>{1}</div>", *lines)) == ["title", "description"]
+
+
+def test_a_heading_names_only_the_first_text_under_it():
+    source = table({"Xyzzy": [f"<h3>{act}</h3><p>Row {word}</p>" for act, word in zip(ACTS, WORDS, strict=True)]})
+    assert "xyzzy" not in names_in(source)
+
+
+@pytest.mark.parametrize("form", ["Mon {} Jan", "07-{}", "01-{}"])
+def test_days_without_a_sure_year_are_still_the_date(form):
+    days = [form.format(day) for day in range(16, 22)]
+    assert suggested(cards("<h3>{act}</h3><p>{0}</p>", days))[1]["date"] == days[0]
+
+
+@pytest.mark.parametrize(("line", "name"), [("by <a>{0}</a>", "author"), ("+ {0}", "support")])
+def test_a_name_is_called_by_what_leads_to_it(line, name):
+    source = cards(f"<h3>{{act}}</h3><p>{{1}}</p><div>{line}</div>", ["Ann Lee", "Bo Marsh", "Di Young"], ENGLISH_DAYS)
+    assert names_in(source) == ["title", "date", name]
+
+
+@pytest.mark.parametrize(("texts", "name"), [(["6+", "12+"], "age"), (["95 min", "120 min"], "duration")])
+def test_a_number_is_called_by_its_form(texts, name):
+    assert names_in(cards("<h3>{act}</h3><p>{0}</p>", texts)) == ["title", name]
+
+
+def test_a_headline_among_other_fields_is_not_cut_at_a_small_word():
+    titles = [f"{act} promises to bring the {word} back next winter" for act, word in zip(ACTS, WORDS, strict=True)]
+    source = cards("<h3>{0}</h3><p>{1}</p><div>{2}</div>", titles, ENGLISH_DAYS, ["Press", "Opinion"])
+    assert suggested(source)[1]["title"] == titles[0]
+
+
+def test_the_words_of_links_to_papers_are_no_title():
+    source = page(f"<ul>{filled('<li>{0} - <a href=/{n}.pdf>{1}</a>', ENGLISH_DAYS, ['Agenda', 'Minutes'])}</ul>")
+    assert set(names_in(source)) == {"date", "agenda", "minutes"}

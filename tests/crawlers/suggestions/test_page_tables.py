@@ -178,6 +178,14 @@ ROWS = {
         ),
         [2 * ["Tue 4 May"] + ["Wed 5 May"] + 3 * ["Fri 7 May"], TITLES, HALLS, BLURBS],
     ),
+    "lines with links to papers in some": (
+        f"<ul>{rows('<li>{date}: {title}', '<li>{date}: {title} - <a href=/{n}>Agenda</a>', '<li>{date}: {title}')}",
+        [
+            [f"{date}: {title}" for date, title in zip(DATES, TITLES, strict=True)],
+            only(6 * ["Agenda"], 1, 4),
+            only([f"https://example.org/{number}" for number in range(6)], 1, 4),
+        ],
+    ),
     "several lines each": (f"<div>{rows('<b>{title}</b><br>{date}<br>{hall}<br>')}</div>", [TITLES, DATES, HALLS]),
     "lines between blank ones": (f"<div>{rows('{title}<br>{hall}<br>{price}<br><br>')}</div>", [TITLES, HALLS, PRICES]),
     "a plain line each": (
