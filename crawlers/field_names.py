@@ -17,6 +17,10 @@ PLACES = (
     *("address", "adres", "adresse", "city", "town", "stad", "plaats", "stadt", "ville", "ciudad", "country"),
 )
 
+# A marked field whose name ends so is cut, to show where its neighbours end, but is not published.
+_REMOVED = " (removed)"
+_LONGEST_BEFORE_REMOVED = 50
+
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 
 
@@ -24,6 +28,14 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 def words_of(name: str) -> tuple[str, ...]:
     """Split a field's name into words, the same for "End date", "end_date" and "endDate"."""
     return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def removed_name(name: str) -> str:
+    return name.removesuffix(_REMOVED)[:_LONGEST_BEFORE_REMOVED] + _REMOVED
+
+
+def is_removed(name: str) -> bool:
+    return name.endswith(_REMOVED)
 
 
 def told_apart(names: Iterable[str]) -> list[str]:

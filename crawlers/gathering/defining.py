@@ -1,7 +1,7 @@
 """Lays a definition on its source, which is rendered only if the examples are not in it as it is served."""
 
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 
 from crawlers.data_pages import as_own_page
 from crawlers.definition import Definition
@@ -14,6 +14,7 @@ from crawlers.sources.browser.rendered import Rendered
 from crawlers.suggestions import require_marks
 from crawlers.training import TrainingSet, extractor_of, training_set_of
 from crawlers.training.from_definition import with_settings_of
+from crawlers.training.removing import with_field_removed
 
 
 def first_page_for(definition: Definition, gatherer: Gatherer) -> FetchedDocument:
@@ -80,7 +81,8 @@ def lay_on_document(definition: Definition, document: Document, gatherer: Gather
     if not definition.takes_suggestion:
         return training_set_of(definition, document, fetch)
     suggested = require_marks(document, definition.language, definition.list_path)
-    return with_settings_of(definition, suggested.without_fields(set(definition.removed_fields)), document, fetch)
+    suggested = reduce(with_field_removed, definition.removed_fields, suggested)
+    return with_settings_of(definition, suggested, document, fetch)
 
 
 def _expectation_of(definition: Definition) -> Expectation:

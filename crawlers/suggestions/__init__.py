@@ -10,9 +10,9 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, obstacle
 from crawlers.suggestions.cutting.templates import cut_columns
 from crawlers.suggestions.data_tables import data_tables
-from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.feed_tables import feed_tables
 from crawlers.suggestions.naming.fields import choose_fields
+from crawlers.suggestions.neighbours import mark_wanted
 from crawlers.suggestions.pages.tables import page_tables
 from crawlers.suggestions.tables import FieldNames, Table
 from crawlers.training import TrainingSet
@@ -28,7 +28,8 @@ def suggest_marks(document: Document, names: FieldNames, table: Table | None = N
     """Mark a few rows of one of the document's tables, by default the likeliest that has any fields."""
     for tried in [table] if table else tables_of(document):
         cut = cut_columns(tried)
-        training_set = mark_rows(cut, choose_fields(cut, names))
+        others = choose_fields(cut, FieldNames()) if names.wanted else []
+        training_set = mark_wanted(cut, choose_fields(cut, names), others)
         if training_set:
             return training_set
     return None

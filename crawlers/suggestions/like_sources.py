@@ -12,6 +12,7 @@ from dataclasses import replace
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.field_names import is_removed
 from crawlers.formats import Document, Page
 from crawlers.formats.data.lists import in_list
 from crawlers.formats.page import elements_with_text
@@ -24,6 +25,7 @@ from crawlers.rules.kinds import FindStatus
 from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.likeness import COMPARED_ROWS, SourceReading, is_alike, is_same_host
 from crawlers.suggestions.naming.fields import choose_fields
+from crawlers.suggestions.neighbours import mark_wanted
 from crawlers.suggestions.tables import Cell, Column, Field, FieldNames, Table
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet, list_extractor_of
 
@@ -63,8 +65,9 @@ def _mark(reading: SourceReading, known: TrainingSet, wanted: Mapping[str, str])
     fields = _fields_read(reading)
     table = Table(reading.document, len(reading.result.rows), [field.column for field in fields if field.column.cells])
     if wanted:
-        fields = _only_wanted(table, fields, wanted)
-    training_set = mark_rows(table, fields)
+        training_set = mark_wanted(table, _only_wanted(table, fields, wanted), fields)
+    else:
+        training_set = mark_rows(table, fields)
     if training_set is None:
         return None
     if not wanted:
@@ -75,7 +78,9 @@ def _mark(reading: SourceReading, known: TrainingSet, wanted: Mapping[str, str])
 def _for_list(extractor: Extractor) -> Extractor:
     """Leave out all that comes after a list's rows are cut. Rules about values are of one source only."""
     rules = tuple(rule for rule in extractor.rules if isinstance(rule, FindStatus))
-    return replace(extractor, detail=None, for_each=None, rules=rules)
+    cut = extractor.patterns.fields
+    removed = {slot.field: model.profile.type for slot, model in cut.items() if is_removed(slot.field)}
+    return replace(extractor, types=extractor.types | removed, detail=None, for_each=None, rules=rules)
 
 
 def _read(extractor: Extractor, document: Document, most_rows: int) -> SourceReading:

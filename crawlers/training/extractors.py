@@ -7,6 +7,7 @@ from functools import reduce
 from crawlers.companions import candidates_among, lists_among
 from crawlers.data_marks.unmarked import type_in_data
 from crawlers.extractor import Extractor
+from crawlers.field_names import is_removed
 from crawlers.formats import Document
 from crawlers.formats.data.records import family_of
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_for_each, with_rules
@@ -26,8 +27,14 @@ from crawlers.values.shared_parts import guess_item_type
 
 
 def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
-    extractor = replace(list_extractor_of(training_set, timezone), detail=detail_extractor_of(training_set, timezone))
+    extractor = without_removed_fields(list_extractor_of(training_set, timezone))
+    extractor = replace(extractor, detail=detail_extractor_of(training_set, timezone))
     return with_rules_of(training_set, with_for_each_of(training_set, extractor))
+
+
+def without_removed_fields(extractor: Extractor) -> Extractor:
+    """Its patterns still cut them."""
+    return replace(extractor, types={name: type for name, type in extractor.types.items() if not is_removed(name)})
 
 
 def for_each_field(training_set: TrainingSet) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from crawlers.data_marks.placing import place_on_rows
+from crawlers.field_names import is_removed
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark, MarkError, text_part_of
 from crawlers.patterns.quotes import resolve_page_examples
@@ -32,6 +33,8 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
     on_list = [one for one in training_set.examples_of(is_detail=False) if not one.place or one.texts[""].strip()]
     on_details = [example for example in training_set.examples_of(is_detail=True) if example.marks]
     own_names = training_set.marked_fields | training_set.types.keys()
+    removed = {name: type for name, type in training_set.types.items() if is_removed(name) and type != AUTOMATIC}
+    types = {**types, **removed}
     link = training_set.next_link
     optional = {
         "list": list(training_set.list_path),

@@ -1,15 +1,20 @@
 """A new crawler's draft begins with a suggestion, which can be kept, changed, put aside and had back."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.utils.timezone import now
 from lxml import html
 
+import crawlers
+from crawlers.suggestions import FieldNames, suggest_marks
+from crawlers.training import extractor_of
 from tests.support.crawlers import add_crawler, titles
-from tests.support.feeds import ACTS, AGENDA, MARKS, Feed
+from tests.support.feeds import ACTS, AGENDA, MARKS, Feed, rss
 from tests.support.marking import Screen
 from webapp.models import Capture, Crawler, Draft
+from webapp.services import versions
 from webapp.services.marking.odd_values import unusual_dates, unusual_texts
 
 pytestmark = pytest.mark.django_db
@@ -139,3 +144,43 @@ def test_records_have_their_fields_in_the_order_that_was_chosen(editor, feed):
     assert state["columns"] == order
     save(screen, state["fingerprint"])
     assert [name for name, _ in Crawler.objects.get().version.fields] == order
+
+    crawler = Crawler.objects.get()
+    moved = replace(crawler.version.training_set, types=dict(reversed(crawler.version.fields)))
+    version = versions.unsaved(versions.NewVersion(moved, extractor_of(moved, "UTC"), "Moved."), order)
+    assert [name for name, _ in version.fields] == order[::-1]
+
+
+HALLS = ["Epic Rooms", "Dock", "Old Corn Exchange Hall", "The Blue Lamp", "Saint Bride's", "Union", "Band On The Roof"]
+TOWNS = ["Leeds", "Ghent", "Bad Ems", "Porto", "Cork", "Den Haag", "Turku"]
+
+
+def tour(server):
+    shows = zip(WORDS * 2, HALLS * 2, TOWNS + TOWNS[::-1], range(10, 24), strict=True)
+    return Feed(server, [f"{act} @ {hall} in {town}, Europe on 2037-05-{day}" for act, hall, town, day in shows])
+
+
+def test_removing_a_column_changes_no_other(editor, server):
+    screen = suggested(editor, tour(server).url)
+    state = screen.state
+    for name in set(state["columns"]) - {"title", "location"}:
+        state = screen.send(action="drop", field=name)
+    assert (state["columns"], column(state, "location")) == (["title", "location"], HALLS * 2)
+    save(screen, state["fingerprint"])
+    records = Crawler.objects.get().records.order_by("pk")
+    assert [record.text for record in records] == [
+        {"title": act, "location": hall} for act, hall in zip(WORDS * 2, HALLS * 2, strict=True)
+    ]
+
+
+def test_a_removed_column_that_no_other_needs_loses_its_marks(editor, feed):
+    suggested(editor, feed.url).send(action="drop", field="time")
+    assert Draft.objects.get().training_set.marked_fields == {"title", "date", "location"}
+
+
+def test_chosen_fields_are_cut_as_they_are_among_all(server):
+    document = crawlers.read(rss(tour(server).items).encode(), url=server.url())
+    marks = suggest_marks(document, FieldNames(wanted={"title": "text", "location": "text", "date": "date"}))
+    records = extractor_of(marks, "UTC").extract(document).records
+    assert [record.text["location"] for record in records] == HALLS * 2
+    assert records[0].text.keys() == {"title", "location", "date"}

@@ -29,9 +29,12 @@ def is_replaced() -> Exists:
 
 def unsaved(new: NewVersion, last_fields: Iterable[str] = ()) -> Version:
     """Make a version that belongs to no crawler yet. `last_fields` are those of the version before it."""
-    # Columns stay where they are in exports, however the source has reordered its fields.
+    # Columns stay where they are in exports, however the source has reordered its fields. A person can move them.
     types = new.extractor.all_types
     kept_in_place = {name: types[name] for name in last_fields if name in types}
+    is_reordered = list(kept_in_place) != [name for name in types if name in kept_in_place]
+    if is_reordered and new.training_set.keeps_field_order:
+        kept_in_place = {}
     return Version(
         kind=new.kind,
         origin=new.origin,

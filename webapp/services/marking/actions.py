@@ -21,6 +21,7 @@ from crawlers.training.editing import OFFERED, with_list, without_list
 from crawlers.training.extractors import for_each_field, with_companion_lists
 from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
+from crawlers.training.removing import with_field_removed
 from crawlers.training.training_set import Markable, Place
 from crawlers.values import TYPES, is_language
 from crawlers.values.context import DATE_TYPES
@@ -203,7 +204,7 @@ def _drop(training_set: TrainingSet, request: Request) -> TrainingSet:
         training_set = without_own_field(training_set, name)
         if not (training_set.has_list_marks or kept_own_fields(training_set)):
             raise FieldmarkError("A record needs at least one field. Mark another before you remove this one.")
-    return training_set.without_fields({name})
+    return with_field_removed(training_set, name)
 
 
 def _is_own_field(training_set: TrainingSet, name: str) -> bool:

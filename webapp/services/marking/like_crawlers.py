@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from django.db.models import QuerySet
 
 from crawlers import Document, Extractor
+from crawlers.field_names import is_removed
 from crawlers.suggestions.like_sources import marks_like
 from crawlers.suggestions.likeness import LEAST_CLUES, clues_in, clues_needed_by
 from crawlers.training import TrainingSet
@@ -82,7 +83,7 @@ def _versions_in_use() -> QuerySet[Version]:
 
 
 def _fields_of(training_set: TrainingSet) -> set[str]:
-    return training_set.marked_fields | kept_own_fields(training_set).keys()
+    return {name for name in training_set.marked_fields if not is_removed(name)} | kept_own_fields(training_set).keys()
 
 
 def _follow_likeliest(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from crawlers import Extractor, FieldmarkError, Held, Record, Result
+from crawlers.field_names import is_removed
 from crawlers.formats.parts import FIELD_TYPES
 from crawlers.notices.own_pages import with_notices
 from crawlers.own_page_cells import extract_own_page
@@ -103,7 +104,8 @@ def describe_rules(
     touched: dict[Rule, int] = {}
     if extractor and result:
         touched = dict(zip(extractor.rules, result.touched_by_rule, strict=True))
-    fields = [*training_set.marked_fields, *kept_own_fields(training_set), *(extractor.types if extractor else ())]
+    fields = [name for name in training_set.marked_fields if not is_removed(name)]
+    fields += [*kept_own_fields(training_set), *(extractor.types if extractor else ())]
     if training_set.sample.fields:
         fields += FIELD_TYPES
     _, lacking = _split_by_fields(training_set.rules, fields)

@@ -13,7 +13,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
 from crawlers.training.editing import OFFERED, has_room_for
-from crawlers.training.extractors import for_each_field, with_for_each_of
+from crawlers.training.extractors import for_each_field, with_for_each_of, without_removed_fields
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from crawlers.values.context import DATE_TYPES
 from webapp.models import Draft
@@ -125,7 +125,7 @@ def _learn(training_set: TrainingSet, is_detail: bool, timezone: str) -> Extract
     if is_detail:
         return detail_extractor_of(training_set, timezone)
     if training_set.has_list_marks or training_set.sample.fields:
-        return list_extractor_of(training_set, timezone)
+        return without_removed_fields(list_extractor_of(training_set, timezone))
     return None
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
+from crawlers.field_names import is_removed
 from crawlers.rules.kinds import fields_set, with_renamed_field
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
@@ -36,7 +37,7 @@ def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
         is_unmarked = gone not in before and name not in after
         if is_unmarked and gone != name and with_renamed_field(old.rules, gone, name) == new.rules:
             names[gone] = name
-    return names
+    return {gone: name for gone, name in names.items() if not is_removed(name)}
 
 
 def _marked_texts(training_set: TrainingSet) -> dict[str, set[str]]:
