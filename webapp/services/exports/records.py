@@ -140,7 +140,10 @@ class RecordReader:
     def _fields(self, version_id: int) -> _Fields:
         if version_id not in self._fields_by_version:
             version = self._crawler.versions.only("crawler", "fields", "marks").get(pk=version_id)
-            self._fields_by_version[version_id] = _Fields(dict(version.fields), version.many)
+            types = dict(version.fields)
+            # A person may have moved the fields since.
+            in_order = {name: types[name] for name, _ in self._crawler.version.fields if name in types}
+            self._fields_by_version[version_id] = _Fields(in_order | types, version.many)
         return self._fields_by_version[version_id]
 
 
