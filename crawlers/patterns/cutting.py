@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from crawlers.formats import Row
 from crawlers.immutable import immutable
+from crawlers.interruption import stop_if_interrupted
 from crawlers.patterns import checks
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.dafsa import Branch, Node, Slot
@@ -54,6 +55,7 @@ class Cutter:
         remembered = {}
         cuts = {}
         for number, row in enumerate(rows):
+            stop_if_interrupted()
             _, cut = remembered[id(row)] = earlier.get(id(row)) or (row, self.cut_row(row))
             if cut:
                 cuts[number] = cut

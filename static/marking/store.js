@@ -55,15 +55,15 @@ async function exchange(change) {
   announce(change);
 }
 
-// One request at a time, beside the queue, so that no change waits for it.
+// One request at a time, beside the queue, so that no change waits for it. The server gives it up when a change comes.
 async function complete() {
   const partial = store.state;
   if (isCompleting || waiting || isLeaving || !partial.is_partial) return showBusy();
   isCompleting = true;
   showBusy();
-  const answer = await answerTo(fetch(wholeUrl)).catch(() => ({ error: NOT_ALL_READ }));
+  const answer = await answerTo(fetch(`${wholeUrl}&rest`)).catch(() => ({ error: NOT_ALL_READ }));
   isCompleting = false;
-  const isOvertaken = waiting > 0 || store.state !== partial;
+  const isOvertaken = answer.is_overtaken || waiting > 0 || store.state !== partial;
   if (isOvertaken) return complete();
   if (answer.rows) store.state = answer;
   else store.failure = answer.error ?? "";

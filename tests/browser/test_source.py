@@ -43,13 +43,13 @@ def test_a_long_tight_list_is_named_answered_at_once_and_stepped_through(new_pag
     assert SHOWS[0]["title"] in in_view(page, ".mark.suggested")
 
     held_back = []
-    page.route("**/state?copy=0", lambda route: held_back.append(route))
+    page.route("**/state?copy=0&rest", lambda route: held_back.append(route))
     page.locator("iframe").evaluate("frame => frame.contentDocument.querySelectorAll('li')[398].scrollIntoView()")
     title = SHOWS[400]["title"]
     page.locator(f'#overlay [data-text="{title}"]').wait_for()
     assert len(in_view(page, ".guess")) < 40
     box = page.locator(f'#overlay [data-text="{title}"]').bounding_box()
-    with page.expect_request("**/state?copy=0"):
+    with page.expect_request("**/state?copy=0&rest"):
         page.mouse.click(box["x"] + 10, box["y"] + 8)
     expect(page.locator("#count")).to_have_text("Reading all rows…")
     assert in_view(page, ".mark:not(.suggested)") == [title]

@@ -1,9 +1,12 @@
 """A change on a long page is answered for a few rows first, and that answer claims nothing about the others."""
 
+from contextvars import Context
+
 import pytest
 
 from benchmarks.long_sources import SHAPES, shows
 from tests.support.marking import Screen
+from webapp.services.marking.rows import PageRows
 
 pytestmark = pytest.mark.django_db
 
@@ -64,3 +67,22 @@ def test_a_short_page_or_an_odd_place_is_answered_whole(editor, server, count, n
     screen.query += f"&near={near}"
     state = screen.state
     assert (state["is_partial"], state["read"]) == (False, count)
+
+
+def test_a_change_ends_the_reading_of_all_rows_and_the_next_reading_is_whole(editor, server, monkeypatch):
+    screen = opened(editor, server, keeps_suggestion=True)
+    looking_at(screen, SHOWS[0])
+    rest = f"{screen.address}/state?copy=0&rest"
+    read = PageRows.read
+
+    def read_after_a_change(shown, extractor):
+        monkeypatch.undo()
+        # As in a thread of its own.
+        Context().run(screen.send, action="drop", field="price")
+        return read(shown, extractor)
+
+    monkeypatch.setattr(PageRows, "read", read_after_a_change)
+    assert editor.get(rest).json() == {"is_overtaken": True}
+    whole = editor.get(rest).json()
+    assert whole["read"] == 500
+    assert "price" not in whole["columns"]

@@ -11,6 +11,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.interruption import Interrupted
 from crawlers.training import TrainingSet
 from crawlers.training.gestures import WhichRecord
 from crawlers.values import TYPES, languages
@@ -19,6 +20,7 @@ from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
 from webapp.services.marking import actions, addresses, drafts, fields, lists, screen, steps, suggested, trials
 from webapp.services.marking.rows import PageRows, rows_at_once, rows_to_show
+from webapp.services.marking.whole_readings import stop_readings, until_next_change
 from webapp.views.common import way_back
 
 
@@ -72,6 +74,7 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     if draft is None:
         return JsonResponse({"error": str(drafts.DraftGone())}, status=404)
     if request.method == "POST":
+        stop_readings(draft.pk)
         try:
             change = json.loads(request.body)
             draft = screen.edit(draft, change)
@@ -80,7 +83,13 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
     shown = rows_to_show(draft.training_set, request.GET.get("copy"))
-    return JsonResponse(screen.state(draft, rows_at_once(shown, request.GET.get("near", ""))))
+    if "rest" not in request.GET:
+        return JsonResponse(screen.state(draft, rows_at_once(shown, request.GET.get("near", ""))))
+    try:
+        with until_next_change(draft.pk):
+            return JsonResponse(screen.state(draft, shown))
+    except Interrupted:
+        return JsonResponse({"is_overtaken": True})
 
 
 @never_cache
