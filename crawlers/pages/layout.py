@@ -1,14 +1,15 @@
 """What is learned of a page's structure, and the rows that it finds on a page."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from crawlers.digests import digest
 from crawlers.formats import Element, LeftOut, Page
+from crawlers.interruption import stop_if_interrupted
 from crawlers.pages.badges import RowTest, with_badges_set_aside
 from crawlers.pages.cells import CellRule, Spot, Spots
 from crawlers.pages.copies import find_copies
@@ -24,8 +25,8 @@ from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.pages.strays import find_stray_starts, find_strays
 from crawlers.pages.unseen import CURRENT, FLATTENED, text_with_looks
 
-# For how many different sets of cells a page keeps what they found.
-MOST_REMEMBERED_CUTS = 16
+# A page keeps about so many findings: one for each row and each set of cells that was looked for in it.
+MOST_REMEMBERED = 200_000
 
 LIKE_DISMISSED = "It is like a row that was marked as not a record."
 COPY = "It repeats another row, as pages do for small screens, carousels and filters."
@@ -189,6 +190,7 @@ class Layout:
 
     def read(self, page: Page, row: Element) -> FoundRow:
         """Find the cells within a row. A marked row comes out as it was marked."""
+        stop_if_interrupted()
         pinned = None
         if self.pinned:
             pinned = self.pinned.get(digest(page.text_of(row) if self.is_flattened else text_with_looks(page, row)))
@@ -198,34 +200,29 @@ class Layout:
         return self._read_cells(page, row)
 
     def _read_cells(self, page: Page, row: Element) -> FoundRow:
-        """Learning cuts each marked page many times with the same cells, so what they find is kept with the page."""
-        if self._cells_key not in page.found and len(page.found) >= MOST_REMEMBERED_CUTS:
-            page.found.clear()
-        remembered = page.found.setdefault(self._cells_key, {})
+        """Learning cuts each marked page many times with much the same cells, so the page keeps what they find."""
+        by_row = page.found.setdefault("cells", {})
         # A run of siblings is made into a new element each time.
-        key = row.parent, row.tag, row.classes, row.start, row.end, *row.children
-        if key not in remembered:
-            remembered[key] = self._choose_spots(page, row)
-        return FoundRow(row, dict(remembered[key].spots), has_repeats=remembered[key].has_repeats)
+        remembered = by_row.setdefault((row.parent, row.tag, row.classes, row.start, row.end, *row.children), {})
+        if self._cells_key not in remembered:
+            if len(by_row) * len(remembered) > MOST_REMEMBERED:
+                by_row.clear()
+            remembered[self._cells_key] = self._choose_spots(page, row, remembered)
+        found = remembered[self._cells_key]
+        return FoundRow(row, dict(found.spots), has_repeats=found.has_repeats)
 
     @cached_property
-    def _cells_key(self) -> frozenset[object]:
-        """The cells, in their order. Unlike a tuple, a frozenset works out its hash only once."""
-        return _shared(frozenset(enumerate(self.cells.items())))
+    def _cells_key(self) -> object:
+        return _token_for(frozenset(enumerate(self.cells.items())))
 
-    def _choose_spots(self, page: Page, row: Element) -> FoundRow:
+    def _choose_spots(self, page: Page, row: Element, remembered: dict[object, Any]) -> FoundRow:
         found = FoundRow(row)
         claims = []
-        for part, ways in self._cells_by_way.items():
-            options = []
-            for cells in ways:
-                spots = cells[0].spots(page, row)
-                if spots:
-                    options += [(cell, spots) for cell in cells]
-            if options and all(len(spots) > 1 + len(cell.rivals) for cell, spots in options):
-                found.has_repeats = True
-            chosen = filter(None, [cell.choose(page, row, spots) for cell, spots in options])
-            best = min(chosen, key=lambda spot: (spot.cost, spot.end - spot.start), default=None)
+        for part, key, ways in self._cells_by_way:
+            if key not in remembered:
+                remembered[key] = _claim(page, row, ways)
+            best, has_repeats = remembered[key]
+            found.has_repeats |= has_repeats
             if best:
                 claims.append((part, best))
         # A stretch goes to the part that it suits best, so that a missing field cannot take its neighbour's.
@@ -235,14 +232,14 @@ class Layout:
         return found
 
     @cached_property
-    def _cells_by_way(self) -> dict[str, list[list[CellRule]]]:
-        """Marked rows mostly share their way down to a cell, which then needs walking only once."""
-        grouped = {}
+    def _cells_by_way(self) -> list[tuple[str, object, list[list[CellRule]]]]:
+        """Give each part with a key for its cells. Those mostly share their way down, which is walked only once."""
+        grouped = []
         for part, cells in self.cells.items():
             by_way = defaultdict(list)
             for cell in cells:
                 by_way[cell.way, cell.outside, cell.inside, bool(cell.rivals)].append(cell)
-            grouped[part] = list(by_way.values())
+            grouped.append((part, _token_for(cells), list(by_way.values())))
         return grouped
 
     def _is_record(self, found: FoundRow, is_familiar: bool) -> bool:
@@ -399,7 +396,19 @@ def _without_overlaps(rows: list[FoundRow]) -> list[FoundRow]:
     return kept
 
 
-@lru_cache(maxsize=4 * MOST_REMEMBERED_CUTS)
-def _shared(key: frozenset[object]) -> frozenset[object]:
-    """Give one object for equal keys, so that looking it up for each row need not compare their contents."""
-    return key
+def _claim(page: Page, row: Element, ways: list[list[CellRule]]) -> tuple[Spot | None, bool]:
+    """Give the spot that suits a part best, and whether the row has more such spots than the marked rows had."""
+    options = []
+    for cells in ways:
+        spots = cells[0].spots(page, row)
+        if spots:
+            options += [(cell, spots) for cell in cells]
+    has_repeats = bool(options) and all(len(spots) > 1 + len(cell.rivals) for cell, spots in options)
+    chosen = filter(None, [cell.choose(page, row, spots) for cell, spots in options])
+    return min(chosen, key=lambda spot: (spot.cost, spot.end - spot.start), default=None), has_repeats
+
+
+@lru_cache(maxsize=1024)
+def _token_for(cells: Hashable) -> object:
+    """Give one object for equal cells, so that looking them up for each row need not compare their contents."""
+    return object()

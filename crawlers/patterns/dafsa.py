@@ -121,6 +121,20 @@ class Dafsa(Generic[Symbol]):
                 reached.update(self.edges[state].values())
         return symbols
 
+    def edges_from(self, start: int) -> list[tuple[bool, list[tuple[Symbol, int]]]]:
+        """List the states that one leads to, numbered afresh, so that like parts of two automata are equal."""
+        numbers = {start: 0}
+        reached = [start]
+        states = []
+        for state in reached:
+            for target in self.edges[state].values():
+                if target not in numbers:
+                    numbers[target] = len(reached)
+                    reached.append(target)
+            edges = [(symbol, numbers[target]) for symbol, target in self.edges[state].items()]
+            states.append((state in self.finals, edges))
+        return states
+
     def __contains__(self, word: Iterable[Symbol]) -> bool:
         state = 0
         for symbol in word:

@@ -3,12 +3,14 @@
 It learns twice: from the marks alone, and then also from the values that those first patterns read without doubt.
 """
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from types import MappingProxyType
 
+from crawlers.digests import digest
 from crawlers.formats import Row
 from crawlers.patterns.checks import check_edges, holds_typed_value, is_unusual
 from crawlers.patterns.connectors import FieldSummary
@@ -39,6 +41,13 @@ MOST_EVIDENCE_ROWS = 120
 EVIDENCE_SWAP_GAIN = 1.5
 # Free texts that stand in the same place are mixed up seldom enough to learn from once each has this many marks.
 LEAST_MARKS_TO_TELL_APART = 3
+# Looking for a newer field learns twice in each of several rounds, so of long texts it reads only so many characters.
+MOST_READ_FOR_NEWER_FIELDS = 12_000
+# Each click learns several times, and leaves most branches as they were.
+REMEMBERED_BRANCHES = 128
+
+# A value that is read without doubt, and whether it is like the marked ones.
+_SureSpan = tuple[FieldSpan, bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +79,7 @@ def learn_patterns(
     examples = [_tidy(example) for example in examples]
     learn = partial(_learn, rows, types=types, language=language, lists=lists)
     if any(example.unknown for example in examples):
-        examples = add_newer_fields(examples, learn)
+        examples = add_newer_fields(examples, partial(learn, most_read=MOST_READ_FOR_NEWER_FIELDS))
     return learn(examples)
 
 
@@ -130,6 +139,7 @@ def _learn(
     types: Mapping[str, str],
     language: str | None,
     lists: Mapping[str, ItemSplit],
+    most_read: float = math.inf,
 ) -> Patterns:
     records = [example for example in examples if example.marks]
     parts = _marked_parts(records)
@@ -139,7 +149,7 @@ def _learn(
 
     marked = _study_marks(records, evidence, parts, types, language, lists)
     first_patterns = _build_patterns(marked, read={})
-    read = _read_sure_values(first_patterns, unmarked)
+    read = _read_sure_values(first_patterns, unmarked, most_read)
     for slot in _confusable_slots(marked, first_patterns):
         read[slot] = []
 
@@ -227,26 +237,50 @@ def _first_part_with(slot: Slot, branches: Mapping[Branch, list[NodeList]]) -> s
     return next(branch.part for branch, node_lists in branches.items() if any(slot in one.slots for one in node_lists))
 
 
-def _read_sure_values(patterns: Patterns, rows: Sequence[Row]) -> dict[Slot, list[str]]:
-    """Collect the values of the unmarked rows that can be cut in only one way."""
+def _read_sure_values(patterns: Patterns, rows: Sequence[Row], most_read: float) -> dict[Slot, list[str]]:
+    """Collect the values of the unmarked rows that can be cut in only one way. `most_read` limits each branch."""
     matcher = Matcher(patterns.graph, patterns.fields, patterns.language)
     usual: dict[Slot, list[str]] = {slot: [] for slot in patterns.fields}
     unusual: dict[Slot, list[str]] = {slot: [] for slot in patterns.fields}
     for branch in patterns.branches:
-        for text in dict.fromkeys(row.parts[branch.part] for row in rows if branch.part in row.parts):
-            parse = _find_sure_parse(matcher, branch, text)
-            if parse is None or check_edges(text, parse, patterns):
-                continue
-            for span, before, after in zip(parse.spans, parse.transitions, parse.transitions[1:], strict=False):
-                is_set_apart = before.weight.is_exact and after.weight.is_exact
-                if span.oddness <= 1 and not is_unusual(span, patterns):
-                    usual[span.slot].append(span.value(text))
-                elif is_set_apart and not _has_run_on(text, span, patterns):
-                    unusual[span.slot].append(span.value(text))
+        remembered = _read_with(_digest_of_branch(patterns, branch))
+        texts = list(dict.fromkeys(row.parts[branch.part] for row in rows if branch.part in row.parts))
+        step = int(sum(map(len, texts)) / most_read) + 1
+        for text in texts[::step]:
+            if text not in remembered:
+                remembered[text] = list(_sure_spans(patterns, matcher, branch, text))
+            for span, is_usual in remembered[text]:
+                collected = usual if is_usual else unusual
+                collected[span.slot].append(span.value(text))
     for slot, values in usual.items():
         if _is_marked_value_the_exception(values, unusual[slot]):
             values += unusual[slot]
     return usual
+
+
+@lru_cache(maxsize=REMEMBERED_BRANCHES)
+def _read_with(branch_digest: str) -> dict[str, list[_SureSpan]]:
+    """Give the place for what a branch has read, by text."""
+    return {}
+
+
+def _digest_of_branch(patterns: Patterns, branch: Branch) -> str:
+    """It covers all that `_sure_spans` depends on, besides the text."""
+    graph = patterns.graph
+    models = [(slot, patterns.fields[slot]) for slot in patterns.branches[branch]]
+    return digest(repr([branch, graph.edges_from(graph.edges[0][branch]), models, patterns.language]))
+
+
+def _sure_spans(patterns: Patterns, matcher: Matcher, branch: Branch, text: str) -> Iterator[_SureSpan]:
+    parse = _find_sure_parse(matcher, branch, text)
+    if parse is None or check_edges(text, parse, patterns):
+        return
+    for span, before, after in zip(parse.spans, parse.transitions, parse.transitions[1:], strict=False):
+        is_set_apart = before.weight.is_exact and after.weight.is_exact
+        if span.oddness <= 1 and not is_unusual(span, patterns):
+            yield span, True
+        elif is_set_apart and not _has_run_on(text, span, patterns):
+            yield span, False
 
 
 def _has_run_on(text: str, span: FieldSpan, patterns: Patterns) -> bool:
@@ -260,8 +294,8 @@ def _has_run_on(text: str, span: FieldSpan, patterns: Patterns) -> bool:
 
 
 def _find_sure_parse(matcher: Matcher, branch: Branch, text: str) -> Parse | None:
-    best, rival, _ = matcher.match(branch, text, Breadth.USUAL)
-    if best is None:
+    best, rival, ran_out_of_effort = matcher.match(branch, text, Breadth.USUAL)
+    if best is None and not ran_out_of_effort:
         best, rival, _ = matcher.match(branch, text, Breadth.WITH_FALLBACKS)
     if best is None or rival or matcher.find_swap(text, best, EVIDENCE_SWAP_GAIN):
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from crawlers.formats import Row
 from crawlers.patterns.cutting import Cut, Cutter
@@ -51,9 +52,14 @@ class _FieldFinder:
         self._newer = newer
         self._fields = fields
         self._surroundings = _Surroundings(newer)
+        self._learn = learn
         self._all_fields_cutter = Cutter(learn(newer))
-        narrowed = [replace(example, marks=self._wanted(example.marks)) for example in newer]
-        self._new_fields_cutter = Cutter(learn([example for example in narrowed if example.marks]))
+
+    @cached_property
+    def _new_fields_cutter(self) -> Cutter:
+        """It is seldom needed, and slow to learn, since nothing bounds a field that has no marked neighbours."""
+        narrowed = [replace(example, marks=self._wanted(example.marks)) for example in self._newer]
+        return Cutter(self._learn([example for example in narrowed if example.marks]))
 
     def complete(self, example: Example) -> Example:
         """Add the fields if they are read without doubt, beside the example's marks, and between usual neighbours."""

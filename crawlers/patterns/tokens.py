@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from crawlers.patterns.dafsa import DIGITS, GAP, WILDCARDS
 
@@ -26,6 +26,9 @@ LONGEST_PUNCTUATION = 12
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
 _TOKEN = re.compile(r"[Aa]+|9+|.", re.DOTALL)
 _ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[^ ]")
+# Text in Latin, Greek or Cyrillic letters, with punctuation, currency signs and emoji, is split in one step.
+_END_OF_ALPHABETS = 0x530
+_RARE_CHARACTER = re.compile(f"[^\0-{chr(_END_OF_ALPHABETS - 1)}\u2000-\u206f\u20a0-\u20bf\U0001f000-\U0001faff]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _DOUBLES = [(kind * 2, kind) for kind in (LOWER, DIGIT, UNSPACED)]
 
@@ -66,7 +69,15 @@ def tokenise(text: str) -> list[str]:
 def visible_tokens(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_TOKEN.findall(text)
+    if not _RARE_CHARACTER.search(text):
+        return _alphabetic_token().findall(text)
     return [token for token in tokenise(text) if token != " "]
+
+
+@cache
+def _alphabetic_token() -> re.Pattern[str]:
+    letters = "".join(character for character in map(chr, range(_END_OF_ALPHABETS)) if is_word(character))
+    return re.compile(f"[{letters}]+|[0-9]+|[^ ]")
 
 
 def distinct_words(texts: Iterable[str]) -> set[str]:
