@@ -4,13 +4,17 @@ python -m benchmarks.marking [SHAPE ...] [--tree FOLDER]
 
 Real gestures in Chromium, against the web process of this tree or of another. Each time is by the clock, from the click
 on the field's name to the frame after the redrawing, and is the median of the marks. "Server" and "browser" are the
-processor time that each had spent by then. "All rows" is when the whole page has been read and drawn.
+processor time that each had spent by then. "All rows" is when the whole page is drawn after the last mark.
+
+There are three series: corrections of the suggestion, marks from a clean start that each wait for all rows, and the
+same marks in quick succession. Corrections and quick marks come while the server reads all rows for the one before.
 """
 
 import argparse
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -27,8 +31,10 @@ ROWS = 5000
 PATIENCE_MS = 300_000
 # The row and the field of each mark: one row from the middle, and then a further field in another.
 MARKS = ((2500, "title"), (2500, "date"), (2500, "time"), (2500, "location"), (2503, "price"))
-# Feeds and data show only their first rows, so there the marks are so many rows earlier.
-EARLIER = 2498
+# Each shortens a suggested title to its name.
+CORRECTIONS = ((4000, "title"), (4002, "title"), (4004, "title"))
+# Feeds and data show only their first rows, so there a mark's row is counted from the last multiple of this.
+SHOWN_ROWS = 100
 
 # Runs before the click. The count is drawn anew with each state.
 _AWAIT_REDRAW = """() => {
@@ -51,7 +57,6 @@ class Timing:
     redrawn: float
     server: float
     browser: float
-    all_rows: float
 
 
 def main() -> None:
@@ -61,7 +66,8 @@ def main() -> None:
     options = parser.parse_args()
     expect.set_options(timeout=PATIENCE_MS)
     listed = shows(ROWS)
-    print(f"{'':8}{'opening':>10}{'a mark':>10}{'slowest':>10}{'server':>10}{'browser':>10}{'all rows':>10}")
+    headings = ("a mark", "slowest", "server", "browser", "all rows")
+    print(" " * 20 + "".join(f"{heading:>10}" for heading in headings))
     with tempfile.TemporaryDirectory() as folder, SourceServer() as source, sync_playwright() as playwright:
         installation = Installation(Path(folder), (sys.executable, options.tree / "manage.py"))
         installation.environment |= {"FIELDMARK_PRIVATE_HOSTS": f"127.0.0.1:{source.port}", "PYTHONPATH": ""}
@@ -72,9 +78,32 @@ def main() -> None:
             for shape in options.shapes:
                 page.goto(web.address)
                 browsing.paste_address(page, source.serve(f"/{shape}", *SHAPES[shape](listed)))
-                browsing.start_clean(page)
-                timings = [mark(page, psutil.Process(web.process.pid), shape, listed, *one) for one in MARKS]
-                print(f"{shape:8}{_line(time_to_open(page), timings)}", flush=True)
+                measure(page, psutil.Process(web.process.pid), shape, listed)
+
+
+def measure(page: Page, server: psutil.Process, shape: str, listed: list[Show]) -> None:
+    def series(name: str, marks: Sequence[tuple[int, str]], waits: bool = False, shortens: bool = False) -> None:
+        timings = []
+        for row, field in marks:
+            if waits:
+                browsing.settle(page)
+            _select(page, shape, listed, row, field, shortens)
+            timings.append(choose(page, server, field))
+        started = time.perf_counter()
+        page.wait_for_function("() => document.getElementById('marking').ariaBusy !== 'true'")
+        all_rows = timings[-1].redrawn + 1000 * (time.perf_counter() - started)
+        print(f"{shape:8}{name:12}{_line(timings, all_rows)}", flush=True)
+
+    expect(page.locator("#count")).not_to_be_empty()
+    if page.get_by_role("button", name="Start clean").count():
+        browsing.settle(page)
+        series("corrections", CORRECTIONS, shortens=True)
+    browsing.start_clean(page)
+    series("marks", MARKS, waits=True)
+    if page.get_by_role("button", name="Start clean").count():
+        browsing.start_clean(page)
+        series("quick marks", MARKS)
+    print(f"{shape:8}{'opening':12}{time_to_open(page):7.0f} ms", flush=True)
 
 
 def time_to_open(page: Page) -> float:
@@ -86,14 +115,7 @@ def time_to_open(page: Page) -> float:
     return opened
 
 
-def mark(page: Page, server: psutil.Process, shape: str, listed: list[Show], row: int, field: str) -> Timing:
-    expect(page.locator("#advice span, #rows .row").first).to_be_attached()
-    if shape in ("feed", "data"):
-        part = browsing.part(page, row - EARLIER, field if shape == "data" else "title")
-        part.scroll_into_view_if_needed()
-        browsing.drag(part, listed[row - EARLIER][field])
-    else:
-        _drag_on_page(page, listed[row], field)
+def choose(page: Page, server: psutil.Process, field: str) -> Timing:
     button = page.locator("#menu").get_by_role("button", name=field, exact=True)
     if not button.count():
         page.locator("#menu-other").click()
@@ -117,15 +139,28 @@ def mark(page: Page, server: psutil.Process, shape: str, listed: list[Show], row
     redrawn = page.evaluate("redrawn")
     server_after, browser_after = spent()
     # The request for all rows was held back until now, so that its work is not counted as the mark's.
-    released = time.perf_counter()
     page.evaluate("release()")
-    page.wait_for_function("() => document.getElementById('marking').ariaBusy !== 'true'")
-    all_rows = redrawn + 1000 * (time.perf_counter() - released)
     devtools.detach()
-    return Timing(redrawn, server_after - server_before, browser_after - browser_before, all_rows)
+    return Timing(redrawn, server_after - server_before, browser_after - browser_before)
 
 
-def _drag_on_page(page: Page, show: Show, field: str) -> None:
+def _select(page: Page, shape: str, listed: list[Show], row: int, field: str, shortens: bool) -> None:
+    expect(page.locator("#advice span, #rows .row").first).to_be_attached()
+    is_page = shape not in ("feed", "data")
+    if not is_page:
+        row %= SHOWN_ROWS
+    text = listed[row][field]
+    if shortens:
+        text = text.partition(" No.")[0]
+    if is_page:
+        _drag_on_page(page, listed[row]["title"], text, is_before=field in ("date", "time"))
+    else:
+        part = browsing.part(page, row, field if shape == "data" else "title")
+        part.scroll_into_view_if_needed()
+        browsing.drag(part, text)
+
+
+def _drag_on_page(page: Page, title: str, text: str, is_before: bool) -> None:
     """Select the text by script, since the tests' search for it would take longer than all else, and let go of it."""
     select = """([title, wanted, isBefore]) => {
       const page = document.querySelector("iframe").contentDocument;
@@ -140,17 +175,14 @@ def _drag_on_page(page: Page, show: Show, field: str) -> None:
       node.parentElement.dispatchEvent(new MouseEvent("mouseup", {bubbles: true}));
       return new Promise((resolve) => setTimeout(resolve, 300));
     }"""
-    page.evaluate(select, [show["title"], show[field], field in ("date", "time")])
+    page.evaluate(select, [title, text, is_before])
 
 
-def _line(opening: float, timings: list[Timing]) -> str:
+def _line(timings: list[Timing], all_rows: float) -> str:
     redrawn = [timing.redrawn for timing in timings]
     server = median(timing.server for timing in timings)
     browser = median(timing.browser for timing in timings)
-    all_rows = median(timing.all_rows for timing in timings)
-    return "".join(
-        f"{figure:7.0f} ms" for figure in (opening, median(redrawn), max(redrawn), server, browser, all_rows)
-    )
+    return "".join(f"{figure:7.0f} ms" for figure in (median(redrawn), max(redrawn), server, browser, all_rows))
 
 
 if __name__ == "__main__":
