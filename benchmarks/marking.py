@@ -6,8 +6,8 @@ Real gestures in Chromium, against the web process of this tree or of another. E
 on the field's name to the frame after the redrawing, and is the median of the marks. "Server" and "browser" are the
 processor time that each had spent by then. "All rows" is when the whole page is drawn after the last mark.
 
-There are three series: corrections of the suggestion, marks from a clean start that each wait for all rows, and the
-same marks in quick succession. Corrections and quick marks come while the server reads all rows for the one before.
+The suggestion is corrected first, and then a row is marked from a clean start. The gestures come in quick succession,
+so each but the first meets the server while it reads all rows for the one before.
 """
 
 import argparse
@@ -82,11 +82,9 @@ def main() -> None:
 
 
 def measure(page: Page, server: psutil.Process, shape: str, listed: list[Show]) -> None:
-    def series(name: str, marks: Sequence[tuple[int, str]], waits: bool = False, shortens: bool = False) -> None:
+    def series(name: str, marks: Sequence[tuple[int, str]], shortens: bool = False) -> None:
         timings = []
         for row, field in marks:
-            if waits:
-                browsing.settle(page)
             _select(page, shape, listed, row, field, shortens)
             timings.append(choose(page, server, field))
         started = time.perf_counter()
@@ -99,10 +97,7 @@ def measure(page: Page, server: psutil.Process, shape: str, listed: list[Show]) 
         browsing.settle(page)
         series("corrections", CORRECTIONS, shortens=True)
     browsing.start_clean(page)
-    series("marks", MARKS, waits=True)
-    if page.get_by_role("button", name="Start clean").count():
-        browsing.start_clean(page)
-        series("quick marks", MARKS)
+    series("marks", MARKS)
     print(f"{shape:8}{'opening':12}{time_to_open(page):7.0f} ms", flush=True)
 
 
