@@ -19,7 +19,7 @@ from crawlers.suggestions.cutting.pieces import (
     SHORT_PIECE,
     SHORT_WORD,
     SOME,
-    Piece,
+    PieceKey,
     Span,
     Split,
     commonest,
@@ -188,18 +188,18 @@ def split_around(texts: Sequence[str], locate: Locate, is_final: bool = False) -
     following = _label_words([text.partition("\n")[0].split() for text in afters if text])
     after = AFTER._replace(label=" ".join(following))
     main = BEFORE if typical_length(befores) - len(" ".join(label)) > typical_length(afters) else after
-    return _Around(locate, Piece(1, " ".join(label), is_final=is_final), after, main)
+    return _Around(locate, PieceKey(1, " ".join(label), is_final=is_final), after, main)
 
 
 @dataclass(frozen=True, slots=True)
 class _Around:
     locate: Locate
-    middle: Piece
-    after: Piece
+    middle: PieceKey
+    after: PieceKey
     # Takes the whole of a text that has no anchor.
-    main: Piece
+    main: PieceKey
 
-    def __call__(self, text: str) -> dict[Piece, Span]:
+    def __call__(self, text: str) -> dict[PieceKey, Span]:
         anchor = self.locate(text)
         if anchor is None:
             return {self.main: after_label(text, 0, self.main.label)}

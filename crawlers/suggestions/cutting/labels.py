@@ -19,7 +19,7 @@ from crawlers.suggestions.cutting.pieces import (
     MOST,
     NEARLY_ALL,
     SOME,
-    Piece,
+    PieceKey,
     Span,
     Split,
     is_prose,
@@ -81,7 +81,7 @@ def split_at_labels(texts: Sequence[str]) -> Split | None:
     if only_begin or labelled < least * len(texts):
         return None
     in_order = dict.fromkeys(label.words for own in sorted(found, key=len, reverse=True) for label in own)
-    pieces = {words: Piece(2 * place, words, is_named=True) for place, words in enumerate(in_order, 1)}
+    pieces = {words: PieceKey(2 * place, words, is_named=True) for place, words in enumerate(in_order, 1)}
     return partial(_labelled_pieces, finder, pieces)
 
 
@@ -173,7 +173,7 @@ def _labels_in(finder: Finder, text: str, labels: Collection[str]) -> Iterator[_
         yield from known[:1]
 
 
-def _labelled_pieces(finder: Finder, pieces: dict[str, Piece], text: str) -> dict[Piece, Span]:
+def _labelled_pieces(finder: Finder, pieces: dict[str, PieceKey], text: str) -> dict[PieceKey, Span]:
     """A value ends with its line, or at the next label. What stands before, between and after them makes pieces too."""
     labels = list(_labels_in(finder, text, pieces))
     starts = [*(label.start for label in labels), len(text)]
@@ -187,5 +187,5 @@ def _labelled_pieces(finder: Finder, pieces: dict[str, Piece], text: str) -> dic
             end = aside.end()
         spans.setdefault(piece, (label.value_start, stop))
         follows = 2 * len(pieces) if limit == len(text) else piece.order
-        spans.setdefault(Piece(follows + 1), trimmed(text, end, limit))
+        spans.setdefault(PieceKey(follows + 1), trimmed(text, end, limit))
     return spans

@@ -39,8 +39,8 @@ _Key = TypeVar("_Key", bound=Hashable)
 Span = tuple[int, int]
 
 
-class Piece(NamedTuple):
-    """One of the columns that a split makes."""
+class PieceKey(NamedTuple):
+    """Tells which of a split's columns a piece of text belongs to."""
 
     order: int
     # The template's words before it.
@@ -51,10 +51,10 @@ class Piece(NamedTuple):
 
 
 # Finds the pieces in one masked text.
-Split = Callable[[str], dict[Piece, Span]]
+Split = Callable[[str], dict[PieceKey, Span]]
 
-BEFORE = Piece(0)
-AFTER = Piece(2)
+BEFORE = PieceKey(0)
+AFTER = PieceKey(2)
 
 
 def commonest(keys: Iterable[_Key], default: _Key) -> tuple[_Key, int]:

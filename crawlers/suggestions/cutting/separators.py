@@ -22,7 +22,7 @@ from crawlers.suggestions.cutting.pieces import (
     SHORT_PIECE,
     SOME,
     VERSUS,
-    Piece,
+    PieceKey,
     Span,
     Split,
     commonest,
@@ -89,10 +89,10 @@ def split_at_colon(texts: Sequence[str]) -> Split | None:
     if not is_label:
         return split_at_first([_COLON, _COLON_OR_DASH], texts, may_take_end=False)
 
-    def split(text: str) -> dict[Piece, Span]:
+    def split(text: str) -> dict[PieceKey, Span]:
         if text.startswith(label):
-            return {Piece(0, label): trimmed(text, len(label), len(text))}
-        return {Piece(0, label): (0, len(text))}
+            return {PieceKey(0, label): trimmed(text, len(label), len(text))}
+        return {PieceKey(0, label): (0, len(text))}
 
     return split
 
@@ -167,7 +167,7 @@ class Peel:
     """Takes one piece off an end."""
 
     pattern: re.Pattern[str]
-    after: Piece
+    after: PieceKey
     at_end: bool
     # In the texts that have as many pieces as most: their number, those at that end, and all others.
     usual_count: int
@@ -182,7 +182,7 @@ class Peel:
         others = frozenset(piece for row in usual for piece in row[1:])
         return cls(pattern, AFTER._replace(label=label), at_end, count, taken, others)
 
-    def __call__(self, text: str) -> dict[Piece, Span]:
+    def __call__(self, text: str) -> dict[PieceKey, Span]:
         end_piece, rest = (self.after, BEFORE) if self.at_end else (BEFORE, self.after)
         matches = [match for match in self.pattern.finditer(mask_asides(text)) if match.start()]
         if not matches:

@@ -20,7 +20,7 @@ from crawlers.suggestions.cutting.pieces import (
     MOST,
     NEARLY_ALL,
     SHORT_PIECE,
-    Piece,
+    PieceKey,
     Span,
     Split,
     share_with,
@@ -77,7 +77,7 @@ WHEN = ("date", "time", "end date", "end time")
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class CellStretch:
     """A stretch of a cell's text."""
 
     cell: Cell
@@ -88,8 +88,8 @@ class Stretch:
     def text(self) -> str:
         return self.cell.text[self.start : self.end]
 
-    def within(self, span: Span) -> "Stretch":
-        return Stretch(self.cell, self.start + span[0], self.start + span[1])
+    def within(self, span: Span) -> "CellStretch":
+        return CellStretch(self.cell, self.start + span[0], self.start + span[1])
 
     def as_cell(self, page: Page | None) -> Cell:
         cell = self.cell
@@ -102,7 +102,7 @@ class Stretch:
 
 
 # By row number.
-Stretches = dict[int, Stretch]
+Stretches = dict[int, CellStretch]
 
 
 def cut_columns(table: Table) -> Table:
@@ -113,7 +113,9 @@ def cut_columns(table: Table) -> Table:
     has_summary = is_feed and any(column.markup_names == ("summary",) for column in table.columns)
     columns = []
     for column in table.columns:
-        is_eager = not WRITTEN_PARTS.isdisjoint(column.markup_names) if is_feed else has_few_columns
+        is_eager = has_few_columns
+        if is_feed:
+            is_eager = not WRITTEN_PARTS.isdisjoint(column.markup_names)
         pieces = _cut_column(column, document, is_eager, parts_ranges=is_feed)
         if has_summary and column.markup_names == ("content",):
             # It tells the summary's story again at length, so only what it labels is new.
@@ -130,7 +132,7 @@ def _is_verbatim(cell: Cell) -> bool:
 def _cut_column(column: Column, document: Document, is_eager: bool, parts_ranges: bool) -> list[Column]:
     has_pieces = any(cell.further or not (cell.part == PAGE or _is_verbatim(cell)) for cell in column.cells.values())
     stretches = {
-        number: Stretch(cell, 0, len(cell.text))
+        number: CellStretch(cell, 0, len(cell.text))
         for number, cell in column.cells.items()
         if len(cell.text) <= LONGEST_TEXT
     }
@@ -139,8 +141,8 @@ def _cut_column(column: Column, document: Document, is_eager: bool, parts_ranges
     if is_place or column.is_address or column.is_list or column.is_whole or has_pieces or is_articles:
         return [column]
     texts = list(dict.fromkeys(stretch.text for stretch in stretches.values()))
-    cutter = Cutter(mask_for(_some(texts), document.language, parts_ranges), is_eager)
-    pieces = list(cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0))
+    cutter = _ColumnCutter(mask_for(_some(texts), document.language, parts_ranges), is_eager)
+    pieces = list(cutter.cut(PieceKey(0, column.label, is_named=bool(column.label)), stretches, depth=0))
     if [own for _, own in pieces] in ([], [stretches]):
         return [column]
     columns = []
@@ -154,19 +156,19 @@ def _cut_column(column: Column, document: Document, is_eager: bool, parts_ranges
 
 
 @dataclass(frozen=True, slots=True)
-class Cutter:
+class _ColumnCutter:
     mask: Callable[[str], str]
     # Whether the texts may carry a whole record. If not, the source has set its values apart already.
     is_eager: bool
 
-    def cut(self, piece: Piece, stretches: Stretches, depth: int) -> Iterator[tuple[Piece, Stretches]]:
+    def cut(self, piece: PieceKey, stretches: Stretches, depth: int) -> Iterator[tuple[PieceKey, Stretches]]:
         split = self._find_split(piece, stretches) if depth < MOST_DEPTH else None
         if split is None:
             if depth and self.is_eager:
                 stretches = _without_ending(piece, stretches)
             yield piece, stretches
             return
-        by_piece: dict[Piece, Stretches] = defaultdict(dict)
+        by_piece: dict[PieceKey, Stretches] = defaultdict(dict)
         for number, stretch in stretches.items():
             for inner, (start, end) in split(self._masked(stretch)).items():
                 text = stretch.text[start:end]
@@ -178,13 +180,13 @@ class Cutter:
                 inherited = inherited._replace(label=piece.label)
             yield from self.cut(inherited, by_piece[inner], depth + 1)
 
-    def _find_split(self, piece: Piece, stretches: Stretches) -> Split | None:
+    def _find_split(self, piece: PieceKey, stretches: Stretches) -> Split | None:
         splitters = self._splitters_for(piece)
         if not splitters:
             return None
         # Rows that repeat a whole cell are no further evidence of a template.
         distinct = {stretch.cell.text: stretch for stretch in stretches.values()}
-        texts = self._spread(distinct.values())
+        texts = self._sample(distinct.values())
         if share_with(_CHAPTERS, texts) >= HALF:
             splitters = [splitter for splitter in splitters if splitter is labels.split_at_labels]
         if not self.is_eager and typical_length(texts) > SHORT_PIECE:
@@ -192,22 +194,24 @@ class Cutter:
             splitters = [splitter for splitter in splitters if splitter is not words.split_at_words]
         for splitter in splitters:
             split = splitter(texts)
-            if split and self._is_worth(split, self._spread(stretches.values()), splitter in SURE_SPLITTERS):
+            if split and self._is_worth(split, self._sample(stretches.values()), splitter in SURE_SPLITTERS):
                 return split
         return None
 
     def _is_worth(self, split: Split, rows: list[str], is_sure: bool) -> bool:
-        """Judge by a spread of all rows, whether they differ or not."""
+        """Judge by a sample of all rows, whether they differ or not."""
         changed = sum((0, len(text)) not in split(text).values() for text in rows)
         if self.is_eager or is_sure:
             return changed >= FEW * len(rows)
         return changed >= MOST * len(rows)
 
-    def _splitters_for(self, piece: Piece) -> Sequence[Splitter]:
+    def _splitters_for(self, piece: PieceKey) -> Sequence[Splitter]:
         if piece.is_final:
             return ()
+        if not piece.is_named and self.is_eager:
+            return SPLITTERS + FURTHER_SPLITTERS
         if not piece.is_named:
-            return SPLITTERS + FURTHER_SPLITTERS if self.is_eager else SPLITTERS
+            return SPLITTERS
         is_picture = not words_of(piece.label)
         if is_picture or any(meaning in WHEN for meaning in meanings_of(piece.label)[:1]):
             return (anchors.split_at_value, separators.split_at_constant_sign)
@@ -215,10 +219,10 @@ class Cutter:
             return (separators.split_at_constant_sign, numbers.split_at_count_in_text)
         return ()
 
-    def _spread(self, stretches: Iterable[Stretch]) -> list[str]:
+    def _sample(self, stretches: Iterable[CellStretch]) -> list[str]:
         return [self._masked(stretch) for stretch in _some(list(stretches))]
 
-    def _masked(self, stretch: Stretch) -> str:
+    def _masked(self, stretch: CellStretch) -> str:
         return self.mask(stretch.cell.text)[stretch.start : stretch.end]
 
 
@@ -228,7 +232,7 @@ def _some(items: list[_Item]) -> list[_Item]:
     return [items[place] for place in sorted(places)]
 
 
-def _without_ending(piece: Piece, stretches: Stretches) -> Stretches:
+def _without_ending(piece: PieceKey, stretches: Stretches) -> Stretches:
     """Leave out the word for "o'clock", or the full stop with which the template ends a short value."""
     texts = [stretch.text for stretch in _some(list(stretches.values()))]
     if typical_length(texts) > SHORT_PIECE:

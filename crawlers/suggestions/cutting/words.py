@@ -18,7 +18,7 @@ from crawlers.suggestions.cutting.pieces import (
     SHORT_WORD,
     SOME,
     VERSUS,
-    Piece,
+    PieceKey,
     Split,
     commonest,
     is_prose,
@@ -139,5 +139,5 @@ def _constant_start(texts: Sequence[str]) -> list[str]:
 def _without_start(words: list[str]) -> Split | None:
     if not words:
         return None
-    piece = Piece(0, " ".join(words))
+    piece = PieceKey(0, " ".join(words))
     return lambda text: {piece: after_label(text, 0, piece.label)}
