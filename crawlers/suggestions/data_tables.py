@@ -1,7 +1,7 @@
 """The lists in data as tables: those of JSON, XML and spreadsheets, and those that a page has for programs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from crawlers.data_fields import ValueKind, in_shown_order, value_kinds
@@ -26,14 +26,18 @@ def data_tables(document: Document) -> list[Table]:
     """Give the lists of a document of data, or those that a page has for programs, the likeliest first."""
     if document.list_path and document.tree is None:
         return [_table_of(document, "")]
-    lists = [one for one in data_lists(document)[:MOST_LISTS] if one.count]
-    lists.sort(key=lambda one: one.path != document.list_path)
-    if document.page:
-        lists = [one for one in lists if has_records(one, value_kinds(one.first_rows(JUDGED_ROWS), document.language))]
+    lists = sorted(lists_of_records(document), key=lambda one: one.path != document.list_path)
     tables = [_table_of(in_list(document, one.path), one.label) for one in lists]
     if document.page:
         tables.insert(0, _described_table(document))
     return [table for table in tables if table.row_count and not _has_only_headings(table)]
+
+
+def lists_of_records(document: Document) -> Iterator[DataList]:
+    """Yield the lists that are worth offering."""
+    for found in data_lists(document)[:MOST_LISTS]:
+        if found.count and (document.page is None or _has_records(found, document.language)):
+            yield found
 
 
 def _has_only_headings(table: Table) -> bool:
@@ -53,9 +57,9 @@ def _described_table(document: Document) -> Table:
     return Table(document, len(document.rows), columns, "Records that the page describes")
 
 
-def has_records(found: DataList, kinds: Sequence[ValueKind]) -> bool:
+def _has_records(found: DataList, language: str | None) -> bool:
     """Most lists in a page's scripts are its menus and settings."""
-    roles = {kind.role for kind in kinds}
+    roles = {kind.role for kind in value_kinds(found.first_rows(JUDGED_ROWS), language)}
     has_words = not roles.isdisjoint((Role.TITLE, Role.TEXT))
     has_details = Role.MOMENT in roles or len(roles & {Role.LINK, Role.PROSE, Role.PICTURE, Role.NUMBER}) > 1
     return found.count > 1 and has_words and has_details

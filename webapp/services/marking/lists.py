@@ -10,17 +10,15 @@ from crawlers.data_fields import first_text, summary_of, value_kinds
 from crawlers.digests import digest
 from crawlers.facts import Haystack
 from crawlers.field_names import told_apart
-from crawlers.formats.data.lists import data_lists, in_list
+from crawlers.formats.data.lists import in_list
 from crawlers.formats.data.trees import ListPath
 from crawlers.pages import scripting
-from crawlers.suggestions.data_tables import has_records
+from crawlers.suggestions.data_tables import JUDGED_ROWS, lists_of_records
 from crawlers.training import SAMPLE_ROWS, TrainingSet
 from webapp.models import Capture, Draft
 from webapp.services.captures import captures
 from webapp.services.marking import suggested
 
-MOST_OFFERED = 12
-JUDGED_ROWS = 20
 KEPT_SECONDS = 3600
 
 
@@ -113,11 +111,10 @@ def _find_offers(document: Document) -> list[OfferedList]:
     offers = []
     if document.page:
         offers.append(THE_PAGE)
-    for found in data_lists(document)[:MOST_OFFERED]:
+    for found in lists_of_records(document):
         rows = found.first_rows(JUDGED_ROWS)
-        kinds = value_kinds(rows, document.language)
-        if rows and (document.page is None or has_records(found, kinds)):
-            sample = " · ".join(summary_of(rows[0], kinds))
+        if rows:
+            sample = " · ".join(summary_of(rows[0], value_kinds(rows, document.language)))
             offers.append(OfferedList(found.path, found.label, found.count, sample[: suggested.LONGEST_SAMPLE]))
     labels = told_apart(offered.label for offered in offers)
     return [replace(offered, label=label) for offered, label in zip(offers, labels, strict=True)]
