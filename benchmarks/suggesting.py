@@ -7,7 +7,7 @@ AutoScraper cannot do without examples, so it is given three labelled records. I
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
@@ -39,10 +39,9 @@ def main() -> None:
             named.append(best_overlap(labelled[name], [suggested.get(name, Counter())]))
 
         page = case.read().page
-        jobs = [
-            partial(suggested_columns, case),
-            *([partial(_learn_with_autoscraper, case, page.source)] if page else []),
-        ]
+        jobs: list[Callable[[], object]] = [partial(suggested_columns, case)]
+        if page:
+            jobs.append(partial(_learn_with_autoscraper, case, page.source))
         ours, *theirs = side_by_side(jobs, rounds=2, before=forget_values)
         seconds.append(ours)
         ratios += [other / ours for other in theirs]

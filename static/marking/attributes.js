@@ -19,8 +19,8 @@ export function nameOf({ attribute }) {
 
 export const contentOf = ({ address, text }) => address || text;
 export const elementOf = ({ part }) => Number.parseInt(part.slice(1), 10);
-export const isAttribute = ({ part }) => /^#\d+ \S+$/.test(part);
-export const isClickable = (address) => /^(https?:\/\/|mailto:|tel:)/i.test(address ?? "");
+const isAttribute = ({ part }) => /^#\d+ \S+$/.test(part);
+const isClickable = (address) => /^(https?:\/\/|mailto:|tel:)/i.test(address ?? "");
 
 // A page has its values as a whole, and a feed has them by row.
 export const valuesOf = (row) => store.sample.attributes[isPage ? 0 : row] ?? [];
@@ -28,7 +28,7 @@ export const valuesOf = (row) => store.sample.attributes[isPage ? 0 : row] ?? []
 const indexes = new WeakMap();
 
 // A definition may have marked a link's "href", which the screen offers as the link itself.
-export function valueMarked(mark, row) {
+function valueMarked(mark, row) {
   const values = valuesOf(row);
   if (!indexes.has(values)) {
     indexes.set(values, new Map(values.flatMap((value) => [value.part, ...value.same].map((part) => [part, value]))));

@@ -196,7 +196,9 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     entry = QueuedSource.objects.filter(draft=draft).first()
     proposed = saving.proposed_settings(draft)
     is_as_proposed = "as_proposed" in request.POST
-    answers = None if is_as_proposed else request.POST or None
+    answers = None
+    if request.POST and not is_as_proposed:
+        answers = request.POST
     form = CrawlerForm(answers, draft.source, name=proposed.name)
     if entry:
         form.carry_over(entry)

@@ -22,7 +22,7 @@ REMEMBERED_FOR = timedelta(hours=12)
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    def handle_no_permission(self, request: HttpRequest, view_func: object) -> HttpResponseRedirect:
+    def handle_no_permission(self, request: HttpRequest, view_func: object) -> HttpResponse:  # type: ignore[override]
         if request.path == reverse("sign-out"):
             return HttpResponseRedirect(reverse("sign-in"))
         is_action = request.method not in ("GET", "HEAD")
@@ -31,7 +31,7 @@ class SignInRequired(LoginRequiredMiddleware):
         if is_action or is_from_htmx:
             page = _page_that_sent(request)
         address = reverse("sign-in", query={"next": page})
-        response = HttpResponseRedirect(address)
+        response: HttpResponse = HttpResponseRedirect(address)
         if is_from_htmx:
             response = HttpResponseClientRedirect(address)
         if is_action:
