@@ -38,14 +38,21 @@ def learn(
 
 
 def suggest(document: Document) -> Extractor | None:
-    """Give an extractor for the document's list, with no example. None if it has no list."""
+    """Give an extractor for the document's list, with no example. None if it has no list.
+
+    Nobody can be asked "3 April or 4 March?" here, so a field that would hold most rows for such an answer is text.
+    """
     # Loaded here, since it is slow to load and reading records does not need it.
     from crawlers.suggestions import NoList
 
     try:
-        return learn(document, SUGGESTED)
+        extractor = learn(document, SUGGESTED)
     except NoList:
         return None
+    result = extractor.read(document)
+    if len(result.unanswered) <= len(result.records):
+        return extractor
+    return replace(extractor, types=extractor.types | dict.fromkeys(result.questions, "text"))
 
 
 def _learn_suggested(document: Document, options: Options, rules: tuple[Rule, ...], record_for_each: str) -> Extractor:

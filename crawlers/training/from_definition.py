@@ -86,7 +86,7 @@ def with_settings_of(
         built_links=definition.built_links,
         own_page=definition.own_page,
         language=definition.language,
-        answers=definition.answers,
+        answers=training_set.answers | definition.answers,
         next_link=_find_next_link(definition, carried, [document, training_set.document]),
     )
 

@@ -72,9 +72,16 @@ def test_learn_takes_the_suggestion_with_types_and_rules():
 )
 def test_the_order_of_day_and_month_is_taken_from_the_page_or_asked(beside, days):
     document = decisions(["04/03/2026"] * 6, beside)
-    result = crawlers.suggest(document).extract(document)
+    result = crawlers.learn(document, "suggested").extract(document)
     assert {record.values.get("date") for record in result.records} - {None} == days
     assert ("date" in result.questions) == (not days)
+
+
+def test_with_nobody_to_ask_a_date_that_reads_two_ways_is_text():
+    document = decisions(["04/03/2026"] * 6)
+    extractor = crawlers.suggest(document)
+    assert extractor.types == {"title": "text", "date": "text"}
+    assert [record.values["date"] for record in extractor.extract(document).records] == ["04/03/2026"] * 6
 
 
 def test_a_lesser_field_whose_type_holds_many_rows_becomes_text():

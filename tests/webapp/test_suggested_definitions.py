@@ -28,6 +28,13 @@ def test_its_export_has_ordinary_examples_and_gives_the_same_columns(feed):
     assert "time" not in records(copy)[0]["text"]
 
 
+def test_a_definition_keeps_the_order_of_day_and_month_that_the_page_states(server):
+    rows = "".join(f"<tr><td>{act}</td><td>04/03/2026</td></tr>" for act in ACTS)
+    page = f"<html lang=en><p>From (MM/DD/YYYY)</p><table><tr><th>Case</th><th>Filed</th></tr>{rows}</table>"
+    crawler = add_crawler(server.serve("/cases", page.encode(), "text/html"), examples="suggested")
+    assert [record["values"]["date"] for record in records(crawler)] == ["2026-04-03"] * len(ACTS)
+
+
 def test_a_source_without_a_list_adds_nothing(server):
     url = server.serve("/closed", b"<html><h1>Closed</h1><p>We are back in March.</p></html>", "text/html")
     with pytest.raises(FieldmarkError, match="No list was found"):
