@@ -9,8 +9,10 @@ from crawlers.pages.markup import has_text
 # Only so many of the elements in a text are looked at.
 MOST_ELEMENTS = 8
 
-_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-field", "data-test", "data-testid")
-_NAMING_ATTRIBUTES += ("data-hook",)
+_NAMING_ATTRIBUTES = (
+    *("itemprop", "data-label", "data-title", "data-th"),
+    *("data-field", "data-test", "data-testid", "data-hook"),
+)
 _ICON_TAGS = frozenset(("i", "span", "svg"))
 
 

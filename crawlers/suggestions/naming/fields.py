@@ -29,8 +29,10 @@ _FIRST = (
 )
 _LAST = ("description", "link", "image", "published", "updated")
 # Exports know these by their names, whatever the source calls them.
-_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "image", "coordinates")
-_FIXED_NAMES += ("published time", "updated time", "deadline time")
+_FIXED_NAMES = (
+    *(*MAIN, "end date", "end time", "doors", "published", "updated", "image", "coordinates"),
+    *("published time", "updated time", "deadline time"),
+)
 # These go before a label, so that the records of many sources fit together, but not before a table's own heading.
 _USUAL_NAMES = ("location", "category", "price", "description", "status")
 
