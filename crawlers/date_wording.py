@@ -41,7 +41,7 @@ def normal_form_in_words(normal_form: str) -> str:
             words = day_in_words(date.fromisoformat(written_day))
         except ValueError:
             return normal_form
-        ends.append(f"{words}, {clock}" if clock else words)
+        ends.append(f"{words}, {clock.replace('Z', ' UTC')}" if clock else words)
     return " – ".join(ends)
 
 

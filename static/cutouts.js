@@ -13,7 +13,7 @@ const AROUND_STYLE = `@layer fieldmark {
   [data-fieldmark-around]::before, [data-fieldmark-around]::after { display: none !important; }
   [data-fieldmark-around]:not(table, tbody, tr, td) { display: flow-root !important; }
   html:root { padding: 8px !important; }
-  img { max-width: 100%; }
+  img { max-width: 100%; max-height: 160px !important; object-fit: contain; }
   td { padding: 2px 6px; }
 }`;
 

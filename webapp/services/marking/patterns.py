@@ -1,12 +1,13 @@
 """A crawler's patterns, made ready to show: the marked rows, the paths that its rows take, and the graph."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from lxml import etree
 
-from crawlers import Document, Extractor
+from crawlers import Document, Extractor, Result, Row
 from crawlers.built_links.templates import LinkTemplate
 from crawlers.data_fields import labels_of
 from crawlers.patterns import draw
@@ -58,10 +59,7 @@ class ShownPatterns:
         """The published rows that are on the source now. If there are none, those that it was marked with."""
         listed = self.crawler.rows.filter(listed=True, cause="", parent=None).order_by("pk")
         rows = [stored.row for stored in listed[:COUNTED_RECORDS]]
-        document = self.crawler.version.training_set.document
-        if rows:
-            document = Document(rows=rows, url=document.url, fetched_at=document.fetched_at, language=document.language)
-        result = self.extractor.read(document)
+        result = self._read(rows or self._sample_rows)
         read = [(result.rows[record.row], record.text) for record in result.records]
         return [ReadRow(text, tuple(self.extractor.node_lists(row))) for row, text in read]
 
@@ -72,9 +70,8 @@ class ShownPatterns:
         if self.extractor.layout is None:
             examples = [Example(one.row, one.marks) for one in training_set.examples_of(is_detail=False)]
         else:
-            result = self.extractor.read(training_set.document)
+            result = self._read([row for row in self._sample_rows if self.extractor.is_marked(row)])
             examples = [Example(result.rows[record.row], record.marks) for record in result.records]
-            examples = [example for example in examples if self.extractor.is_marked(example.row)]
         rows = [[node for nodes in draw.literal_node_lists(example) for node in nodes] for example in examples]
         return Counter(tuple(draw.chips(nodes, self._part_names)) for nodes in rows if nodes).most_common()
 
@@ -111,6 +108,15 @@ class ShownPatterns:
             if group is not None and edge.get("stroke") in INKS:
                 group.set("class", f"{group.get('class')} field-{INKS.index(edge.attrib['stroke'])}")
         return etree.tostring(svg, encoding="unicode")
+
+    @cached_property
+    def _sample_rows(self) -> Sequence[Row]:
+        return self.extractor.in_rows(self.crawler.version.training_set.document).rows
+
+    def _read(self, rows: Sequence[Row]) -> Result:
+        sample = self.crawler.version.training_set.document
+        document = Document(rows=list(rows), url=sample.url, fetched_at=sample.fetched_at, language=sample.language)
+        return self.extractor.read(document)
 
     @cached_property
     def _counts(self) -> Counter[Edge]:
