@@ -246,5 +246,5 @@ def _slot_name(slot: Slot) -> str:
 def _part_name(branch: Branch, part_names: Mapping[str, str]) -> str:
     """Name a part for people. Those of a page's rows are cells, which are called after a field, with an "@"."""
     if branch.part.startswith("@"):
-        return f"the {branch.part.strip('@ ')} cell"
+        return f"the {' '.join(branch.part.strip('@').split())} cell"
     return part_names.get(branch.part, branch.part)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lxml import etree
 
-from crawlers import Document, Extractor, Result, Row
+from crawlers import Document, Extractor, Record, Row
 from crawlers.built_links.templates import LinkTemplate
 from crawlers.data_fields import labels_of
 from crawlers.patterns import draw
@@ -59,9 +59,8 @@ class ShownPatterns:
         """The published rows that are on the source now. If there are none, those that it was marked with."""
         listed = self.crawler.rows.filter(listed=True, cause="", parent=None).order_by("pk")
         rows = [stored.row for stored in listed[:COUNTED_RECORDS]]
-        result = self._read(rows or self._sample_rows)
-        read = [(result.rows[record.row], record.text) for record in result.records]
-        return [ReadRow(text, tuple(self.extractor.node_lists(row))) for row, text in read]
+        read = self._read(rows or self._sample_rows)
+        return [ReadRow(record.text, tuple(self.extractor.node_lists(row))) for row, record in read]
 
     @cached_property
     def marked(self) -> list[tuple[tuple[Chip, ...], int]]:
@@ -70,8 +69,8 @@ class ShownPatterns:
         if self.extractor.layout is None:
             examples = [Example(one.row, one.marks) for one in training_set.examples_of(is_detail=False)]
         else:
-            result = self._read([row for row in self._sample_rows if self.extractor.is_marked(row)])
-            examples = [Example(result.rows[record.row], record.marks) for record in result.records]
+            read = self._read([row for row in self._sample_rows if self.extractor.is_marked(row)])
+            examples = [Example(row, record.marks) for row, record in read]
         rows = [[node for nodes in draw.literal_node_lists(example) for node in nodes] for example in examples]
         return Counter(tuple(draw.chips(nodes, self._part_names)) for nodes in rows if nodes).most_common()
 
@@ -113,10 +112,13 @@ class ShownPatterns:
     def _sample_rows(self) -> Sequence[Row]:
         return self.extractor.in_rows(self.crawler.version.training_set.document).rows
 
-    def _read(self, rows: Sequence[Row]) -> Result:
+    def _read(self, rows: Sequence[Row]) -> list[tuple[Row, Record]]:
+        """A value may be in doubt among so few rows, but its row is cut the same."""
         sample = self.crawler.version.training_set.document
         document = Document(rows=list(rows), url=sample.url, fetched_at=sample.fetched_at, language=sample.language)
-        return self.extractor.read(document)
+        result = self.extractor.read(document)
+        records = [*result.records, *(held.record for held in result.held if held.record)]
+        return [(result.rows[record.row], record) for record in sorted(records, key=lambda record: record.row)]
 
     @cached_property
     def _counts(self) -> Counter[Edge]:
