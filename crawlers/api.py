@@ -40,7 +40,7 @@ def learn(
 def suggest(document: Document) -> Extractor | None:
     """Give an extractor for the document's list, with no example. None if it has no list.
 
-    Nobody can be asked "3 April or 4 March?" here, so a field that would hold most rows for such an answer is text.
+    Nobody can be asked "3 April or 4 March?" here, so a field that would hold many rows for such an answer is text.
     """
     # Loaded here, since it is slow to load and reading records does not need it.
     from crawlers.suggestions import NoList
@@ -50,7 +50,8 @@ def suggest(document: Document) -> Extractor | None:
     except NoList:
         return None
     result = extractor.read(document)
-    if len(result.unanswered) <= len(result.records):
+    waiting = [held for held in result.held if not held.doubted.isdisjoint(result.questions)]
+    if 3 * len(waiting) < len(result.counted):
         return extractor
     return replace(extractor, types=extractor.types | dict.fromkeys(result.questions, "text"))
 

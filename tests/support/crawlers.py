@@ -38,8 +38,10 @@ def make_due(crawler, **ago):
 
 def records(crawler):
     """As exported, but in the order in which they were first seen, which no run changes."""
+    exported = in_exported_order(crawler)
+    # Read afterwards, so that it has every record that a run has added meanwhile.
     first_seen = dict(crawler.rows.values_list("key", "pk"))
-    return sorted(in_exported_order(crawler), key=lambda record: first_seen[record["id"]])
+    return sorted(exported, key=lambda record: first_seen[record["id"]])
 
 
 def in_exported_order(crawler):

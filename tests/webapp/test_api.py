@@ -71,7 +71,7 @@ def test_the_document_is_valid_and_names_every_address(client):
 def test_the_readable_page_shows_every_request_and_its_links_lead_somewhere(editor):
     page = html.fromstring(editor.get("/api/docs").text)
     assert all(f"{method.upper()} {path}\n" in page.text_content() for method, path in OPERATIONS)
-    assert {link[1:] for link in page.xpath("//@href[starts-with(., '#')]")} == set(page.xpath("//h2/@id"))
+    assert {link[1:] for link in page.xpath("//main//a/@href[starts-with(., '#')]")} == set(page.xpath("//h2/@id"))
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)

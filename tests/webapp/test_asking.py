@@ -146,7 +146,8 @@ def test_nobody_else_can_make_an_exception(editor, crawler, feed, server):
     server.serve("/robots.txt", FORBIDDING)
     RobotsFile.objects.all().delete()
     asked_before = server.paths.count(feed.path)
-    refused = submit(editor, editor.get("/add"), url=feed.url)
+    followed = submit(editor, editor.get("/add"), url=feed.url)
+    refused = submit(editor, followed)
     assert "an administrator can make an exception" in refused.text
     assert "excepted_url" not in refused.text
     assert "Only an administrator" in submit(editor, refused, excepted_url=feed.url).text

@@ -116,7 +116,7 @@ def test_a_password_in_an_address_is_used_but_never_shown(feed, editor):
     address = feed.url.replace("//", "//reader:sesame@")
     crawler = add_crawler(feed, url=address)
     editor.post(f"/crawlers/{crawler.pk}/settings", {"name": "renamed", "url": feed.url, "every": "1h"})
-    draft = editor.post("/add", {"url": address}).url
+    draft = editor.post("/add", {"url": address, "again": feed.url}).url
     feed.fail(500)
     run(crawler)
     assert "Authorization" in feed.requests[-1].headers
