@@ -17,7 +17,7 @@ ACTIONS = """
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
     sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
     make-robots-exception move-dates move-dates-of-draft revoke-robots-exception show-in-browser withdraw
-    accept-queued look-ahead take-back-queued
+    accept-queued answer-queued look-ahead take-back-queued
 """
 FILES = """
     capture-download download download-definition download-tag download-topic drawing search-feed secret-export
