@@ -4,10 +4,12 @@ Learning and reading take time for every row. An excerpt keeps the rows around t
 looking at. No extractor that is learned from it is stored.
 """
 
+import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from html import escape
+from html import escape, unescape
 from itertools import pairwise
 
 from crawlers.attribute_values.elements import element_numbers, page_elements
@@ -26,13 +28,15 @@ LONG_ELEMENT = 3000
 OPENING = 500
 MARGIN = 200
 
-# Headings are looked for among so many earlier siblings, and so many of those are kept.
-SEARCHED_SIBLINGS = 400
+# Of how many kinds the nearest earlier sibling is kept, as a possible heading.
 MOST_HEADINGS = 6
 # In siblings.
 LONGEST_ROW = 16
-# The records that a page describes in schema.org terms cannot be cut down with its rows.
+# A page that describes more records in schema.org terms keeps only those that the excerpt names.
 MOST_DESCRIBED = 100
+
+# Unlike a record, a venue or a performer that the text does not name has none of these.
+_KEYS_OF_RECORDS = frozenset({"startDate", "offers", "datePublished", "datePosted"})
 
 _Node = Element | TextNode
 
@@ -108,12 +112,14 @@ def shortened(
 def excerpt_of(snapshot: Snapshot, wanted: Iterable[Place]) -> Excerpt | None:
     """Keep the wanted stretches of a listing page. None if it is short, or if that would save too little."""
     page = snapshot.page
-    if snapshot.is_detail or len(page.text) < LONG_PAGE or len(snapshot.document.rows) > MOST_DESCRIBED:
+    if snapshot.is_detail or len(page.text) < LONG_PAGE:
         return None
     writer = _ExcerptWriter(page, [(start - MARGIN, end + MARGIN) for start, end in wanted])
     writer.write(page.root)
     if 2 * sum(end - start for start, end in writer.stretches) > len(page.text):
         return None
+    if len(snapshot.document.rows) > MOST_DESCRIBED:
+        writer.describe_only_named()
     short = replace(snapshot, source="<!doctype html>" + "".join(writer.markup))
 
     # Markup that was broken at first may be parsed in another way the second time.
@@ -145,6 +151,8 @@ class _ExcerptWriter:
         self.markup: list[str] = []
         self.elements: list[Element] = []
         self.stretches: list[Place] = []
+        # Where in the markup the blocks of JSON-LD stand.
+        self._blocks: list[int] = []
 
     def write(self, node: _Node) -> None:
         if isinstance(node, TextNode):
@@ -153,7 +161,10 @@ class _ExcerptWriter:
         self.elements.append(node)
         attributes = "".join(f' {name}="{escape(value or "")}"' for name, value in node.attributes.items())
         self.markup.append(f"<{node.tag}{attributes}>")
-        if node.tag != "script" or "ld+json" in node.get("type"):
+        is_block = node.tag == "script" and "ld+json" in node.get("type")
+        if is_block:
+            self._blocks.append(len(self.markup))
+        if is_block or node.tag != "script":
             self.markup.append(self._page.raw.get(node, ""))
         content = node.content
         if _is_long(node):
@@ -162,6 +173,22 @@ class _ExcerptWriter:
             self.write(inner)
         if node.tag not in VOID_TAGS:
             self.markup.append(f"</{node.tag}>")
+
+    def describe_only_named(self) -> None:
+        """Take the records out of the JSON-LD whose names are not in the written text."""
+        text = "\n".join(self._page.text[start:end] for start, end in self.stretches)
+
+        def if_named(node: dict[str, object]) -> object:
+            name = node.get("name") or node.get("headline") or node.get("title")
+            is_record = not _KEYS_OF_RECORDS.isdisjoint(node)
+            if is_record and isinstance(name, str) and unescape(name).strip() not in text:
+                return None
+            return node
+
+        for number in self._blocks:
+            with suppress(ValueError, RecursionError):
+                block = json.loads(self.markup[number], object_hook=if_named)
+                self.markup[number] = json.dumps(block).replace("<", "\\u003c")
 
     def _write_text(self, node: TextNode) -> None:
         self.markup.append(escape(node.text, quote=False))
@@ -176,6 +203,7 @@ class _ExcerptWriter:
     def _kept_content(self, element: Element) -> list[_Node]:
         content = element.content
         kept: set[int] = set()
+        firsts = []
         for start, end in [(element.start, element.start + OPENING), *self._wanted]:
             if end < element.start or element.end < start:
                 continue
@@ -184,21 +212,40 @@ class _ExcerptWriter:
             end = max(end, self._page.text.find("\n", end, end + MARGIN))
             first = max(0, bisect_left(content, start, key=_start_of) - 1)
             kept.update(range(first, bisect_right(content, end + 1, key=_start_of)))
-            kept.update(_possible_headings(content, first))
+            firsts.append(first)
+        kept_kinds = {_kind_of(content[number]) for number in kept}
+        for first in firsts:
+            kept.update(_possible_headings(_numbers_by_kind(self._page, element), first, kept_kinds))
         kept.update(_rest_of_rows(content, sorted(kept)))
         # A style sheet may stand anywhere, and says what is hidden.
         kept.update(number for number, node in enumerate(content) if node in self._page.raw)
         return [content[number] for number in sorted(kept)]
 
 
-def _possible_headings(content: Sequence[_Node], before: int) -> Iterable[int]:
-    """Give the nearest earlier sibling of each kind, since rows may take their date from one."""
-    nearest: dict[Hashable, int] = {}
-    for number in reversed(range(max(0, before - SEARCHED_SIBLINGS), before + 1)):
-        node = content[number]
-        if isinstance(node, Element) and not _is_long(node) and len(nearest) < MOST_HEADINGS:
-            nearest.setdefault(_kind_of(node), number)
-    return nearest.values()
+def _possible_headings(by_kind: Mapping[Hashable, list[int]], before: int, kept_kinds: set[Hashable]) -> list[int]:
+    """Give the nearest earlier sibling of several kinds, since rows may take their date from one.
+
+    A marked heading is of a kind that is kept, and without the nearest of those a row would get another's date.
+    """
+    nearest = {}
+    for kind, numbers in by_kind.items():
+        earlier = bisect_right(numbers, before)
+        if earlier:
+            nearest[kind] = numbers[earlier - 1]
+    like_kept = [number for kind, number in nearest.items() if kind in kept_kinds]
+    return like_kept + sorted(nearest.values())[-MOST_HEADINGS:]
+
+
+def _numbers_by_kind(page: Page, element: Element) -> dict[Hashable, list[int]]:
+    """Number the short children of a long element. The page keeps that for the next click."""
+    known: dict[Element, dict[Hashable, list[int]]] = page.derived.setdefault(_numbers_by_kind, {})
+    if element not in known:
+        by_kind: dict[Hashable, list[int]] = {}
+        for number, node in enumerate(element.content):
+            if isinstance(node, Element) and not _is_long(node):
+                by_kind.setdefault(_kind_of(node), []).append(number)
+        known[element] = by_kind
+    return known[element]
 
 
 def _rest_of_rows(content: Sequence[_Node], kept: list[int]) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """Excerpts of long pages read their rows as the whole page does."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -17,11 +18,15 @@ from crawlers.training.twins import are_twins
 SHOWS = shows(600)
 MARKED = SHOWS[200]
 IN_VIEW = SHOWS[453]
+EVENTS = [
+    {"@type": "Event", "name": show["title"], "startDate": "2031-05-01", "eventStatus": "EventCancelled"}
+    for show in SHOWS
+]
+DESCRIPTION = '<script type="application/ld+json">{}</script>'
 
 
-def listing(opening, row, closing="", heading=""):
-    """The heading comes before every 50th row."""
-    rows = [(heading * (number % 50 == 0) + row).format(**show) for number, show in enumerate(SHOWS)]
+def listing(opening, row, closing="", heading="", headed=range(0, 600, 50)):
+    rows = [(heading * (number in headed) + row).format(**show) for number, show in enumerate(SHOWS)]
     return f"<html lang=en><h1>Programme</h1>{opening}{''.join(rows)}{closing}"
 
 
@@ -32,6 +37,14 @@ PAGES = {
     "headings": listing(
         "<div>", "<p><b>{title}</b> <i>{location}</i> at {time}, {price}</p>", heading="<h2>{date}</h2>"
     ),
+    "headings far above": listing(
+        "<div>",
+        "<p><b>{title}</b> <i>{location}</i> at {time}, {price}</p>\n<hr>\n",
+        heading="<h2>{date}</h2>",
+        headed=(0, 200, 240),
+    ),
+    "described in one block": SHAPES["table"](SHOWS)[0] + DESCRIPTION.format(json.dumps({"@graph": EVENTS})),
+    "described in a block each": SHAPES["table"](SHOWS)[0] + "".join(map(DESCRIPTION.format, map(json.dumps, EVENTS))),
     "preformatted": listing("<pre>", "{title} | {date} | {location}\n"),
     "hidden by a style": listing(
         "<ul>",
@@ -78,7 +91,7 @@ def records_of(training_set):
 def test_an_excerpt_has_few_rows_and_reads_them_as_the_whole_page_does(name):
     snapshot = snapshot_of(PAGES[name])
     more = []
-    if name == "headings":
+    if name.startswith("headings"):
         start = snapshot.page.text.index(MARKED["date"])
         more = [Mark("date", PAGE, start, start + len(MARKED["date"]))]
     in_part, whole = read_in_view(marked(snapshot, *more))
