@@ -1,5 +1,6 @@
 """A new crawler's draft begins with a suggestion, which can be kept, changed, put aside and had back."""
 
+import json
 from dataclasses import replace
 from datetime import timedelta
 
@@ -184,3 +185,17 @@ def test_chosen_fields_are_cut_as_they_are_among_all(server):
     records = extractor_of(marks, "UTC").extract(document).records
     assert [record.text["location"] for record in records] == HALLS * 2
     assert records[0].text.keys() == {"title", "location", "date"}
+
+
+@pytest.mark.parametrize("action", ["rename", "drop"])
+def test_the_whole_headline_does_not_take_the_place_of_a_suggested_title(editor, feed, action):
+    state = suggested(editor, feed.url).send(action=action, field="title", name="band")
+    assert "title" not in state["columns"]
+    assert state["left_out"] == ["title"]
+
+
+def test_a_setting_about_a_chosen_field_is_not_that_field():
+    shows = [{"title": act, "show_location": len(act) > 9, "stage_backdrop": "black"} for act in WORDS]
+    document = crawlers.read(json.dumps(shows).encode(), url="https://venue.example/shows")
+    marks = suggest_marks(document, FieldNames(wanted={"title": "text", "location": "text"}))
+    assert marks.marked_fields == {"title"}

@@ -43,6 +43,8 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
         return None
     own_names = [clues.column.own_field, clues.caption, clues.unit, *clues.markup_names[:1]]
     is_called_so = any(words_of(own.lower()) == words_of(name.lower()) for own in own_names if words_of(own))
+    if not is_called_so and _is_setting(clues):
+        return None
     if meaning in MAIN:
         # An artist who serves as the title is still the artist.
         is_still = is_called_so or (meant and meant == clues.stated_meaning)
@@ -58,6 +60,14 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
     if meaning in stand_ins:
         return 4 + stand_ins.index(meaning)
     return None
+
+
+def _is_setting(clues: Clues) -> bool:
+    """Keys such as "show_location" and "stage_backdrop" mention a place, and hold none."""
+    if set(clues.texts) <= {"true", "false"}:
+        return True
+    words = words_of("".join(clues.markup_names[:1]))
+    return clues.column.is_spare and clues.is_constant and len(words) > 1 and not meanings_of(words[-1])
 
 
 def meaning_of_field(name: str, type: str) -> str:

@@ -185,7 +185,7 @@ def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
         raise FieldmarkError(f"The source itself names the field “{old}”. To name it yourself, mark it.")
     if new != old and new in (*training_set.marked_fields, *training_set.built_links):
         raise FieldmarkError(f"There is a field named “{new}” already.")
-    return training_set.renamed(old, new)
+    return _without_new_own_fields(training_set, training_set.renamed(old, new))
 
 
 def _reorder(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -204,7 +204,15 @@ def _drop(training_set: TrainingSet, request: Request) -> TrainingSet:
         training_set = without_own_field(training_set, name)
         if not (training_set.has_list_marks or kept_own_fields(training_set)):
             raise FieldmarkError("A record needs at least one field. Mark another before you remove this one.")
-    return with_field_removed(training_set, name)
+    return _without_new_own_fields(training_set, with_field_removed(training_set, name))
+
+
+def _without_new_own_fields(before: TrainingSet, after: TrainingSet) -> TrainingSet:
+    """The source's own fields come back when no title is marked, but a suggested table must not gain columns so."""
+    is_suggested = any(example.suggested for example in before.examples)
+    if is_suggested and kept_own_fields(after) and not kept_own_fields(before):
+        return replace(after, keeps_own_fields=False)
+    return after
 
 
 def _is_own_field(training_set: TrainingSet, name: str) -> bool:
