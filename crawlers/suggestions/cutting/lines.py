@@ -18,7 +18,7 @@ from crawlers.suggestions.cutting.pieces import (
     regularity,
     share_with,
 )
-from crawlers.suggestions.cutting.separators import Peel, are_of_one_kind, are_sentences, rank_as_end
+from crawlers.suggestions.cutting.separators import EndSplit, are_of_one_kind, are_sentences, rank_as_end
 
 _LINE_BREAK = re.compile(r"\n")
 _SENTENCE_END = re.compile(rf"(?<=[a-z]{{3}}[.!?]|..[{MASKS})]\.|\d{{3}}\.) (?=[^\Wa-z\d]|[{MASKS}])")
@@ -39,12 +39,12 @@ def split_at_line(texts: Sequence[str]) -> Split | None:
     if (not has_usual_count and are_of_one_kind(lined)) or share_with(_BULLET, firsts) >= MOST:
         return None
     if max(_likeness(firsts), _likeness(lasts)) >= MOST:
-        return Peel.of(_LINE_BREAK, "", lined, at_end=_likeness(lasts) > _likeness(firsts))
+        return EndSplit.of(_LINE_BREAK, "", lined, at_end=_likeness(lasts) > _likeness(firsts))
     is_wrapped = sum(lines[1][:1].islower() for lines in lined) >= HALF * len(lined)
     is_block = has_usual_count and not are_sentences(firsts)
     if is_wrapped or not (is_block or share_with(_HEADING, firsts) >= NEARLY_ALL):
         return None
-    return Peel.of(_LINE_BREAK, "", lined, at_end=is_block and rank_as_end(lasts) > rank_as_end(firsts))
+    return EndSplit.of(_LINE_BREAK, "", lined, at_end=is_block and rank_as_end(lasts) > rank_as_end(firsts))
 
 
 def split_at_sentence(texts: Sequence[str]) -> Split | None:
@@ -57,7 +57,7 @@ def split_at_sentence(texts: Sequence[str]) -> Split | None:
     lasts = _likeness([row[-1] for row in rows])
     if max(firsts, lasts) < NEARLY_ALL:
         return None
-    return Peel.of(_SENTENCE_END, "", rows, at_end=lasts > firsts)
+    return EndSplit.of(_SENTENCE_END, "", rows, at_end=lasts > firsts)
 
 
 def _likeness(lines: list[str]) -> float:

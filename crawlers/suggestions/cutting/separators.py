@@ -126,12 +126,12 @@ def split_at_first(separators: Sequence[Separator], texts: Sequence[str], may_ta
         is_regular = regularity(taken) >= HALF
         least = separator.least_if_regular if is_regular else separator.least
         if is_prose(texts):
-            is_clause = typical_length(taken) > SHORT_PIECE or (
-                not is_regular and share_with(_SMALL_START, taken) > SOME
-            )
-            least = NEVER if is_clause else max(least, MOST)
+            is_clause = not is_regular and share_with(_SMALL_START, taken) > SOME
+            if is_clause or typical_length(taken) > SHORT_PIECE:
+                continue
+            least = max(least, MOST)
         if len(rows) >= least * len(texts):
-            return Peel.of(separator.pattern, separator.label, rows, at_end)
+            return EndSplit.of(separator.pattern, separator.label, rows, at_end)
     return None
 
 
@@ -163,7 +163,7 @@ def rank_as_end(pieces: list[str]) -> tuple[float, float]:
 
 
 @dataclass(frozen=True, slots=True)
-class Peel:
+class EndSplit:
     """Takes one piece off an end."""
 
     pattern: re.Pattern[str]
@@ -175,7 +175,7 @@ class Peel:
     others: frozenset[str]
 
     @classmethod
-    def of(cls, pattern: re.Pattern[str], label: str, rows: list[list[str]], at_end: bool) -> "Peel":
+    def of(cls, pattern: re.Pattern[str], label: str, rows: list[list[str]], at_end: bool) -> "EndSplit":
         count, _ = commonest(map(len, rows), 0)
         usual = [row[::-1] if at_end else row for row in rows if len(row) >= count]
         taken = frozenset(row[0] for row in usual)
@@ -183,7 +183,8 @@ class Peel:
         return cls(pattern, AFTER._replace(label=label), at_end, count, taken, others)
 
     def __call__(self, text: str) -> dict[PieceKey, Span]:
-        end_piece, rest = (self.after, BEFORE) if self.at_end else (BEFORE, self.after)
+        end_piece = self.after if self.at_end else BEFORE
+        rest = BEFORE if self.at_end else self.after
         matches = [match for match in self.pattern.finditer(mask_asides(text)) if match.start()]
         if not matches:
             is_only_that = text in self.taken and text not in self.others

@@ -24,7 +24,7 @@ from crawlers.suggestions.cutting.pieces import (
     is_prose,
     share_with,
 )
-from crawlers.suggestions.cutting.separators import Peel, Separator, pieces_between, split_at_first
+from crawlers.suggestions.cutting.separators import EndSplit, Separator, pieces_between, split_at_first
 
 MOST_PHRASES = 8
 MOST_VERBS = 5
@@ -71,7 +71,7 @@ def split_at_phrase(texts: Sequence[str]) -> Split | None:
     # A last word such as "Meeting" is part of each name.
     if phrase.istitle() and sum(len(row) > 1 for row in rows) < MOST * len(rows):
         return None
-    return Peel(pattern, AFTER._replace(label=phrase), True, 2, frozenset(), frozenset())
+    return EndSplit(pattern, AFTER._replace(label=phrase), True, 2, frozenset(), frozenset())
 
 
 def _words_once_each(texts: Sequence[str], share: float) -> list[str]:
