@@ -43,7 +43,8 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
         return None
     own_names = [clues.column.own_field, clues.caption, clues.unit, *clues.markup_names[:1]]
     is_called_so = any(words_of(own.lower()) == words_of(name.lower()) for own in own_names if words_of(own))
-    if not is_called_so and _is_setting(clues):
+    if not is_called_so and set(clues.texts) <= {"true", "false"}:
+        # It is a switch, such as "show_location".
         return None
     if meaning in MAIN:
         # An artist who serves as the title is still the artist.
@@ -57,17 +58,18 @@ def _distance(name: str, type: str, clues: Clues, meaning: str, is_wanted: bool)
     stand_ins = _STAND_INS.get(meant, ())
     if is_wanted:
         stand_ins += _FURTHER_STAND_INS.get(meant, ())
-    if meaning in stand_ins:
+    if meaning in stand_ins and not _only_mentions(clues, meaning):
         return 4 + stand_ins.index(meaning)
     return None
 
 
-def _is_setting(clues: Clues) -> bool:
-    """Keys such as "show_location" and "stage_backdrop" mention a place, and hold none."""
-    if set(clues.texts) <= {"true", "false"}:
-        return True
-    words = words_of("".join(clues.markup_names[:1]))
-    return clues.column.is_spare and clues.is_constant and len(words) > 1 and not meanings_of(words[-1])
+def _only_mentions(clues: Clues, meaning: str) -> bool:
+    """A key such as "stage_backdrop" mentions a place and holds none, unlike "main_stage" and "stage_name"."""
+    names = [name for meant, name in clues.stated_meanings if meant == meaning]
+    if clues.table.document.page or not names:
+        return False
+    last_words = [words_of(name)[-1] for name in names if words_of(name)]
+    return not any({meaning, "title"}.intersection(meanings_of(word)) for word in last_words)
 
 
 def meaning_of_field(name: str, type: str) -> str:
