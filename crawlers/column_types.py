@@ -22,6 +22,7 @@ DOUBTED_SHARE = 0.2
 # A value may have a label of this length beside it, as in "Doors open 19:30".
 LONGEST_LABEL = 16
 LONGEST_VALUE = 60
+MANY_WORDINGS = 4
 FEWEST_ORDERED_DAYS = 4
 
 _LONG_INTEGER = re.compile(r"\d{5,}")
@@ -113,9 +114,17 @@ def _type_of_unusual(texts: Sequence[str], language: str | None) -> str:
     if sum(fits(text, "date", language) for text in worded) >= enough:
         return "date"
     [(type, count)] = Counter(_labelled_type(text, language) for text in short).most_common(1)
-    if count < enough:
+    # A label recurs. Words that differ in each text are a title, as in "14 May Jazz Night".
+    wordings = {_words_beside_values(text, language) for text in short} - {""}
+    if count < enough or len(wordings) >= max(MANY_WORDINGS, enough):
         return "text"
     return type
+
+
+def _words_beside_values(text: str, language: str | None) -> str:
+    for value in reversed(find_values(text, language)):
+        text = text[: value.start] + text[value.end :]
+    return "".join(filter(str.isalpha, text))
 
 
 def _labelled_type(text: str, language: str | None) -> str:

@@ -30,6 +30,8 @@ _COUNT = re.compile(
     rf"(?:(?: [a-z]+){{1,2}}(?=\Z|[\n,]))?"
     rf"(?=(?<=[^\W\dA-Z]{{6}}) |\.?\Z|\n|[,;] | [-–—|·•/] | [{MASKS}]| \d[\d.,]* ?[a-z])"
 )
+_MEASURE = r"-?\d[\d.,]* ?[°a-z][\w/]{0,4}"
+_CONVERTED = re.compile(rf"\A(?P<value>{_MEASURE}) \({_MEASURE}\)\Z")
 _CODE = r"(?=\S*\d\S*\d\S*\d)(?![\d-]{9} )(?:\w+(?:[-/.:]\w+)+\.?|[A-Z]*\d{5,}[A-Z\d]*|[A-Z\d]{8,})"
 _TITLE = r"[^\W\d_]\S* \S*[^\W\d_]"
 # Where a number or a code is plainly no part of the words beside it.
@@ -84,6 +86,13 @@ def split_at_count_in_text(texts: Sequence[str]) -> Split | None:
     if typical_length(texts) <= SHORT_PIECE:
         return None
     return split_at_count(texts)
+
+
+def split_at_conversion(texts: Sequence[str]) -> Split | None:
+    """Leave out the brackets that give a measure again in another unit, as in "10°C (50°F)"."""
+    if share_with(_CONVERTED, texts) < NEARLY_ALL:
+        return None
+    return split_around(texts, partial(_locate_match, _CONVERTED), is_final=True)
 
 
 def split_at_code(texts: Sequence[str]) -> Split | None:

@@ -39,6 +39,7 @@ WRITTEN_PARTS = word_set("title summary content description")
 
 # Not the dot of "16.01.", "L.L.C." or "Corp.".
 _FULL_STOP = re.compile(r"(?<=[^\s.])(?<!\.\w)(?<!\.\d\d)(?<!Inc|Ltd)(?<!Corp) ?\.\Z")
+_DIGIT = re.compile(r"\d")
 _TOWN_AND_DISTRICT = re.compile(r"\A[^\W\d]+ [-–] [^\W\d]+(?: [^\W\d]+)?\Z")
 # A podcast's chapters look like a template, but are each row's own list.
 _CHAPTERS = re.compile(rf"(?:\n\W?(?:{TIME}|\d\d?:\d\d).*){{3}}")
@@ -120,6 +121,9 @@ def cut_columns(table: Table) -> Table:
         if has_summary and column.markup_names == ("content",):
             # It tells the summary's story again at length, so only what it labels is new.
             pieces = [piece for piece in pieces if piece.label] or [column]
+        elif is_feed and table.row_count == 1 and column.markup_names == ("summary",):
+            # In one row alone, the template's words cannot be told from a value.
+            pieces = [piece for piece in pieces if piece.label or _DIGIT.search(piece.texts[0])] or [column]
         columns += pieces
     return replace(table, columns=columns)
 
@@ -216,7 +220,7 @@ class _ColumnCutter:
         if is_picture or any(meaning in WHEN for meaning in meanings_of(piece.label)[:1]):
             return (anchors.split_at_value, separators.split_at_constant_sign)
         if self.is_eager:
-            return (separators.split_at_constant_sign, numbers.split_at_count_in_text)
+            return (separators.split_at_constant_sign, numbers.split_at_count_in_text, numbers.split_at_conversion)
         return ()
 
     def _sample(self, stretches: Iterable[CellStretch]) -> list[str]:

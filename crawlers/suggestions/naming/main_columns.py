@@ -97,9 +97,10 @@ def _find_ends(meanings: dict[Clues, str]) -> None:
         if meaning in ("date", "time"):
             after_dash = sum(bool(_UNTIL.search(text)) for text in clues.texts_before)
             is_called_so = any(f"end {meaning}" in meanings_of(name) for name in clues.column.markup_names[:1])
-            if meaning in seen and (is_called_so or after_dash >= MOST * len(clues.cells)):
+            follows_end = meaning == "time" and "end date" in seen and clues.is_piece
+            if meaning in seen and (is_called_so or follows_end or after_dash >= MOST * len(clues.cells)):
                 meanings[clues] = f"end {meaning}"
-            seen.add(meaning)
+        seen.add(meanings[clues])
 
 
 def _find_times_of_other_days(meanings: dict[Clues, str], date: Clues | None) -> None:

@@ -4,6 +4,7 @@ Each block of `templates.txt` is a column. Its pieces stand in ‹these›, and 
 """
 
 import cProfile
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -213,6 +214,22 @@ def test_rows_that_repeat_in_turn_are_all_judged():
 
 def test_a_sheet_that_has_only_its_headings_has_no_list():
     assert crawlers.suggest(crawlers.read(b"Event,Date,Venue\n", url="https://example.org/a.csv")) is None
+
+
+def test_the_words_around_the_values_of_a_lone_row_are_no_fields():
+    assert suggested([("Quiz", "Starts at 20:00. Tickets £3")]) == [{"title": "Quiz", "time": "20:00", "price": "£3"}]
+
+
+def test_short_titles_beside_their_dates_are_not_taken_for_labels():
+    texts = [f"2027-05-1{day} {place}" for day, place in enumerate(PLACES)]
+    document = crawlers.read(json.dumps(texts).encode(), url="https://example.org/a.json")
+    assert "North Sea" in str(crawlers.suggest(document).extract(document).records[0].values)
+
+
+def test_the_time_after_an_end_date_is_the_end_time():
+    text = "{1} from 1{0} May 2027 at 9:1{0} until 2{0} May 2027 at 17:00"
+    records = suggested((text.format(day, place), "") for day, place in enumerate(PLACES))
+    assert records[0]["end time"] == "17:00"
 
 
 def test_a_feed_of_headlines_keeps_them_whole():
