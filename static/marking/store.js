@@ -4,7 +4,8 @@
 import { csrfToken } from "../csrf.js";
 import { byId } from "./dom.js";
 
-const NO_ANSWER = "Fieldmark did not answer, so the last change was not made. Is it still running? Earlier marks are safe.";
+const NO_ANSWER =
+  "Fieldmark did not answer, so the last change was not made. Is it still running? Earlier marks are safe.";
 const NOT_ALL_READ = "Fieldmark did not answer, so only some rows are shown. Is it still running? Your marks are safe.";
 
 const { stateUrl } = byId("marking").dataset;
@@ -16,11 +17,19 @@ let isCompleting = false;
 let isLeaving = false;
 
 // A page's view sets `inView`, which gives the stretch of its text that is on screen.
-export const store = { sample: data.sample, types: data.types, state: data.state, failure: "", ask: null, inView: () => [0] };
+export const store = {
+  sample: data.sample,
+  types: data.types,
+  state: data.state,
+  failure: "",
+  ask: null,
+  inView: () => [0],
+};
 
 export const isPage = "copy" in store.sample;
 export const isData = "kinds" in store.sample;
-export const post = (url, body) => fetch(url, { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: JSON.stringify(body) });
+export const post = (url, body) =>
+  fetch(url, { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: JSON.stringify(body) });
 export const subscribe = (listener) => listeners.push(listener);
 export const settled = () => queue;
 export const isBusy = () => waiting > 0 && !isLeaving;
@@ -33,10 +42,13 @@ const wholeUrl = isPage ? `${stateUrl}?copy=${store.sample.copy}` : stateUrl;
 export function send(change) {
   waiting++;
   showBusy();
-  queue = queue.then(() => exchange(change)).catch(reportError).finally(() => {
-    waiting--;
-    complete();
-  });
+  queue = queue
+    .then(() => exchange(change))
+    .catch(reportError)
+    .finally(() => {
+      waiting--;
+      complete();
+    });
   return queue;
 }
 
