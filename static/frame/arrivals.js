@@ -17,7 +17,10 @@ export function followArrivals(page, folder, onChange) {
       while (missing.size && page.defaultView) {
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
         const asked = [...missing];
-        const { awaited } = await (await fetch(folder)).json();
+        const response = await fetch(folder);
+        // The session has ended.
+        if (response.redirected) return;
+        const { awaited } = await response.json();
         const arrived = new Set(asked.filter((name) => !awaited.includes(name)));
         for (const name of arrived) missing.delete(name);
         if (arrived.size) askAgain(page, folder, arrived);
