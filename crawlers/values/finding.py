@@ -235,13 +235,20 @@ def _find_moments(folded: str, vocabulary: Vocabulary) -> Iterator[FoundValue]:
             for stop in _possible_ends(words, place):
                 end = _end_of_value(folded, start, matches[firsts[stop] - 1])
                 kind = _type_of_words(words[place:stop], folded[start:end], folded[end : end + 2], vocabulary)
-                if kind:
+                if kind and not (kind == "time" and _ends_in_next_date(words, stop)):
                     if folded.startswith(")", end) and "(" in folded[start:end]:
                         end += 1
                     yield FoundValue(start, end, kind)
                     size = stop - place
                     break
         place += size
+
+
+def _ends_in_next_date(words: list[Word], stop: int) -> bool:
+    """In "7 pm - 9 December" the 9 is a day, and not the hour at which it ends."""
+    if stop < 2 or stop == len(words) or grammar.MONTH not in words[stop].symbols:
+        return False
+    return words[stop - 1].symbols in grammar.DIGITS and not set("-=~").isdisjoint(words[stop - 2].symbols)
 
 
 def _possible_ends(words: list[Word], start: int) -> list[int]:

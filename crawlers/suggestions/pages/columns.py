@@ -50,6 +50,8 @@ _FURTHER_LABEL = re.compile(r"(?:[|·•/\d]|Uhr|uur) [^\W\d_]{2,15}(?: [a-z]+)?
 _POSTCODE = re.compile(
     r"\b(?:\d{5}|\d{4} (?:[A-Z]{2} )?[A-Z]\w+|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)(?![\w-]{1,3}\b)"
 )
+# These stand in a price's place.
+_FREE = re.compile(r"free(?: entry)?|gratis|gratuit[eo]?|kostenlos|(?:eintritt )?frei|entr[ée]+ libre", re.IGNORECASE)
 _COLOUR = re.compile(r"\b(?:red|green|blue|yellow|orange|purple|pink|black|white|gr[ae]y)\b")
 
 
@@ -215,7 +217,7 @@ def _kinship(markup: _Markup, kind: _Markup) -> int:
 
 def _without_styling(way: Way) -> list[Kind]:
     """Leave out the steps that editors put in at random."""
-    kinds = [step.kind for step in way if step.classes or step.tag not in ("span", "font")]
+    kinds = [step.kind for step in way if step.classes or step.tag not in ("span", "font", "a")]
     return [("b" if tag == "strong" else tag, classes) for tag, classes in kinds]
 
 
@@ -336,7 +338,8 @@ def _is_more_of(page: Page, one: Piece, other: Piece) -> bool:
 def _traits_of(page: Page, piece: Piece, before: dict[Piece, int]) -> _Traits:
     prefix = PREFIX.match(piece.text)
     icon = signs_of(page, piece.start, piece.end).name
-    return _Traits(TextShape.of(piece.text), piece.way, icon, before.get(piece, -1), prefix[1] if prefix else "")
+    shape = TextShape.of("$10" if _FREE.fullmatch(piece.text) else piece.text)
+    return _Traits(shape, piece.way, icon, before.get(piece, -1), prefix[1] if prefix else "")
 
 
 def _align(traits: Sequence[_Traits], slots: list[_Slot]) -> list[_Slot]:

@@ -186,6 +186,16 @@ ROWS = {
             only([f"https://example.org/{number}" for number in range(6)], 1, 4),
         ],
     ),
+    "typed rows with a link or a free entry in some": (
+        "<table>"
+        + rows(
+            "<tr><td>{date}<td><b><font>{title}</font></b><td>{time}<br>{price}",
+            "<tr><td>{date}<td><font><b><a href=/{n}>{title}</a></b></font><td>{time}<br>{price}",
+            price=["$5", "$8", "FREE", "$5", "$10", "$8"],
+        )
+        + "</table>",
+        [DATES, TITLES, TIMES, ["$5", "$8", "FREE", "$5", "$10", "$8"]],
+    ),
     "several lines each": (f"<div>{rows('<b>{title}</b><br>{date}<br>{hall}<br>')}</div>", [TITLES, DATES, HALLS]),
     "lines between blank ones": (f"<div>{rows('{title}<br>{hall}<br>{price}<br><br>')}</div>", [TITLES, HALLS, PRICES]),
     "a plain line each": (

@@ -45,6 +45,11 @@ def test_a_full_date_in_another_language_fits():
             "公演は6月6日（金）18時30分、2,500円です",
             [("6月6日（金）", "date"), ("18時30分", "time"), ("2,500円", "price")],
         ),
+        (
+            "en",
+            "6 June 2031 7:00 PM - 09 June 2031",
+            [("6 June 2031", "date"), ("7:00 PM", "time"), ("09 June 2031", "date")],
+        ),
         ("fr", "vendredi 6 juin 2031 à 20h30", [("vendredi 6 juin 2031", "date"), ("20h30", "time")]),
         (None, "2031-06-06T18:45:00Z", [("2031-06-06", "date"), ("18:45:00Z", "time")]),
         ("en", "6 June\n2031 seats", [("6 June", "date")]),
