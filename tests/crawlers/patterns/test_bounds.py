@@ -202,5 +202,5 @@ def test_a_graph_with_too_many_edges_is_not_drawn():
 
 
 def test_a_long_text_is_shown_by_its_two_ends():
-    [chip] = draw.chips("Start " + PROSE * 3 + "end")
+    [chip] = draw.chips("Start " + PROSE * 3 + "end", {})
     assert chip.text == "Start A quiet evening of songs … nd stories from the north. end"
