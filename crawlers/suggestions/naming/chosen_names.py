@@ -68,8 +68,11 @@ def _only_mentions(clues: Clues, meaning: str) -> bool:
     names = [name for meant, name in clues.stated_meanings if meant == meaning]
     if clues.table.document.page or not names:
         return False
-    last_words = [words_of(name)[-1] for name in names if words_of(name)]
-    return not any({meaning, "title"}.intersection(meanings_of(word)) for word in last_words)
+    for name in names:
+        words = [word for word in words_of(name) if "title" not in meanings_of(word)]
+        if words and meaning in meanings_of(words[-1]):
+            return False
+    return True
 
 
 def meaning_of_field(name: str, type: str) -> str:
