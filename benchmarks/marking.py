@@ -38,14 +38,16 @@ SHOWN_ROWS = 100
 
 # Runs before the click. The count is drawn anew with each state.
 _AWAIT_REDRAW = """() => {
-  let clicked;
   const fetched = window.fetch;
-  addEventListener("click", () => (clicked = performance.now()), {capture: true, once: true});
   const held = new Promise((resolve) => (window.release = resolve));
   window.fetch = (url, options) => (options ? fetched(url, options) : held.then(() => fetched(url)));
   window.redrawn = new Promise((resolve) => {
-    const done = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - clicked)));
-    new MutationObserver(done).observe(document.getElementById("count"), {childList: true});
+    const watch = () => {
+      const clicked = performance.now();
+      const done = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - clicked)));
+      new MutationObserver(done).observe(document.getElementById("count"), {childList: true});
+    };
+    addEventListener("click", watch, {capture: true, once: true});
   }).finally(() => (window.fetch = fetched));
 }"""
 
@@ -124,9 +126,7 @@ def choose(page: Page, server: psutil.Process, field: str) -> Timing:
         metrics = {metric["name"]: metric["value"] for metric in devtools.send("Performance.getMetrics")["metrics"]}
         return 1000 * sum(server.cpu_times()[:2]), 1000 * metrics["TaskDuration"]
 
-    box = button.bounding_box()
-    assert box
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    button.hover()
     page.evaluate(_AWAIT_REDRAW)
     server_before, browser_before = spent()
     page.mouse.down()

@@ -7,6 +7,7 @@ import { byId } from "./dom.js";
 const NO_ANSWER =
   "Fieldmark did not answer, so the last change was not made. Is it still running? Earlier marks are safe.";
 const NOT_ALL_READ = "Fieldmark did not answer, so only some rows are shown. Is it still running? Your marks are safe.";
+const LONGEST_PRESS_MS = 2000;
 
 const { stateUrl } = byId("marking").dataset;
 const data = JSON.parse(byId("marking-data").textContent);
@@ -15,6 +16,7 @@ let queue = Promise.resolve();
 let waiting = 0;
 let isCompleting = false;
 let isLeaving = false;
+let released = Promise.resolve();
 
 // A page's view sets `inView`, which gives the stretch of its text that is on screen.
 export const store = {
@@ -74,6 +76,7 @@ async function complete() {
   isCompleting = true;
   showBusy();
   const answer = await answerTo(fetch(`${wholeUrl}&rest`)).catch(() => ({ error: NOT_ALL_READ }));
+  await released;
   isCompleting = false;
   const isOvertaken = answer.is_overtaken || waiting > 0 || store.state !== partial;
   if (isOvertaken) return complete();
@@ -81,6 +84,15 @@ async function complete() {
   else store.failure = answer.error ?? "";
   announce();
   showBusy();
+}
+
+// A button that is drawn anew while it is pressed gets no click, so the whole state waits for that.
+function awaitClick({ target }) {
+  if (!target.closest?.("button")) return;
+  released = new Promise((resolve) => {
+    addEventListener("click", () => setTimeout(resolve), { capture: true, once: true });
+    setTimeout(resolve, LONGEST_PRESS_MS);
+  });
 }
 
 async function answerTo(request) {
@@ -112,5 +124,6 @@ function showBusy() {
   byId("marking").ariaBusy = waiting > 0 || isCompleting || isLeaving;
 }
 
+addEventListener("pointerdown", awaitClick, { capture: true });
 if (store.state.is_partial) store.state.questions = [];
 complete();

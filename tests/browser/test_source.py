@@ -54,7 +54,14 @@ def test_a_long_tight_list_is_named_answered_at_once_and_stepped_through(new_pag
     expect(page.locator("#count")).to_have_text("Reading all rows…")
     assert in_view(page, ".mark:not(.suggested)") == [title]
     assert SHOWS[405]["title"] in in_view(page, ".guess")
-    held_back[0].continue_()
+    whole = held_back[0].fetch()
+    page.locator("#menu").get_by_role("button", name="title", exact=True).hover()
+    page.mouse.down()
+    with page.expect_event("requestfinished"):
+        held_back[0].fulfill(response=whole)
+    page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+    page.mouse.up()
+    expect(page.locator("#menu")).to_be_hidden()
     expect(page.locator("#count")).to_have_text("500 of 500 rows read")
 
     page.keyboard.press("Escape")
