@@ -18,7 +18,8 @@ PLACES = (
 )
 
 # A marked field whose name ends so is cut, to show where its neighbours end, but is not published.
-_REMOVED = " (removed)"
+# The space does not break, so that a name which a person or a source gives, such as "Trees (removed)", is never one.
+_REMOVED = "\N{NO-BREAK SPACE}(removed)"
 _LONGEST_BEFORE_REMOVED = 50
 
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
@@ -31,7 +32,11 @@ def words_of(name: str) -> tuple[str, ...]:
 
 
 def removed_name(name: str) -> str:
-    return name.removesuffix(_REMOVED)[:_LONGEST_BEFORE_REMOVED] + _REMOVED
+    return name_before_removal(name)[:_LONGEST_BEFORE_REMOVED] + _REMOVED
+
+
+def name_before_removal(name: str) -> str:
+    return name.removesuffix(_REMOVED)
 
 
 def is_removed(name: str) -> bool:

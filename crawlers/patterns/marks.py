@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from crawlers.errors import FieldmarkError
+from crawlers.field_names import name_before_removal
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
 from crawlers.immutable import immutable
@@ -123,7 +124,7 @@ def texts_by_field(row: Row, marks: Iterable[Mark], many: Collection[str] = ()) 
 
 
 def check_field_name(name: str) -> None:
-    if not name.strip() or name != name.strip() or not name.replace("\u200c", "").isprintable():
+    if not name.strip() or name != name.strip() or not name_before_removal(name).replace("\u200c", "").isprintable():
         raise MarkError(f"{name!r} cannot be a field's name: use visible characters on one line.")
     if len(name) > MAX_NAME_LENGTH:
         raise MarkError(f"The field name {quote(name)} is longer than {MAX_NAME_LENGTH} characters.")

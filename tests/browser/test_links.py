@@ -62,7 +62,7 @@ def test_a_councils_meetings_with_two_documents_and_a_rule_arrive_as_xml(new_pag
     press(page, "Leave out records like this")
     expect(page.locator("#count")).to_contain_text("1 left out by rules")
     save_new(page, "Council")
-    expect(page.get_by_role("link", name="Minutes")).to_have_count(4)
+    expect(page.get_by_role("link", name="Minutes", exact=True)).to_have_count(4)
 
     follow(page, "Export")
     tree = valid_xml(page.request.get(page.get_by_role("link", name="XML").first.evaluate("link => link.href")).body())

@@ -4,10 +4,11 @@ import pytest
 
 import crawlers
 from crawlers.patterns.marks import PAGE
+from crawlers.patterns.quotes import resolve_examples
 from crawlers.suggestions import FieldNames, suggest_marks
 from crawlers.suggestions.examples import mark_rows
 from crawlers.suggestions.tables import Cell, Column, Field, Table
-from crawlers.training import extractor_of
+from crawlers.training import TrainingSet, extractor_of
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, rss
 
 HALLS = ("Main Hall", "Cellar")
@@ -50,6 +51,21 @@ def test_rows_of_another_layout_are_not_published_without_a_title():
     result = crawlers.suggest(document).extract(document)
     assert len(result.records) >= len(shows)
     assert all("title" in record.text for record in result.records)
+
+
+def test_a_short_sentence_keeps_its_full_stop():
+    blurbs = ["Folk with brass.", "Slow guitars, loud endings.", "Teams of up to six.", "Film music, old and new."]
+    items = [{"title": title, "description": blurb} for title, blurb in zip(AGENDA, blurbs, strict=True)]
+    document = read(rss(items))
+    records = crawlers.suggest(document).extract(document).records
+    assert all(blurb in record.text.values() for blurb, record in zip(blurbs, records, strict=True))
+
+
+def test_a_field_that_the_source_calls_removed_is_published():
+    document = read(rss(["Elm Street: 12", "Mill Lane: 7"]))
+    examples = resolve_examples(document, [{"marks": {"street": "Elm Street", "Trees (removed)": "12"}}])
+    records = extractor_of(TrainingSet.start(document, examples), "UTC").extract(document).records
+    assert [record.text["Trees (removed)"] for record in records] == ["12", "7"]
 
 
 def test_a_page_without_a_list_has_no_suggestion():

@@ -39,6 +39,7 @@ WRITTEN_PARTS = word_set("title summary content description")
 
 # Not the dot of "16.01.", "L.L.C." or "Corp.".
 _FULL_STOP = re.compile(r"(?<=[^\s.])(?<!\.\w)(?<!\.\d\d)(?<!Inc|Ltd)(?<!Corp) ?\.\Z")
+_END_OF_SENTENCE = re.compile(r"(?: [a-zà-ÿ]\S*){2}\.\Z")
 _DIGIT = re.compile(r"\d")
 _TOWN_AND_DISTRICT = re.compile(r"\A[^\W\d]+ [-–] [^\W\d]+(?: [^\W\d]+)?\Z")
 # A podcast's chapters look like a template, but are each row's own list.
@@ -237,9 +238,9 @@ def _some(items: list[_Item]) -> list[_Item]:
 
 
 def _without_ending(piece: PieceKey, stretches: Stretches) -> Stretches:
-    """Leave out the word for "o'clock", or the full stop with which the template ends a short value."""
+    """Leave out the word for "o'clock", or the full stop with which the template ends a value that is no sentence."""
     texts = [stretch.text for stretch in _some(list(stretches.values()))]
-    if typical_length(texts) > SHORT_PIECE:
+    if typical_length(texts) > SHORT_PIECE or share_with(_END_OF_SENTENCE, texts) >= HALF:
         return stretches
     ending = _SURE_ENDING
     if not piece.is_final and share_with(_FULL_STOP, texts) >= NEARLY_ALL:
