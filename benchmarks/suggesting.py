@@ -2,7 +2,8 @@
 
 python -m benchmarks.suggesting FOLDER_OF_CASES
 
-AutoScraper cannot do without examples, so it is given three labelled records. It reads only pages.
+AutoScraper cannot do without examples, so it is given three labelled records.
+Only the pages that it reads are compared.
 """
 
 import sys
@@ -40,7 +41,7 @@ def main() -> None:
 
         page = case.read().page
         jobs: list[Callable[[], object]] = [partial(suggested_columns, case)]
-        if page:
+        if page and _has_autoscraper_result(case, page.source):
             jobs.append(partial(_learn_with_autoscraper, case, page.source))
         ours, *theirs = side_by_side(jobs, rounds=2, before=forget_values)
         seconds.append(ours)
@@ -77,6 +78,14 @@ def best_overlap(labelled: Counter[str], columns: Iterable[Counter[str]]) -> flo
 
 def _labelled_texts(marks: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     return {name: mark["text"] for name, mark in marks.items() if "attribute" not in mark}
+
+
+def _has_autoscraper_result(case: Case, html: str) -> bool:
+    """It finds nothing in a page's scripts, and fails on an attribute that looks like a broken address."""
+    try:
+        return bool(_learn_with_autoscraper(case, html))
+    except ValueError:
+        return False
 
 
 def _learn_with_autoscraper(case: Case, html: str) -> object:
