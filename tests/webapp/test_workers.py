@@ -188,8 +188,9 @@ def test_two_schedulers_queue_each_run_once_and_no_job_is_left(team, server):
 def test_one_scheduler_at_a_time_does_the_other_work(team, feed):
     team.add([feed], every="1s")
     _, first = team.start("worker", "crawler")
-    second = team.scheduler()
+    # Only the leader indexes, so the first then has the lead.
     wait_until(lambda: team.count("webapp_entry") == 4)
+    second = team.scheduler()
     team.freeze(first)
     # The first is frozen with the lead, so records are stored but nobody indexes them.
     assert team.has_run_later(feed)
