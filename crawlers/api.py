@@ -51,7 +51,8 @@ def suggest(document: Document) -> Extractor | None:
         return None
     result = extractor.read(document)
     waiting = [held for held in result.held if not held.doubted.isdisjoint(result.questions)]
-    if 3 * len(waiting) < len(result.counted):
+    are_few_waiting = 3 * len(waiting) < len(result.counted)
+    if are_few_waiting:
         return extractor
     return replace(extractor, types=extractor.types | dict.fromkeys(result.questions, "text"))
 

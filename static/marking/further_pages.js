@@ -9,24 +9,27 @@ let proposal = null;
 const button = (label, onclick, kind) => el("button", { "data-key": "follow", class: kind, onclick }, label);
 const readOn = () => send({ action: "read_on", pages: proposal?.pages ?? 1 });
 
+export function pageLimitInput(pages) {
+  return el("input", {
+    type: "number",
+    min: 1,
+    max: 200,
+    value: pages,
+    "data-key": "pages",
+    onchange: ({ target }) => send({ action: "pages", pages: target.value }),
+  });
+}
+
 export function drawFurtherPages() {
   const paging = store.state.data_paging;
   if (!paging) return;
   if (!proposal && !paging.pages) look();
-  const pages = el("input", {
-    type: "number",
-    min: 1,
-    max: 200,
-    value: paging.pages,
-    "data-key": "pages",
-    onchange: ({ target }) => send({ action: "pages", pages: target.value }),
-  });
   const region = byId("paging");
   region.classList.toggle("notice", Boolean(!paging.pages && proposal.text));
   if (paging.pages) {
     redraw(
       region,
-      el("label", {}, "Reads up to ", pages, " pages"),
+      el("label", {}, "Reads up to ", pageLimitInput(paging.pages), " pages"),
       button("Read only the first page", () => send({ action: "follow", address: "" }), "small"),
     );
   } else if (proposal.text) {

@@ -1,6 +1,7 @@
 // Whether the list goes on over further pages, and by which link.
 
 import { byId, el, redraw } from "../dom.js";
+import { pageLimitInput } from "../further_pages.js";
 import { send, store } from "../store.js";
 
 // An icon whose font or image did not come has no size, and could not be clicked.
@@ -21,17 +22,9 @@ export function drawPaging() {
   const choose = () => setChoosing(!isChoosing);
   // An icon font's own characters mean nothing outside the page.
   const named = /[^\p{Private_Use}\s]/u.test(paging.text) ? `“${paging.text}”` : "the arrow";
-  const pages = el("input", {
-    type: "number",
-    min: 1,
-    max: 200,
-    value: paging.pages,
-    "data-key": "pages",
-    onchange: ({ target }) => send({ action: "pages", pages: target.value }),
-  });
   redraw(
     byId("paging"),
-    paging.is_on && el("label", {}, `Follows ${named}, for up to `, pages, " pages"),
+    paging.is_on && el("label", {}, `Follows ${named}, for up to `, pageLimitInput(paging.pages), " pages"),
     paging.is_on && button("follow", "Read only this page", () => follow("", ""), "small"),
     !paging.is_on &&
       paging.address &&
@@ -40,7 +33,6 @@ export function drawPaging() {
       "choose",
       isChoosing ? "Now click the link to the next page, or here to cancel" : "Choose the link to the next page",
       choose,
-      !isChoosing && "plain",
     ),
   );
 }
