@@ -13,6 +13,25 @@ from crawlers.results import Record
 
 
 @dataclass(frozen=True, slots=True)
+class RecordSource:
+    """One of the records that a collection's record stands for."""
+
+    crawler: str
+    id: str
+    link: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Disagreement:
+    """What one source says of a field, where the merged record says something else."""
+
+    field: str
+    crawler: str
+    text: str
+    value: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ExportedRecord:
     """One record, with all that any format writes about it."""
 
@@ -37,6 +56,15 @@ class ExportedRecord:
     left_at: datetime | None = None
     # The fields that are lists. Their text and their normal forms have one item a line.
     many: Collection[str] = ()
+
+    # The rest is only in a collection. Its sources stand with the preferred one first.
+    sources: Sequence[RecordSource] = ()
+    disagreements: Sequence[Disagreement] = ()
+    # Such as "cancelled". None if no source states one.
+    status: str | None = None
+    # Of one that has left the collection: why, and the id of the record that stands for it now.
+    left_because: str | None = None
+    merged_into: str | None = None
 
     @property
     def web_link(self) -> str | None:

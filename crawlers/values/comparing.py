@@ -58,15 +58,15 @@ class ValueOrder:
         """Give what a value is sorted by, which for a list is its first item. None comes last."""
         if self.has_ranges:
             return next(iter(self._extents(form)), None)
-        words = _comparable(text[:SORTED_CHARACTERS])
+        words = comparable(text[:SORTED_CHARACTERS])
         words = _OPENING_SIGNS.sub("", words, count=1) or words
         # With its length before each number, "Hall 2" comes before "Hall 10".
         return _DIGITS.sub(_with_length, words) or None
 
     def test_for(self, wanted: FieldFilter) -> Callable[[str, str], bool]:
         """Make the test of a value's text and normal form."""
-        words = _comparable(wanted.contains)
-        whole = _comparable(wanted.equals)
+        words = comparable(wanted.contains)
+        whole = comparable(wanted.equals)
         whole_extents = self._extents(wanted.equals)
         lowest = self._point(wanted.lowest)
         highest = self._point(wanted.highest)
@@ -76,13 +76,13 @@ class ValueOrder:
             spans = [(lowest, None), (None, highest)]
 
         def is_equal(text: str, form: str) -> bool:
-            has_same_words = whole in map(_comparable, [text, *split_items(text), *self._spellings(form)])
+            has_same_words = whole in map(comparable, [text, *split_items(text), *self._spellings(form)])
             return has_same_words or any(extent in whole_extents for extent in self._extents(form))
 
         def passes(text: str, form: str) -> bool:
             if wanted.is_empty is not None and wanted.is_empty == bool(text):
                 return False
-            if words and not any(words in _comparable(spelling) for spelling in {text, *self._spellings(form)}):
+            if words and not any(words in comparable(spelling) for spelling in {text, *self._spellings(form)}):
                 return False
             if whole and not is_equal(text, form):
                 return False
@@ -125,7 +125,7 @@ class ValueOrder:
             return strip_offset(form)
 
 
-def _comparable(text: str) -> str:
+def comparable(text: str) -> str:
     """Put a text into small letters on one line, without accents."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())

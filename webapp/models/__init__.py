@@ -1,6 +1,6 @@
 """What is stored. Importing this package registers every model."""
 
-from webapp.models import accounts, alerts, archives, changes, edits, search, sites, topics
+from webapp.models import accounts, alerts, archives, changes, collections, edits, search, sites, topics
 from webapp.models.captures import Asset, Capture, Content
 from webapp.models.crawlers import Crawler, Run, Tag
 from webapp.models.records import Record, SourceRow
@@ -25,6 +25,7 @@ __all__ = [
     "alerts",
     "archives",
     "changes",
+    "collections",
     "edits",
     "search",
     "sites",

@@ -66,4 +66,4 @@ class Filing(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["topic", "row"], name="one_filing"),)
-        indexes = (models.Index(fields=["topic", "crawler", "row"]),)
+        indexes = (models.Index(fields=["topic", "crawler", "row"]), models.Index(fields=["topic", "change"]))

@@ -12,6 +12,7 @@ from webapp.database import releasing_connection
 from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import uploads
 from webapp.services.captures import disk, page_assets, retention
+from webapp.services.collections import updating
 from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
 from webapp.services.search import index
@@ -35,6 +36,7 @@ PERIODIC = (
     PeriodicJob(disk.measure_outdated_use, 60),
     PeriodicJob(page_assets.keep_new_assets, 5),
     PeriodicJob(filing.file_new_records, 5),
+    PeriodicJob(updating.update_collections, 3),
     PeriodicJob(uploads.import_uploads, 2),
     PeriodicJob(index.index_new_records, 3),
     PeriodicJob(edits.carry_on_unfinished, 2),
@@ -58,6 +60,7 @@ def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
     if is_full:
         raise FieldmarkError(disk.FULL)
     try_job(filing.catch_up)
+    try_job(updating.catch_up_all)
     if afterwards:
         try_job(uploads.catch_up)
 

@@ -1,0 +1,1 @@
+"""Finds the records of different sources that are the same thing."""

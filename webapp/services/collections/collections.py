@@ -1,0 +1,56 @@
+"""Making, editing and removing collections."""
+
+from dataclasses import replace
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+
+from crawlers import FieldmarkError
+from crawlers.collections.view import CollectionView
+from crawlers.serialization import to_data
+from webapp.models import Crawler
+from webapp.models.collections import Collection
+from webapp.services.collections.sources import Coverage, coverage_of, sources_of
+
+
+def save(name: str, coverage: Coverage, view: CollectionView, edited: Collection | None = None) -> Collection:
+    """Make a collection, or change `edited` if it still has that revision. Its records follow with `catch_up`."""
+    in_use = FieldmarkError(f"The name “{name}” is in use. Choose another.")
+    if Crawler.objects.filter(name=name).exists():
+        raise in_use
+    try:
+        return _store(name, coverage, view, edited)
+    except IntegrityError as error:
+        raise in_use from error
+
+
+@transaction.atomic
+def _store(name: str, coverage: Coverage, view: CollectionView, edited: Collection | None) -> Collection:
+    collection = edited or Collection.objects.create(name=name)
+    is_unchanged = Collection.objects.filter(pk=collection.pk, revision=collection.revision).update(
+        name=name,
+        tags=list(coverage.tags),
+        preferred=list(coverage.preferred),
+        view_data=to_data(view),
+        revision=F("revision") + 1,
+        writes=F("writes") + 1,
+        is_built=False,
+    )
+    if not is_unchanged:
+        raise FieldmarkError("Someone else has changed this collection meanwhile.")
+    collection.crawlers.set(coverage.crawlers)
+    collection.topics.set(coverage.topics)
+    collection.members.filter(is_pending=False).update(is_pending=True)
+    return Collection.objects.get(pk=collection.pk)
+
+
+def fix_columns(collection: Collection) -> Collection:
+    """Make the proposed columns the collection's own, so that no field joins them unasked."""
+    if collection.view.columns:
+        return collection
+    view = replace(collection.view, columns=sources_of(collection).view.columns)
+    return save(collection.name, coverage_of(collection), view, collection)
+
+
+def remove(collection: Collection) -> None:
+    collection.delete()

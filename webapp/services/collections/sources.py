@@ -1,0 +1,131 @@
+"""The crawlers that a collection draws on, and their records with the fields lined up."""
+
+from collections import defaultdict
+from collections.abc import Collection as Sized
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from crawlers.collections.columns import SourceFields, columns_of, line_up, names_in_view
+from crawlers.collections.view import CollectionView
+from crawlers.digests import digest
+from crawlers.exports import ExportedRecord
+from crawlers.merging.listings import ListingSource
+from crawlers.version import __version__
+from webapp.models import Crawler, Record, Version, Workspace
+from webapp.models.collections import Collection
+from webapp.models.topics import Filing
+from webapp.services.exports.records import RecordReader
+from webapp.services.versions import is_replaced
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """What a collection draws on. Crawlers and topics are given by id, tags by name."""
+
+    crawlers: tuple[int, ...] = ()
+    tags: tuple[str, ...] = ()
+    topics: tuple[int, ...] = ()
+    preferred: tuple[int, ...] = ()
+
+
+@dataclass
+class CollectionSource:
+    """One crawler, as a collection reads it."""
+
+    crawler: Crawler
+    # Only its records in these topics are collected. With none, all are.
+    topics: tuple[int, ...]
+    fields: SourceFields
+    # Its fields that go by another name in the collection.
+    names: dict[str, str]
+
+    @property
+    def records(self) -> QuerySet[Record]:
+        records = Record.objects.filter(crawler=self.crawler)
+        if not self.topics:
+            return records
+        filed = Filing.objects.filter(topic__in=self.topics, crawler=self.crawler, is_in=True)
+        return records.filter(pk__in=filed.values("row"))
+
+    def read(self, rows: Sized[int]) -> dict[int, ExportedRecord]:
+        """Read a batch of its records, lined up, by their primary keys."""
+        return {row: line_up(record, self.names) for row, record in self._reader.of_rows(rows).items()}
+
+    @cached_property
+    def _reader(self) -> RecordReader:
+        return RecordReader(self.crawler, None, keeps_withdrawn=True, names_crawler=True)
+
+    @cached_property
+    def for_listings(self) -> ListingSource:
+        return ListingSource(self.crawler.pk, self.crawler.name, self.crawler.shown_url, self.crawler.is_site)
+
+    @property
+    def reading(self) -> str:
+        """A digest of all that can make its records read otherwise although they have not changed."""
+        return digest(repr((__version__, self.for_listings, self.crawler.zone_name, self.topics, self.names)))
+
+
+@dataclass(frozen=True, slots=True)
+class CollectionSources:
+    # By crawler id, the most preferred first.
+    by_id: dict[int, CollectionSource]
+    # With its columns, which are the proposed ones if it had none.
+    view: CollectionView
+
+
+def coverage_of(collection: Collection) -> Coverage:
+    return Coverage(
+        tuple(collection.crawlers.order_by("pk").values_list("pk", flat=True)),
+        tuple(collection.tags),
+        tuple(collection.topics.order_by("pk").values_list("pk", flat=True)),
+        tuple(collection.preferred),
+    )
+
+
+def sources_of(collection: Collection) -> CollectionSources:
+    return find_sources(coverage_of(collection), collection.view)
+
+
+def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
+    whole = set(Crawler.objects.filter(_is_covered_whole(coverage)).values_list("pk", flat=True))
+    places = {crawler_id: place for place, crawler_id in enumerate(coverage.preferred)}
+    crawlers = list(covered_crawlers(coverage).defer("history", "order", "settled", "access").order_by("pk"))
+    crawlers.sort(key=lambda crawler: places.get(crawler.pk, len(places)))
+    fields = _fields_of(crawlers)
+    view = replace(view, columns=columns_of(view, fields))
+    zone_name = Workspace.get().timezone
+    by_id = {}
+    for crawler, its_fields in zip(crawlers, fields, strict=True):
+        crawler.workspace_zone_name = zone_name
+        topics = () if crawler.pk in whole else coverage.topics
+        by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, names_in_view(its_fields, view.columns))
+    return CollectionSources(by_id, view)
+
+
+def covered_crawlers(coverage: Coverage) -> QuerySet[Crawler]:
+    is_covered = _is_covered_whole(coverage)
+    if coverage.topics:
+        is_covered |= Q(Exists(Filing.objects.filter(topic__in=coverage.topics, crawler=OuterRef("pk"))))
+    return Crawler.objects.filter(is_covered)
+
+
+def _is_covered_whole(coverage: Coverage) -> Q:
+    tagged = Crawler.tags.through.objects.filter(tag__name__in=coverage.tags)
+    return Q(pk__in=coverage.crawlers) | Q(pk__in=tagged.values("crawler"))
+
+
+def _fields_of(crawlers: Sequence[Crawler]) -> list[SourceFields]:
+    """Give the fields of each crawler's current version, of older ones that still have records, and its fixed ones."""
+    types: dict[int, dict[str, str]] = defaultdict(dict)
+    has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
+    versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=crawlers)
+    for crawler_id, fields in versions.order_by("-number").values_list("crawler", "fields"):
+        for name, type in fields:
+            types[crawler_id].setdefault(name, type)
+    for crawler in crawlers:
+        for name, _ in crawler.fixed:
+            types[crawler.pk].setdefault(name, "text")
+    return [SourceFields(crawler.pk, types[crawler.pk]) for crawler in crawlers]

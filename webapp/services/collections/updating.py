@@ -1,0 +1,98 @@
+"""Keeps a collection's merged records up to date, a batch at a time. Any process may do so at any moment.
+
+First the records that have changed are read and become pending members. When none is left to read, the groups of the
+pending members are made again. So the result is the same however the work was cut up.
+"""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection as Sized
+from collections.abc import Iterator
+
+from django.db.models import F
+from django.utils.timezone import now
+
+from webapp.batching import BATCH, JOB_SECONDS
+from webapp.models.changes import current_cursor
+from webapp.models.collections import Collection, Member
+from webapp.services.captures import disk
+from webapp.services.collections import following, regrouping
+from webapp.services.collections.sources import sources_of
+from webapp.services.collections.writing import OvertakenError, writing_to
+
+# So that the threads of one process wait for each other instead of doing the same work.
+_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+def catch_up(collection: Collection, seconds: float = math.inf) -> bool:
+    """Bring a collection up to date, and read it anew. Return False if the time ran out first."""
+    deadline = time.monotonic() + seconds
+    lock = _locks[collection.pk]
+    if not lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
+        return False
+    try:
+        return all(time.monotonic() < deadline for _ in _steps_until_done(collection))
+    finally:
+        lock.release()
+
+
+def catch_up_all(seconds: float = math.inf) -> None:
+    """Give each collection an equal share of the time, and at least one step."""
+    collections = list(Collection.objects.order_by("pk"))
+    for collection in collections:
+        try:
+            catch_up(collection, seconds / len(collections))
+        except Collection.DoesNotExist:
+            continue
+
+
+def update_collections() -> None:
+    """Catch up for a few seconds, as a periodic job."""
+    if not disk.is_full():
+        catch_up_all(JOB_SECONDS)
+
+
+def regroup_later(keys: Sized[str]) -> None:
+    """Have the groups of these records made again, in every collection. Call it in the transaction that needs it."""
+    members = Member.objects.filter(key__in=keys)
+    # All are locked, since one may be about to take these records in.
+    locked = list(Collection.objects.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
+    Collection.objects.filter(pk__in=locked).update(writes=F("writes") + 1)
+    members.update(is_pending=True)
+
+
+def _steps_until_done(collection: Collection) -> Iterator[None]:
+    while True:
+        try:
+            yield from _steps(collection)
+            return
+        except OvertakenError:
+            yield
+
+
+def _steps(collection: Collection) -> Iterator[None]:
+    """Do the work, and yield after each batch."""
+    collection.refresh_from_db()
+    # The cursor comes first: what changes from here on is read the next time.
+    cursor = current_cursor()
+    sources = sources_of(collection)
+    yield from following.read_changes(collection, sources, cursor)
+
+    moment = now()
+    outdated = Member.objects.filter(record__collection=collection, record__valid_until__lte=moment, is_pending=False)
+    if outdated.exists():
+        with writing_to(collection):
+            outdated.update(is_pending=True)
+    while pending := list(collection.members.filter(is_pending=True).order_by("pk")[:BATCH]):
+        regrouping.regroup(collection, sources, pending, moment)
+        if len(pending) == BATCH:
+            yield
+
+    column_names = [column.name for column in sources.view.columns if column.is_chosen]
+    if not collection.is_built or collection.column_names != column_names:
+        with writing_to(collection):
+            collection.is_built = True
+            collection.column_names = column_names
+            collection.save(update_fields=["is_built", "column_names"])
