@@ -5,7 +5,7 @@ import pytest
 from tests.support.collections import ShowFeed, add_collection, collected
 from tests.support.crawlers import run
 
-pytestmark = pytest.mark.database
+pytestmark = [pytest.mark.database, pytest.mark.usefixtures("db")]
 
 LANTERNS = "16 Jan 2037 20:30 - The Lanterns - Main Hall"
 WIRE = "23 Jan 2037 21:00 - Copper Wire - Cellar"

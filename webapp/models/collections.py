@@ -33,6 +33,9 @@ class Collection(models.Model):
 
     # False from an edit until all its records have followed.
     is_built = models.BooleanField(default=False)
+    # A digest of the state of its sources when it had last read them all, and when a record was last judged.
+    sources_state = models.CharField(max_length=32, blank=True)
+    judged_at = models.DateTimeField(null=True)
     # Counts writes to all that it holds, so that work planned outside a transaction can tell that it is stale.
     writes = models.PositiveBigIntegerField(default=0)
     # The number of the last change to its records or their order.
@@ -159,8 +162,9 @@ class Member(models.Model):
     crawler_id = models.BigIntegerField()
     row_id = models.BigIntegerField()
     key = models.CharField(max_length=24)
-    # The record's change when it was read. 0 if it has to be read again although it has not changed.
+    # The record's change when it was read, and how it was read, as for a followed crawler.
     change = models.PositiveBigIntegerField()
+    reading = models.CharField(max_length=32)
     # A `Listing`. None once the collection no longer covers the record, and until its group has followed.
     listing = OrderedJSONField(null=True)
 

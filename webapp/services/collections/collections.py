@@ -8,8 +8,10 @@ from django.db.models import F
 from crawlers import FieldmarkError
 from crawlers.collections.view import CollectionView
 from crawlers.serialization import to_data
+from webapp.database import keep_from_deletion
 from webapp.models import Crawler
 from webapp.models.collections import Collection
+from webapp.models.topics import Topic
 from webapp.services.collections.sources import Coverage, coverage_of, sources_of
 
 
@@ -18,14 +20,19 @@ def save(name: str, coverage: Coverage, view: CollectionView, edited: Collection
     in_use = FieldmarkError(f"The name “{name}” is in use. Choose another.")
     if Crawler.objects.filter(name=name).exists():
         raise in_use
+    is_same = edited is not None and coverage == coverage_of(edited) and view in (edited.view, sources_of(edited).view)
     try:
-        return _store(name, coverage, view, edited)
+        return _store(name, coverage, view, edited, has_other_records=not is_same)
     except IntegrityError as error:
         raise in_use from error
 
 
 @transaction.atomic
-def _store(name: str, coverage: Coverage, view: CollectionView, edited: Collection | None) -> Collection:
+def _store(
+    name: str, coverage: Coverage, view: CollectionView, edited: Collection | None, has_other_records: bool
+) -> Collection:
+    crawlers = keep_from_deletion(Crawler, coverage.crawlers)
+    topics = keep_from_deletion(Topic, coverage.topics)
     collection = edited or Collection.objects.create(name=name)
     is_unchanged = Collection.objects.filter(pk=collection.pk, revision=collection.revision).update(
         name=name,
@@ -34,13 +41,14 @@ def _store(name: str, coverage: Coverage, view: CollectionView, edited: Collecti
         view_data=to_data(view),
         revision=F("revision") + 1,
         writes=F("writes") + 1,
-        is_built=False,
     )
     if not is_unchanged:
         raise FieldmarkError("Someone else has changed this collection meanwhile.")
-    collection.crawlers.set(coverage.crawlers)
-    collection.topics.set(coverage.topics)
-    collection.members.filter(is_pending=False).update(is_pending=True)
+    collection.crawlers.set(crawlers)
+    collection.topics.set(topics)
+    if has_other_records:
+        Collection.objects.filter(pk=collection.pk).update(is_built=False)
+        collection.members.filter(is_pending=False).update(is_pending=True)
     return Collection.objects.get(pk=collection.pk)
 
 

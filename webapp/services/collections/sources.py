@@ -1,12 +1,12 @@
 """The crawlers that a collection draws on, and their records with the fields lined up."""
 
 from collections import defaultdict
-from collections.abc import Collection as Sized
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
 
 from crawlers.collections.columns import SourceFields, columns_of, line_up, names_in_view
 from crawlers.collections.view import CollectionView
@@ -47,10 +47,22 @@ class CollectionSource:
         records = Record.objects.filter(crawler=self.crawler)
         if not self.topics:
             return records
-        filed = Filing.objects.filter(topic__in=self.topics, crawler=self.crawler, is_in=True)
-        return records.filter(pk__in=filed.values("row"))
+        return records.filter(pk__in=self._filings.filter(is_in=True).values("row"))
 
-    def read(self, rows: Sized[int]) -> dict[int, ExportedRecord]:
+    def has_changed(self, since: int) -> bool:
+        return self.crawler.change > since or self._filings.filter(change__gt=since).exists()
+
+    def changes_after(self, since: int) -> dict[int, int]:
+        """Give the change number of each of its records that has changed or entered a topic after a cursor."""
+        changed = self.records.filter(change__gt=since)
+        refiled = self.records.filter(pk__in=self._filings.filter(change__gt=since).values("row"))
+        return dict(chain(changed.values_list("pk", "change"), refiled.values_list("pk", "change")))
+
+    @property
+    def _filings(self) -> QuerySet[Filing]:
+        return Filing.objects.filter(topic__in=self.topics, crawler=self.crawler)
+
+    def read(self, rows: Sequence[int]) -> dict[int, ExportedRecord]:
         """Read a batch of its records, lined up, by their primary keys."""
         return {row: line_up(record, self.names) for row, record in self._reader.of_rows(rows).items()}
 
@@ -62,10 +74,12 @@ class CollectionSource:
     def for_listings(self) -> ListingSource:
         return ListingSource(self.crawler.pk, self.crawler.name, self.crawler.shown_url, self.crawler.is_site)
 
-    @property
+    @cached_property
     def reading(self) -> str:
         """A digest of all that can make its records read otherwise although they have not changed."""
-        return digest(repr((__version__, self.for_listings, self.crawler.zone_name, self.topics, self.names)))
+        crawler = self.crawler
+        settings = (crawler.name, crawler.url, crawler.moved_to, crawler.zone_name)
+        return digest(repr((__version__, settings, self.topics, self.names)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +117,19 @@ def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
         topics = () if crawler.pk in whole else coverage.topics
         by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, names_in_view(its_fields, view.columns))
     return CollectionSources(by_id, view)
+
+
+def state_of_sources(collection: Collection) -> str:
+    """Give a digest that differs whenever there may be something to read. It is quick, since every request asks."""
+    coverage = coverage_of(collection)
+    crawlers = covered_crawlers(coverage).annotate(
+        is_whole=ExpressionWrapper(_is_covered_whole(coverage), BooleanField()),
+        last_version=Subquery(Version.objects.filter(crawler=OuterRef("pk")).order_by("-number").values("pk")[:1]),
+    )
+    columns = ("pk", "change", "name", "url", "moved_to", "timezone", "fixed", "is_whole", "last_version")
+    filed = [Filing.objects.filter(topic=topic).order_by("-change").values("change")[:1] for topic in coverage.topics]
+    states = [list(found) for found in (crawlers.order_by("pk").values_list(*columns), *filed)]
+    return digest(repr((__version__, collection.revision, Workspace.get().timezone, coverage, states)))
 
 
 def covered_crawlers(coverage: Coverage) -> QuerySet[Crawler]:

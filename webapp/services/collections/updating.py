@@ -8,8 +8,8 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection as Sized
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 
 from django.db.models import F
 from django.utils.timezone import now
@@ -19,8 +19,11 @@ from webapp.models.changes import current_cursor
 from webapp.models.collections import Collection, Member
 from webapp.services.captures import disk
 from webapp.services.collections import following, regrouping
-from webapp.services.collections.sources import sources_of
+from webapp.services.collections.sources import sources_of, state_of_sources
 from webapp.services.collections.writing import OvertakenError, writing_to
+
+# The clocks of several machines may differ by this much.
+CLOCK_TOLERANCE = timedelta(minutes=5)
 
 # So that the threads of one process wait for each other instead of doing the same work.
 _locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
@@ -54,7 +57,7 @@ def update_collections() -> None:
         catch_up_all(JOB_SECONDS)
 
 
-def regroup_later(keys: Sized[str]) -> None:
+def regroup_later(keys: Sequence[str]) -> None:
     """Have the groups of these records made again, in every collection. Call it in the transaction that needs it."""
     members = Member.objects.filter(key__in=keys)
     # All are locked, since one may be about to take these records in.
@@ -75,24 +78,37 @@ def _steps_until_done(collection: Collection) -> Iterator[None]:
 def _steps(collection: Collection) -> Iterator[None]:
     """Do the work, and yield after each batch."""
     collection.refresh_from_db()
-    # The cursor comes first: what changes from here on is read the next time.
+    # These come first: what changes from here on is read the next time.
     cursor = current_cursor()
+    state = state_of_sources(collection)
+    moment = now()
+    _mark_outdated(collection, moment)
+    pending = collection.members.filter(is_pending=True).order_by("pk")
+    if collection.is_built and state == collection.sources_state and not pending.exists():
+        return
+
     sources = sources_of(collection)
     yield from following.read_changes(collection, sources, cursor)
+    while batch := list(pending[:BATCH]):
+        regrouping.regroup(collection, sources, batch, moment)
+        if pending.exists():
+            yield
+    with writing_to(collection):
+        collection.is_built = True
+        collection.sources_state = state
+        collection.column_names = [column.name for column in sources.view.columns if column.is_chosen]
+        collection.save(update_fields=["is_built", "sources_state", "column_names"])
 
-    moment = now()
-    outdated = Member.objects.filter(record__collection=collection, record__valid_until__lte=moment, is_pending=False)
+
+def _mark_outdated(collection: Collection, moment: datetime) -> None:
+    """Have those records judged again that time has changed."""
+    outdated = collection.records.filter(valid_until__lte=moment)
     if outdated.exists():
         with writing_to(collection):
-            outdated.update(is_pending=True)
-    while pending := list(collection.members.filter(is_pending=True).order_by("pk")[:BATCH]):
-        regrouping.regroup(collection, sources, pending, moment)
-        if len(pending) == BATCH:
-            yield
-
-    column_names = [column.name for column in sources.view.columns if column.is_chosen]
-    if not collection.is_built or collection.column_names != column_names:
+            Member.objects.filter(record__in=outdated).update(is_pending=True)
+    # A clock that was ahead for a while has ended events that are still to come.
+    if collection.judged_at and collection.judged_at > moment + CLOCK_TOLERANCE:
         with writing_to(collection):
-            collection.is_built = True
-            collection.column_names = column_names
-            collection.save(update_fields=["is_built", "column_names"])
+            collection.members.update(is_pending=True)
+            collection.judged_at = moment
+            collection.save(update_fields=["judged_at"])
