@@ -1,30 +1,218 @@
 """A collection's merged records follow its sources, time and people's answers."""
 
-import pytest
+import random
+from dataclasses import replace
+from datetime import timedelta
 
+import pytest
+import time_machine
+from django.utils.timezone import now
+
+from crawlers import FieldmarkError
 from tests.support.collections import ShowFeed, add_collection, collected
-from tests.support.crawlers import run
+from tests.support.crawlers import add_crawler, fresh, run
+from tests.support.feeds import Feed
+from tests.support.subjects import items, news
+from webapp.models import Record
+from webapp.models.collections import Collection, MatchKey, Member, MergedRecord
+from webapp.services.collections import answers, collections, following, regrouping, updating
+from webapp.services.collections.sources import Coverage, coverage_of
+from webapp.services.crawlers import removal
+from webapp.services.topics import filing, topics
 
 pytestmark = [pytest.mark.database, pytest.mark.usefixtures("db")]
 
 LANTERNS = "16 Jan 2037 20:30 - The Lanterns - Main Hall"
 WIRE = "23 Jan 2037 21:00 - Copper Wire - Cellar"
+BLOOM = "20 Feb 2037 22:00 - Static Bloom - Cellar"
 
 
 def summary(collection):
     return [(each.text["title"], [source.crawler for source in each.sources]) for each in collected(collection)]
 
 
+def key_of(feed, title):
+    return Record.objects.get(crawler=feed.crawler, text__title=title).row.key
+
+
+def change(feed, *shows):
+    feed.show(shows)
+    run(feed.crawler)
+
+
 def test_a_record_keeps_its_id_as_sources_come_and_go(server):
     club = ShowFeed(server, "club", [LANTERNS, WIRE])
     collection = add_collection()
     first = collected(collection)[0]
+    assert first.id == key_of(club, "The Lanterns")
     ShowFeed(server, "paper", [LANTERNS])
     assert summary(collection) == [("The Lanterns", ["club", "paper"]), ("Copper Wire", ["club"])]
-    club.show([LANTERNS, WIRE.replace("23", "24")])
-    run(club.crawler)
-    assert collected(collection)[1].values["date"] == "2037-01-24"
     club.crawler.tags.clear()
     assert summary(collection) == [("The Lanterns", ["paper"])]
     assert collected(collection)[0].id == first.id
     assert collection.record_count == 1
+
+
+def test_joining_and_parting_give_the_ids_back(server):
+    club = ShowFeed(server, "club", [LANTERNS, WIRE])
+    collection = add_collection()
+    ids = [record.id for record in collected(collection)]
+    answers.join(ids)
+    assert [record.id for record in collected(collection)] == ids[:1]
+    merged = collection.records.get(key=ids[1])
+    assert (merged.left_because, merged.merged_into, merged.change) == ("merged", ids[0], collection.change)
+    answers.part(key_of(club, "The Lanterns"), ids[1:])
+    assert [record.id for record in collected(collection)] == ids
+
+
+def test_a_moved_show_stays_one_when_its_records_are_read_again(server, monkeypatch):
+    club = ShowFeed(server, "club", [LANTERNS, WIRE])
+    ShowFeed(server, "paper", [LANTERNS])
+    collection = add_collection()
+    change(club, LANTERNS.replace("16 Jan", "18 Jan"), WIRE)
+    assert summary(collection) == [("The Lanterns", ["club", "paper"]), ("Copper Wire", ["club"])]
+    monkeypatch.setattr("webapp.services.collections.sources.__version__", "99")
+    assert summary(collection) == [("The Lanterns", ["club", "paper"]), ("Copper Wire", ["club"])]
+    assert collected(collection)[0].values["date"] == "2037-01-18"
+
+
+def test_an_event_ends_by_time_alone_and_returns_if_the_clock_was_wrong(server):
+    ShowFeed(server, "club", [LANTERNS, WIRE])
+    collection = add_collection()
+    before = collection.change
+    with time_machine.travel("2037-01-20T12:00Z"):
+        assert summary(collection) == [("Copper Wire", ["club"])]
+    assert collection.records.get(change__gt=before).left_because == "ended"
+    assert len(collected(collection)) == collection.record_count == 2
+
+
+def test_only_what_comes_in_by_itself_is_news(server):
+    club = ShowFeed(server, "club", [LANTERNS])
+    collection = add_collection()
+    change(club, LANTERNS, WIRE)
+    paper = ShowFeed(server, "paper", [LANTERNS])
+    updating.catch_up(collection)
+    answers.part(key_of(paper, "The Lanterns"), [key_of(club, "The Lanterns")])
+    updating.catch_up(collection)
+    view = replace(collection.view, upcoming=False)
+    collection = collections.save("guide", coverage_of(collection), view, collection)
+    assert len(collected(collection)) > 3
+    assert [record.data["text"]["title"] for record in collection.records.exclude(entered_change=0)] == ["Copper Wire"]
+
+
+def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, django_assert_max_num_queries):
+    shows = [f"{day} Mar 2037 20:00 - Act {chr(64 + day) * 6} - Cellar" for day in range(1, 21)]
+    club = ShowFeed(server, "club", shows)
+    ShowFeed(server, "paper", shows)
+    collection = add_collection()
+    change(club, *shows[:-1], shows[-1].replace("20:00", "20:15"))
+    read, grouped = [], []
+    listing_of, collect = following.listing_of, regrouping.collect
+    monkeypatch.setattr(following, "listing_of", lambda *given: read.append(given) or listing_of(*given))
+    monkeypatch.setattr(regrouping, "collect", lambda *given: grouped.append(given) or collect(*given))
+    updating.catch_up(collection)
+    # The sample show has left the feed too, and is in both.
+    assert (len(read), len(grouped)) == (2, 2)
+    run(club.crawler)
+    with django_assert_max_num_queries(9):
+        updating.catch_up(collection)
+
+
+def test_nothing_stays_of_a_removed_crawler_or_collection(server):
+    club = ShowFeed(server, "club", [LANTERNS, WIRE])
+    ShowFeed(server, "paper", [LANTERNS])
+    collection = add_collection()
+    removal.remove(fresh(club.crawler))
+    assert summary(collection) == [("The Lanterns", ["paper"])]
+    stored = repr(list(collection.records.values()) + list(collection.members.values())).lower()
+    assert "copper" not in stored
+    assert "club" not in stored
+    collections.remove(collection)
+    assert not any(model.objects.exists() for model in (Collection, Member, MatchKey, MergedRecord))
+
+
+def test_a_topics_records_come_and_go_with_it(server):
+    feed = Feed(server, news())
+    crawler = add_crawler(feed.url, name="paper")
+    topic = topics.create("Floods", ["water", "flood", "dyke", "river"])
+    collection = add_collection(coverage=Coverage(topics=(topic.pk,)), upcoming=False, sort="")
+
+    def is_as_filed():
+        filing.catch_up()
+        return {record.id for record in collected(collection)} == set(
+            topics.filed(topic).values_list("row__key", flat=True)
+        )
+
+    assert is_as_filed()
+    assert collection.record_count == 6
+    feed.items += items("water", 1, seed=1)
+    run(crawler)
+    assert is_as_filed()
+    assert collection.record_count == 7
+    for answer in ("out", "in"):
+        topics.answer(topic, Record.objects.filter(text__title__startswith="water").earliest("pk").pk, answer)
+        assert is_as_filed()
+    topics.remove(topic)
+    assert collected(collection) == []
+
+
+def test_work_that_an_edit_overtakes_is_done_again(server, monkeypatch):
+    ShowFeed(server, "club", [LANTERNS, WIRE])
+    collection = add_collection()
+    ShowFeed(server, "paper", [BLOOM])
+    group_listings = regrouping.group_listings
+
+    def edit_meanwhile(*given):
+        monkeypatch.undo()
+        edited = Collection.objects.get()
+        collections.save("guide", coverage_of(edited), replace(edited.view, shows_link=False), edited)
+        return group_listings(*given)
+
+    monkeypatch.setattr(regrouping, "group_listings", edit_meanwhile)
+    assert [record.link for record in collected(collection)] == [None] * 3
+
+
+def test_an_edit_of_an_outdated_collection_is_refused(server):
+    collection = add_collection()
+    collections.save("agenda", Coverage(), collection.view, collection)
+    with pytest.raises(FieldmarkError, match="Someone else"):
+        collections.save("diary", Coverage(), collection.view, collection)
+
+
+def random_show(chance):
+    title = chance.choice(["The Lanterns", "Copper Wire", "Open Mic"])
+    time = chance.choice(["14:00", "20:00", "20:00"])
+    return f"{chance.randint(10, 12)} Mar 2037 {time} - {title} - {chance.choice(['Cellar', 'Cellar', 'Foyer'])}"
+
+
+def contents(collection):
+    records = [(repr(record.sources), dict(record.text), record.status) for record in collected(collection)]
+    assert collection.record_count == len(records)
+    return sorted(records, key=repr), sorted(collection.doubtful_pairs.values_list("one__key", "other__key"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_following_changes_in_small_steps_equals_grouping_everything(server, seed, monkeypatch):
+    chance = random.Random(seed)
+    with time_machine.travel("2037-03-09T12:00Z") as clock:
+        feeds = [ShowFeed(server, name, [random_show(chance) for _ in range(6)]) for name in "abc"]
+        whole = add_collection("whole")
+        stepwise = add_collection("stepwise")
+        for _ in range(14):
+            feed = chance.choice(feeds)
+            shows = list(feed.shows)
+            shows[chance.randrange(6)] = chance.choice([None, random_show(chance), random_show(chance)])
+            change(feed, *shows)
+            one, other = chance.sample(list(whole.members.order_by("pk").values_list("key", flat=True)), 2)
+            if chance.random() < 0.2:
+                answers.join([one, other])
+            elif chance.random() < 0.3:
+                answers.part(one, [other])
+            clock.move_to(now() + timedelta(hours=5))
+
+            with monkeypatch.context() as patched:
+                patched.setattr(updating, "BATCH", 1)
+                while not updating.catch_up(stepwise, seconds=0):
+                    pass
+            whole.members.update(is_pending=True)
+            assert contents(stepwise) == contents(whole)
