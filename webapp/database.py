@@ -5,7 +5,7 @@ SQLite has one writer at a time, so there a transaction needs no locks. On Postg
 1. Accounts, or the one row that says how far the index or the alerts have come.
 2. Crawlers, by id. Whoever writes what is a crawler's own locks it with `no_key=True`. Whoever only refers to its
    records calls `keep_from_deletion`, which lets runs go on. Only purging a crawler deletes records, with a full lock.
-3. An `AdvisoryLock`, or a topic.
+3. An `AdvisoryLock`, a topic, or collections, by id.
 4. Anything else.
 """
 

@@ -53,6 +53,8 @@ def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
     try_job(incidents.queue_new_alerts)
     is_full = disk.is_full()
     if not is_full:
+        # A collection can only tell that a source has moved a show if it has seen the show before.
+        try_job(updating.catch_up_all)
         yield
     for job, _ in afterwards:
         try_job(job)
