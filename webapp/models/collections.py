@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils.timezone import now
@@ -77,6 +78,7 @@ class MergedRecord(models.Model):
     data = OrderedJSONField()
     source_count = models.PositiveIntegerField(default=1)
     has_disagreements = models.BooleanField(default=False)
+    status = models.CharField(max_length=12, blank=True)
 
     is_in = models.BooleanField()
     # If it is not: one of the reasons in `crawlers.collections.filtering`, and the key of any that stands for it now.
@@ -103,6 +105,11 @@ class MergedRecord(models.Model):
             models.Index(fields=["collection", "sort_key", "id"], condition=models.Q(is_in=True), name="collected"),
             models.Index(fields=["collection", "change"]),
             models.Index(fields=["collection", "valid_until"]),
+            # The Records tab counts and narrows from this alone.
+            models.Index(
+                fields=["collection", "left_because", "status", "has_disagreements", "source_count", "first_day"],
+                name="merged_record_kinds",
+            ),
         )
 
     @property
@@ -191,22 +198,36 @@ class MatchKey(models.Model):
 
 
 class DoubtfulPair(models.Model):
-    """Two members that may be the same thing, of which at least one is in the collection. The lower key is `one`'s."""
+    """Two members that may be the same thing, and are both in the collection. The lower key is `one`'s."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="doubtful_pairs")
     one = models.ForeignKey(Member, models.CASCADE, related_name="+")
     other = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    # As `pair_key` gives it. Every page counts the different ones, from this index alone.
+    key = models.CharField(max_length=49, db_index=True)
     reason = models.TextField()
 
 
-class MergeAnswer(models.Model):
-    """A person's word on whether two records are the same thing. It holds in every collection."""
+def pair_key(one: str, other: str) -> str:
+    """Name two records by their ids, alike in every collection."""
+    return "-".join(sorted([one, other]))
 
+
+class MergeDecision(models.Model):
+    """A person's word that groups of records are one thing, or are different things. It holds in every collection."""
+
+    # The records' ids, group by group.
+    sides = OrderedJSONField()
+    is_same = models.BooleanField()
+    person = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField(default=now)
+
+
+class MergeAnswer(models.Model):
+    """What a decision says of one pair of records. Of several that contradict each other, the newest counts."""
+
+    decision = models.ForeignKey(MergeDecision, models.CASCADE, related_name="answers")
     # The records' ids, the lower one first.
-    one = models.CharField(max_length=24)
+    one = models.CharField(max_length=24, db_index=True)
     other = models.CharField(max_length=24, db_index=True)
     is_same = models.BooleanField()
-    answered_at = models.DateTimeField(default=now)
-
-    class Meta:
-        constraints = (models.UniqueConstraint(fields=["one", "other"], name="one_merge_answer"),)

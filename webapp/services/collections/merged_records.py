@@ -78,6 +78,7 @@ class RecordChanges:
             "is_in": is_in,
             "source_count": len(group),
             "has_disagreements": bool(collected.record.disagreements),
+            "status": collected.record.status or "",
             "left_because": collected.admission.left_because,
             "merged_into": "",
             "valid_until": collected.admission.until,

@@ -14,7 +14,7 @@ from crawlers.merging.matching import Match, find_matches
 from crawlers.serialization import from_data
 from webapp.batching import batches, update_all
 from webapp.models import Record
-from webapp.models.collections import Collection, DoubtfulPair, MatchKey, Member, MergeAnswer, MergedRecord
+from webapp.models.collections import Collection, DoubtfulPair, MatchKey, Member, MergeAnswer, MergedRecord, pair_key
 from webapp.services.collections.following import match_key_values
 from webapp.services.collections.merged_records import RecordChanges
 from webapp.services.collections.sources import CollectionSources
@@ -36,7 +36,7 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
     for group, record in zip(groups, changes.assign_records(groups), strict=True):
         changes.fill(record, collect([readings[key] for key in group], sources.view, now), group)
         record_of.update(dict.fromkeys(group, record))
-    doubts = [doubt for doubt in grouping.doubts if record_of[doubt.one].is_in or record_of[doubt.other].is_in]
+    doubts = [doubt for doubt in grouping.doubts if record_of[doubt.one].is_in and record_of[doubt.other].is_in]
 
     with writing_to(collection):
         changes.write()
@@ -140,16 +140,19 @@ def _write_members(found: _Neighbourhood, record_of: dict[str, MergedRecord]) ->
 
 def _write_doubts(collection: Collection, members: dict[str, Member], doubts: Sequence[Match]) -> None:
     """A pair that is still doubtful keeps its row, so that a card which shows it stays valid."""
-    wanted = {(members[doubt.one].pk, members[doubt.other].pk): doubt.doubt for doubt in doubts}
+    wanted = {(members[doubt.one].pk, members[doubt.other].pk): doubt for doubt in doubts}
     for some in batches([member.pk for member in members.values()]):
         settled = []
         for pair in DoubtfulPair.objects.filter(one__in=some):
-            if wanted.get((pair.one_id, pair.other_id)) == pair.reason:
+            doubt = wanted.get((pair.one_id, pair.other_id))
+            if doubt and doubt.doubt == pair.reason:
                 del wanted[pair.one_id, pair.other_id]
             else:
                 settled.append(pair.pk)
         DoubtfulPair.objects.filter(pk__in=settled).delete()
     DoubtfulPair.objects.bulk_create(
-        DoubtfulPair(collection=collection, one_id=one, other_id=other, reason=reason)
-        for (one, other), reason in wanted.items()
+        DoubtfulPair(
+            collection=collection, one_id=one, other_id=other, key=pair_key(doubt.one, doubt.other), reason=doubt.doubt
+        )
+        for (one, other), doubt in wanted.items()
     )
