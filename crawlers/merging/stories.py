@@ -1,0 +1,209 @@
+"""Recognises one news story in several papers, by the packed sketches of `story_sketches`.
+
+A reprint only adds and drops words, whereas another story from the same template has other names and numbers between
+the same words. No pair is doubtful: what is not surely one story stays apart. See docs/developer/methods.md.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+from crawlers.merging.story_sketches import FULL_STOP, StorySketch, checksum, is_negated, numbers_in, telling, unpack
+
+# Lengths are in words.
+REPRINT_DAYS = 7
+# Fewer equal words in a row are chance, and fewer than a passage are a turn of phrase.
+SHORTEST_RUN = 3
+SHORTEST_PASSAGE = 6
+# Names and numbers this close to shared words fill one slot of a template.
+SLOT_WORDS = 4
+# The papers' own notices differ in a price or a date, and numbers get corrected.
+SHARED_WORDS_FOR_EACH_OTHER_NUMBER = 60
+# A text that has less of a headline's words is not about it. It may be a notice to subscribers.
+LEAST_HEADLINE_SUPPORT = 0.3
+# So much may stand before the first sentence as a dateline or a byline.
+DATELINE_WORDS = 8
+
+
+class _Overlap(NamedTuple):
+    words: int
+    # Of the shorter story.
+    share: float
+
+
+# What a reprint repeats at least, by how many of the two stories begin with news of their own. One that does may be a
+# follow-up that quotes the other as its background.
+LEAST_OVERLAPS = (
+    (_Overlap(12, 0.6), _Overlap(35, 0.35)),
+    (_Overlap(50, 0.6),),
+    (_Overlap(100, 0.7),),
+)
+
+REPORT_DAYS = 1
+LIKENESS_OF_REPORTS = 0.3
+LEAST_HEADLINE_WORDS = 3
+LEAST_HEADLINE_LIKENESS = 0.7
+LEAST_WORDS_OF_HEADLINE_ALONE = 5
+LEAD_WORDS = 40
+LEAST_SHARED_FACTS = 2
+LEAST_SHARE_OF_FACTS = 0.6
+LEAST_SHARE_OF_LEAD = 0.4
+
+KEYED_WORDS = 100
+PHRASE_WORDS = 5
+# One of so many successive phrases is a key, so texts that share a passage of 16 words share a key.
+KEY_WINDOW = 12
+KEYED_HEADLINE_WORDS = 4
+KEY_DAYS = 14
+
+
+class _Run(NamedTuple):
+    """Words that follow each other in both stories: where they start in each, and how many they are."""
+
+    one: int
+    other: int
+    size: int
+
+
+class _Slot(NamedTuple):
+    """The words of one story that stand next to a run, and their sentence."""
+
+    words: str
+    sentence: str
+
+
+def story_likeness(packed: str, other_packed: str) -> float:
+    """Give 0 unless two stories are surely the same, and otherwise up to 1, for equal texts of one day."""
+    # An alignment depends a little on which text comes first.
+    one, other = map(unpack, sorted((packed, other_packed)))
+    days = abs((one.day - other.day).days)
+    if days > REPRINT_DAYS or _headlines_disagree(one, other):
+        return 0
+    blocks = Levenshtein.opcodes(one.opening, other.opening).as_matching_blocks()
+    runs = [_Run(*block) for block in blocks if block.size >= SHORTEST_RUN]
+    likeness = _reprinted_share(runs, one, other)
+    if not likeness and days <= REPORT_DAYS and _report_one_happening(one, other):
+        likeness = LIKENESS_OF_REPORTS
+    if not likeness or _fill_a_template_otherwise(runs, one, other):
+        return 0
+    return likeness * (1 - days / 100)
+
+
+def story_keys(packed: str) -> set[str]:
+    """Give keys of which two sketches of one story share at least one, and stories that are weeks apart none."""
+    story = unpack(packed)
+    words = story.opening.replace(FULL_STOP, "")[: story.length_of(KEYED_WORDS)]
+    size = story.length_of(PHRASE_WORDS)
+    window = story.length_of(KEY_WINDOW)
+    phrases = [checksum(words[start : start + size]) for start in range(len(words) - size + 1)]
+    # This is winnowing: the choice depends on the words around a phrase, and not on where they stand.
+    chosen = {min(phrases[start : start + window]) for start in range(len(phrases) - window + 1)}
+    # For a summary that is shorter than a window.
+    chosen.update(phrases[:1])
+    keys = {f"story {period} {phrase:x}" for period in _periods(story, REPRINT_DAYS) for phrase in chosen}
+    # Like headlines have two in common among the words that come first in any fixed order.
+    for pair in combinations(sorted(set(story.headline), reverse=True)[:KEYED_HEADLINE_WORDS], 2):
+        keys.update(f"headline {period} {''.join(pair)}" for period in _periods(story, REPORT_DAYS))
+    return keys
+
+
+def _periods(story: StorySketch, reach: int) -> set[int]:
+    day = story.day.toordinal()
+    return {day // KEY_DAYS, (day + reach) // KEY_DAYS}
+
+
+def _headlines_disagree(one: StorySketch, other: StorySketch) -> bool:
+    """Return whether each headline has a number, or each a name, that the other story does not have at all."""
+    ones = _unconfirmed(one.headline, other)
+    others = _unconfirmed(other.headline, one)
+    have_own_names = ones.intersection(one.names) and others.intersection(other.names)
+    return bool(have_own_names or (numbers_in(ones) and numbers_in(others)))
+
+
+def _reprinted_share(runs: Sequence[_Run], one: StorySketch, other: StorySketch) -> float:
+    """Give the share of the shorter story that the other repeats, or 0 if that does not make it a reprint."""
+    passages = [run for run in runs if run.size >= one.length_of(SHORTEST_PASSAGE)]
+    shared = "".join(one.opening[run.one : run.one + run.size] for run in passages)
+    if not _is_about_headline(shared, one) and not _is_about_headline(shared, other):
+        return 0
+    share = len(shared) / min(len(one.opening), len(other.opening))
+    own_leads = [_has_own_lead(one, passages[0].one), _has_own_lead(other, passages[0].other)]
+    for least in LEAST_OVERLAPS[own_leads.count(True)]:
+        if len(shared) >= one.length_of(least.words) and share >= least.share:
+            return share
+    return 0
+
+
+def _has_own_lead(story: StorySketch, first_shared: int) -> bool:
+    """Return whether the story tells its news in a sentence that comes before all that is shared."""
+    top = story.opening[:first_shared].rpartition(FULL_STOP)[0]
+    return len(top) > story.length_of(DATELINE_WORDS) and _is_about_headline(top, story)
+
+
+def _report_one_happening(one: StorySketch, other: StorySketch) -> bool:
+    """Return whether two stories in words of their own have nearly the same headline, and the same facts."""
+    if not one.opening or not other.opening:
+        return one.headline == other.headline and len(one.headline) >= one.length_of(LEAST_WORDS_OF_HEADLINE_ALONE)
+    if len(set(one.headline) & set(other.headline)) < one.length_of(LEAST_HEADLINE_WORDS):
+        return False
+    if Indel.normalized_similarity(one.headline, other.headline) < LEAST_HEADLINE_LIKENESS:
+        return False
+    if is_negated(one.headline) != is_negated(other.headline):
+        return False
+    confirmed = [_is_lead_confirmed(one, other), _is_lead_confirmed(other, one)]
+    # A word of its own may be a synonym, or the very thing that is new in a follow-up.
+    if _unconfirmed(one.headline, other) or _unconfirmed(other.headline, one):
+        return one.day == other.day and all(confirmed)
+    return any(confirmed)
+
+
+def _is_lead_confirmed(story: StorySketch, other: StorySketch) -> bool:
+    """Return whether the other story has all the numbers of this one's first words, most names, and enough else."""
+    lead = telling(story.opening[: story.length_of(LEAD_WORDS)])
+    facts = numbers_in(lead) | set(lead).intersection(story.names)
+    missing = _unconfirmed(lead, other)
+    if numbers_in(missing) or len(facts - missing) < max(LEAST_SHARED_FACTS, LEAST_SHARE_OF_FACTS * len(facts)):
+        return False
+    return 1 - len(missing) / len(set(lead)) >= LEAST_SHARE_OF_LEAD
+
+
+def _fill_a_template_otherwise(runs: Sequence[_Run], one: StorySketch, other: StorySketch) -> bool:
+    """Return whether the stories have different names or numbers next to the words that they share."""
+    other_numbers = set()
+    for run in runs:
+        for mine, theirs in zip(_slots(one, run.one, run.size), _slots(other, run.other, run.size), strict=True):
+            ones = set(mine.words).difference(theirs.words)
+            others = set(theirs.words).difference(mine.words)
+            are_numbers = bool(numbers_in(ones) and numbers_in(others))
+            are_names = bool(ones.intersection(one.names) and others.intersection(other.names))
+            # Elsewhere a name may be the paper's, or that of its town.
+            is_news = _is_about_headline(mine.sentence, one) and _is_about_headline(theirs.sentence, other)
+            are_headlined = ones.intersection(one.headline) and others.intersection(other.headline)
+            if are_headlined or (is_news and (are_numbers or are_names)):
+                return True
+            if are_numbers:
+                other_numbers.update(numbers_in(ones))
+    return len(other_numbers) * one.length_of(SHARED_WORDS_FOR_EACH_OTHER_NUMBER) > sum(run.size for run in runs)
+
+
+def _slots(story: StorySketch, start: int, size: int) -> tuple[_Slot, _Slot]:
+    """Give the words before a run and those after it, as far as they are in one sentence with it."""
+    words = story.opening
+    end = start + size
+    before = words[:start].rpartition(FULL_STOP)[2]
+    first = words[start:].partition(FULL_STOP)[0]
+    last = words[:end].rpartition(FULL_STOP)[2]
+    after = words[end:].partition(FULL_STOP)[0]
+    reach = story.length_of(SLOT_WORDS)
+    return _Slot(before[-reach:] if first else "", before + first), _Slot(after[:reach] if last else "", last + after)
+
+
+def _is_about_headline(words: str, story: StorySketch) -> bool:
+    told = set(story.headline)
+    return bool(told) and len(told.intersection(words)) >= LEAST_HEADLINE_SUPPORT * len(told)
+
+
+def _unconfirmed(words: str, other: StorySketch) -> set[str]:
+    return set(words).difference(other.headline, other.opening)
