@@ -41,3 +41,14 @@ class Watch(models.Model):
     is_broken = models.BooleanField(default=False)
     run_id = models.PositiveBigIntegerField(default=0)
     version_number = models.PositiveIntegerField(default=0)
+
+
+class CollectionWatch(models.Model):
+    """A collection that announces its new records, and how far it has. One that does not has no such row."""
+
+    collection = models.OneToOneField("Collection", models.CASCADE, primary_key=True, related_name="watch")
+    # The time of its daily digest in the workspace's zone, such as "07:00". Blank if records are told as they come.
+    daily_at = models.CharField(max_length=5, blank=True)
+    # The collection's change up to which its records have been announced, and when that was last looked into.
+    told_change = models.PositiveBigIntegerField()
+    told_at = models.DateTimeField(default=now)
