@@ -48,6 +48,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "webapp.views.middleware.content_security_policy",
+    "webapp.views.middleware.secret_addresses_for_other_sites",
     "webapp.views.middleware.known_hosts_only",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

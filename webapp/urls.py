@@ -3,6 +3,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
+from webapp.models import Crawler, Tag
+from webapp.models.topics import Topic
 from webapp.views import (
     accounts,
     adding,
@@ -113,16 +115,16 @@ urlpatterns = [
     path("search/saved", search.list_saved, name="saved-searches"),
     path("search/saved/new", search.save, name="save-search"),
     path("search/saved/<int:search_id>", search.change_saved, name="change-saved-search"),
-    path("out/search/<slug:secret>.rss", search.feed, name="search-feed"),
     # Exports
     path("crawlers/<int:crawler_id>/share", exports.share, name="share"),
-    path("crawlers/<int:crawler_id>/records.<slug:format>", exports.download, name="download"),
+    path("crawlers/<int:subject_id>/records.<slug:format>", exports.download, {"model": Crawler}, name="download"),
     path("crawlers/<int:crawler_id>/definition.json", exports.download_definition, name="download-definition"),
     path("tags/<int:tag_id>", exports.tag, name="tag"),
-    path("tags/<int:tag_id>/records.<slug:format>", exports.download_tag, name="download-tag"),
+    path("tags/<int:subject_id>/records.<slug:format>", exports.download, {"model": Tag}, name="download-tag"),
     path("topics/<int:topic_id>/share", exports.share_topic, name="share-topic"),
-    path("topics/<int:topic_id>/records.<slug:format>", exports.download_topic, name="download-topic"),
+    path("topics/<int:subject_id>/records.<slug:format>", exports.download, {"model": Topic}, name="download-topic"),
     path("out/<slug:secret>.<slug:format>", exports.by_secret, name="secret-export"),
+    path("out/search/<slug:secret>.rss", exports.by_secret, {"format": "rss"}, name="search-feed"),
     # Captures. The frame of one may load only from its own folder under archived/.
     path("crawlers/<int:crawler_id>/captures", captures.of_crawler, name="crawler-captures"),
     path("crawlers/<int:crawler_id>/keeping", crawlers.save_capture_settings, name="capture-settings"),
@@ -166,8 +168,12 @@ urlpatterns = [
     path("api/crawlers", api.list_crawlers, name="api-crawlers"),
     path("api/crawlers/<int:crawler_id>", api.get_crawler, name="api-crawler"),
     path("api/crawlers/<int:crawler_id>/runs", api.list_runs, name="api-runs"),
-    path("api/crawlers/<int:crawler_id>/records", api.list_records, name="api-records"),
+    path("api/crawlers/<int:subject_id>/records", api.list_records, {"model": Crawler}, name="api-records"),
     path("api/crawlers/<int:crawler_id>/run", api.run_now, name="api-run-now"),
+    path("api/topics", api.list_topics, name="api-topics"),
+    path("api/topics/<int:topic_id>", api.get_topic, name="api-topic"),
+    path("api/topics/<int:subject_id>/records", api.list_records, {"model": Topic}, name="api-topic-records"),
+    path("api/search", api.search, name="api-search"),
     path("api/", api.unknown_address, name="api-nothing"),
     path("api/<path:rest>", api.unknown_address, name="api-nothing"),
 ]

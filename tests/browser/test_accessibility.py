@@ -28,6 +28,7 @@ PARTS_OF_PAGES = """
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics
+    api-search api-topic api-topic-records api-topics
 """
 EXEMPT = set(f"{ACTIONS} {FILES} {PARTS_OF_PAGES} {FOR_PROGRAMS}".split())
 

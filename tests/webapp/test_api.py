@@ -1,3 +1,5 @@
+import json
+import re
 from copy import deepcopy
 from datetime import timedelta
 
@@ -10,12 +12,14 @@ from lxml import html
 from openapi_spec_validator import validate
 
 from tests.support.crawlers import add_crawler, fresh, records, run
-from tests.support.feeds import ACTS, AGENDA, LATER
+from tests.support.feeds import ACTS, AGENDA, LATER, Feed
+from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
 from webapp.services.runs import changes, leases, reports
+from webapp.services.topics import topics
 from webapp.urls import urlpatterns
 from webapp.views import openapi
 
@@ -24,12 +28,16 @@ pytestmark = [pytest.mark.database, pytest.mark.django_db]
 OPERATIONS = [(method, path) for path, methods in openapi.DOCUMENT["paths"].items() for method in methods]
 
 
+def documented_path(route):
+    return "/" + re.sub(r"<int:\w+>", "{id}", route)
+
+
 def as_documented(answer):
     """The answer's data, once it has been held against the document, with no keys to spare."""
     document = deepcopy(openapi.DOCUMENT)
     for schema in document["components"]["schemas"].values():
         schema["additionalProperties"] = False
-    path = "/" + answer.resolver_match.route.replace("<int:crawler_id>", "{id}")
+    path = documented_path(answer.resolver_match.route)
     operation = document["paths"][path][answer.request["REQUEST_METHOD"].lower()]
     schema = operation["responses"][str(answer.status_code)]["content"][answer["Content-Type"]]["schema"]
     Draft202012Validator(schema | {"components": document["components"]}).validate(answer.json())
@@ -64,8 +72,9 @@ def program():
 def test_the_document_is_valid_and_names_every_address(client):
     document = client.get("/api/openapi.json").json()
     validate(document)
-    routes = {"/" + str(found.pattern).replace("<int:crawler_id>", "{id}") for found in urlpatterns}
-    assert {route for route in routes if route.startswith("/api/crawlers")} == document["paths"].keys()
+    routes = {documented_path(str(found.pattern)) for found in urlpatterns}
+    about_the_api = {"/api/", "/api/<path:rest>", "/api/docs", "/api/openapi.json"}
+    assert {route for route in routes if route.startswith("/api/")} - about_the_api == document["paths"].keys()
 
 
 def test_the_readable_page_shows_every_request_and_its_links_lead_somewhere(editor):
@@ -79,13 +88,14 @@ def test_every_request_answers_as_documented_and_gives_no_secret_away(program, e
     crawler = add_crawler(feed, url=feed.url.replace("//", "//reader:sesame@"))
     feed.fail(500)
     run(crawler)
-    address = path.format(id=crawler.pk)
+    subjects = {"crawlers": crawler, "topics": topics.create("Quiz", ["quiz"])}
+    address = path.format(id=subjects.get(path.split("/")[2], crawler).pk)
     ask = getattr(program, method)
     answers = [ask(address), ask(f"{address}?sinse=1"), getattr(editor, method)(address)]
     answers += [ask(path.format(id=10**30))] if "{id}" in path else []
     assert {str(answer.status_code) for answer in answers} == set(openapi.DOCUMENT["paths"][path][method]["responses"])
     given = str([as_documented(answer) for answer in answers])
-    assert [secret for secret in ("sesame", crawler.secret) if secret in given] == []
+    assert [secret for secret in ("sesame", *(each.secret for each in subjects.values())) if secret in given] == []
 
 
 def test_a_token_is_shown_once_stored_hashed_and_works_until_revoked(editor):
@@ -173,7 +183,9 @@ def test_a_change_to_a_page_already_read_is_not_missed(program, crawler, feed):
     assert titles(*pages(program, f"{address}?since={last['cursor']}")) == ACTS[:1]
 
 
-@pytest.mark.parametrize("query", ["limit=0", "limit=1001", "since=yesterday", "since=-1", f"after={10**30}"])
+@pytest.mark.parametrize(
+    "query", ["limit=0", "limit=1001", "since=yesterday", "since=-1", f"after={10**30}", "since=1&since=2"]
+)
 def test_a_bad_parameter_is_named(program, crawler, query):
     answer = program.get(f"/api/crawlers/{crawler.pk}/records?{query}")
     assert (answer.status_code, query.partition("=")[0] in as_documented(answer)["error"]) == (400, True)
@@ -181,6 +193,39 @@ def test_a_bad_parameter_is_named(program, crawler, query):
 
 def test_a_cursor_from_before_a_restore_is_refused_rather_than_giving_nothing(program, crawler):
     assert "is ahead" in program.get(f"/api/crawlers/{crawler.pk}/records?since=999").json()["error"]
+
+
+def test_a_topics_records_come_in_pages_from_all_its_crawlers_and_since_tells_what_left(program, server):
+    add_crawler(Feed(server, news()).url, name="paper")
+    add_crawler(Feed(server, items("water", 3, seed=1), "/other.xml").url, name="other")
+    topic = topics.create("Floods", ["water", "flood", "dyke", "river"])
+    [listed] = as_documented(program.get("/api/topics?name=Floods"))["topics"]
+    assert (listed["id"], listed["record_count"]) == (topic.pk, 9)
+    address = f"/api/topics/{topic.pk}/records"
+    first, last = pages(program, f"{address}?limit=7")
+    exported = json.loads(program.get(f"/out/{topic.secret}.json").getvalue())["records"]
+    assert first["records"] + last["records"] == exported
+    row = topic.filings.order_by("row").first().row
+    topics.answer(topic, row.pk, "out")
+    [changed] = pages(program, f"{address}?since={last['cursor']}")
+    assert {record["id"]: record["state"] for record in changed["records"]}[row.key] == "withdrawn"
+
+
+def test_search_takes_the_screens_parameters_and_comes_in_pages(program, crawler, feed):
+    add_crawler(feed, name="other", tags=["jazz"])
+
+    def found(query):
+        return [
+            [(hit["title"], hit["crawler"]) for hit in page["hits"]] for page in pages(program, f"/api/search?{query}")
+        ]
+
+    assert found("q=cellar&order=oldest&limit=1") == [[("Copper Wire", "agenda")], [("Copper Wire", "other")]]
+    assert found(f"q=cellar&crawler={crawler.pk}&tag=&from=2020&to=&dates=crawled") == [[("Copper Wire", "agenda")]]
+    assert found("q=cellar&tag=jazz") == [[("Copper Wire", "other")]]
+    assert found("q=cellar&to=2020") == found(f"q=cellar&page={10**18}") == [[]]
+    assert program.get("/api/search?q=cellar&compare=quiz").json()["compared"] == {"quiz": 2}
+    for query, cause in {"from=soon": "“from”", "tag=rock": "“rock”", "from=2021&to=2020": "backwards"}.items():
+        assert cause in as_documented(program.get(f"/api/search?{query}"))["error"]
 
 
 def test_run_now_makes_the_crawler_due_and_says_that_no_process_would_run_it(program, crawler):

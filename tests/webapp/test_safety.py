@@ -43,7 +43,8 @@ def test_every_page_but_a_few_needs_a_sign_in(client, crawler):
         for answer in (client.get(path), client.post(path)):
             if not answer.get("Location", "").startswith("/sign-in"):
                 public.add(pattern.name)
-    by_token = {"api-crawlers", "api-crawler", "api-runs", "api-records", "api-run-now", "api-nothing", "metrics"}
+    by_token = {pattern.name for pattern in urlpatterns if pattern.name.startswith("api-")} | {"metrics"}
+    by_token -= {"api-reference", "api-tokens"}
     assert (
         public
         == {"health", "sign-in", "first-account", "join", "secret-export", "search-feed", "api-document"} | by_token

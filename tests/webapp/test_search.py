@@ -261,10 +261,10 @@ def test_any_typed_query_gives_results_or_a_message(editor, typed):
 def test_a_saved_search_is_a_feed_until_its_address_is_replaced(editor, crawler, feed):
     editor.post(f"/search/saved/new?q=cellar&crawler={crawler.pk}&page=3", {"name": "Below"})
     address, reader = editor.get("/search/saved").context["searches"][0][1], Client()
-    (first,) = feedparser.parse(reader.get(address).content).entries
+    (first,) = feedparser.parse(reader.get(address).getvalue()).entries
     feed.items.append(LATER)
     run(crawler)
-    later = feedparser.parse(reader.get(address).content).entries
+    later = feedparser.parse(reader.get(address).getvalue()).entries
     assert [entry.title for entry in later] == ["Static Bloom", "Copper Wire"]
     assert later[1].id == first.id
     assert "already a saved search" in editor.post("/search/saved/new?q=a", {"name": "Below"}).text

@@ -2,80 +2,48 @@
 
 from typing import Any, TypeVar
 
-from django import forms
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 
-from crawlers import FieldmarkError
 from crawlers.exports.json import record_as_data
 from crawlers.exports.records import timestamp
 from crawlers.source_keys import SourceKeys, public_address
+from webapp.forms.parameters import (
+    CrawlerParameters,
+    NameParameters,
+    NoParameters,
+    PageParameters,
+    RecordParameters,
+    SearchParameters,
+)
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
 from webapp.services.exports.records import keys_of
 from webapp.services.runs import reports
+from webapp.services.search import hits, index
+from webapp.services.topics import topics
 from webapp.views.access import endpoint, failure
 
-USUAL_LIMIT = 100
-MAX_LIMIT = 1000
-LARGEST_NUMBER = 2**63 - 1
-
 Listed = TypeVar("Listed", bound=Model)
-
-
-class NoParameters(forms.Form):
-    def read(self) -> dict[str, Any]:
-        """Return the parameters, or raise FieldmarkError about the first that cannot be used."""
-        # A misspelt `since` would otherwise give every record, with no sign that anything was wrong.
-        unknown = sorted(self.data.keys() - self.fields.keys())
-        if unknown:
-            known = ", ".join(self.fields) or "none"
-            raise FieldmarkError(f"There is no parameter “{unknown[0]}”. This address takes: {known}.")
-        for name, errors in self.errors.items():
-            raise FieldmarkError(f"The parameter “{name}” cannot be used. {errors[0]}")
-        return self.cleaned_data
-
-
-class PageParameters(NoParameters):
-    limit = forms.IntegerField(required=False, min_value=1, max_value=MAX_LIMIT)
-    after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_NUMBER)
-
-    def clean_limit(self) -> int:
-        return self.cleaned_data["limit"] or USUAL_LIMIT
-
-    def clean_after(self) -> int:
-        return self.cleaned_data["after"] or 0
-
-
-class CrawlerParameters(PageParameters):
-    name = forms.CharField(required=False)
-    tag = forms.CharField(required=False)
-
-
-class RecordParameters(PageParameters):
-    since = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_NUMBER)
-    cursor = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_NUMBER)
 
 
 @endpoint("GET", "HEAD")
 def list_crawlers(request: HttpRequest) -> HttpResponse:
     asked = CrawlerParameters(request.GET).read()
-    found = Crawler.objects.filter(pk__gt=asked["after"]).defer("history", "order").order_by("pk")
-    if asked["name"]:
-        found = found.filter(name=asked["name"])
+    found = Crawler.objects.defer("history", "order")
     if asked["tag"]:
         found = found.filter(tags__name=asked["tag"])
-    page, after = _first_page(found.prefetch_related("tags", "former_addresses"), asked["limit"])
+    page, after = _asked_page(found.prefetch_related("tags", "former_addresses"), asked)
     workspace_zone = Workspace.get().timezone
     summaries = [_crawler_as_data(crawler, workspace_zone) for crawler in page]
-    return JsonResponse({"crawlers": summaries, "next": _next_page(request, after)})
+    return JsonResponse({"crawlers": summaries, "next": _next_page(request, after=after)})
 
 
 @endpoint("GET", "HEAD")
 def get_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     NoParameters(request.GET).read()
-    crawler = _crawler(crawler_id)
+    crawler = _one_of(Crawler.objects.all(), crawler_id)
     answer = _crawler_as_data(crawler, crawler.zone_name)
     many = crawler.version.many
     answer["fields"] = [{"name": name, "type": type, "many": name in many} for name, type in crawler.version.fields]
@@ -85,33 +53,75 @@ def get_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 @endpoint("GET", "HEAD")
 def list_runs(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = _crawler(crawler_id)
+    crawler = _one_of(Crawler.objects.all(), crawler_id)
     asked = PageParameters(request.GET).read()
     found = crawler.runs.order_by("-pk")
     if asked["after"]:
         found = found.filter(pk__lt=asked["after"])
     page, after = _first_page(found, asked["limit"])
     keys = keys_of(crawler)
-    return JsonResponse({"runs": [_run_as_data(run, keys) for run in page], "next": _next_page(request, after)})
+    return JsonResponse({"runs": [_run_as_data(run, keys) for run in page], "next": _next_page(request, after=after)})
 
 
 @endpoint("GET", "HEAD")
-def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
+def list_topics(request: HttpRequest) -> HttpResponse:
+    page, after = _asked_page(topics.with_counts(), NameParameters(request.GET).read())
+    return JsonResponse({"topics": list(map(_topic_as_data, page)), "next": _next_page(request, after=after)})
+
+
+@endpoint("GET", "HEAD")
+def get_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
+    NoParameters(request.GET).read()
+    return JsonResponse(_topic_as_data(_one_of(topics.with_counts(), topic_id)))
+
+
+@endpoint("GET", "HEAD")
+def list_records(request: HttpRequest, model: type[Any], subject_id: int) -> HttpResponse:
     asked = RecordParameters(request.GET).read()
-    crawler = _crawler(crawler_id)
+    subject = _one_of(model.objects.all(), subject_id)
     # Read before any record and handed from page to page, since a record on an earlier page may change meanwhile.
     cursor = asked["cursor"]
     if cursor is None:
-        cursor = exports.select(crawler, asked["since"]).cursor
-    page, after = exports.page_of_records(crawler, asked["since"], asked["after"], asked["limit"])
+        cursor = exports.cursor_after(asked["since"])
+    page, after = exports.page_of_records(subject, asked["since"], asked["after"], asked["limit"])
     records = [record_as_data(record) for record in page]
-    return JsonResponse({"records": records, "cursor": cursor, "next": _next_page(request, after, cursor=cursor)})
+    return JsonResponse({"records": records, "cursor": cursor, "next": _next_page(request, after=after, cursor=cursor)})
+
+
+@endpoint("GET", "HEAD")
+def search(request: HttpRequest) -> HttpResponse:
+    form = SearchParameters(_with_ids(request.GET))
+    asked = form.read()
+    criteria = form.criteria()
+    is_complete = index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
+    total = criteria.hits(criteria.query).count()
+    page = asked["page"] or 1
+    start = min(total, (page - 1) * asked["limit"])
+    end = min(total, start + asked["limit"])
+    answer = {
+        "total": total,
+        "hits": hits.described(criteria, start, end - start),
+        "compared": {term: criteria.hits(query).count() for term, query in asked["compare"].items()},
+        "complete": is_complete,
+        "next": _next_page(request, page=page + 1) if end < total else None,
+    }
+    return JsonResponse(answer)
+
+
+def _with_ids(given: QueryDict) -> QueryDict:
+    """Put ids in the place of names. The search screen's address has ids, but a program knows a tag only by name."""
+    query = given.copy()
+    for kind, find in {"crawler": exports.crawler_named, "tag": exports.tag_named, "topic": topics.named}.items():
+        values = query.getlist(kind)
+        if len(values) == 1 and values[0].isprintable() and values[0] and not values[0].isdecimal():
+            query[kind] = str(find(values[0]).pk)
+    return query
 
 
 @endpoint("POST")
 def run_now(request: HttpRequest, crawler_id: int) -> HttpResponse:
     NoParameters(request.GET).read()
-    crawlers.run_soon(_crawler(crawler_id))
+    crawlers.run_soon(_one_of(Crawler.objects.all(), crawler_id))
     is_alive = Workspace.get().crawler_process_is_alive
     message = "The run starts shortly." if is_alive else "The run waits until the crawler process is started."
     return JsonResponse({"message": message, "crawler_process_alive": is_alive}, status=202)
@@ -122,11 +132,18 @@ def unknown_address(request: HttpRequest, rest: str = "") -> HttpResponse:
     return failure(404, "The API has no such address. /api/docs and /api/openapi.json list those that it has.")
 
 
-def _crawler(crawler_id: int) -> Crawler:
-    crawler = Crawler.objects.filter(pk=crawler_id).first()
-    if crawler is None:
-        raise Http404(f"There is no crawler with the id {crawler_id}. /api/crawlers lists them.")
-    return crawler
+def _one_of(candidates: QuerySet[Listed], wanted_id: int) -> Listed:
+    found = candidates.filter(pk=wanted_id).first()
+    if found is None:
+        noun = candidates.model._meta.verbose_name
+        raise Http404(f"There is no {noun} with the id {wanted_id}. /api/{noun}s lists them.")
+    return found
+
+
+def _asked_page(candidates: QuerySet[Listed], asked: dict[str, Any]) -> tuple[list[Listed], int | None]:
+    if asked["name"]:
+        candidates = candidates.filter(name=asked["name"])
+    return _first_page(candidates.filter(pk__gt=asked["after"]).order_by("pk"), asked["limit"])
 
 
 def _first_page(ordered: QuerySet[Listed], limit: int) -> tuple[list[Listed], int | None]:
@@ -137,11 +154,12 @@ def _first_page(ordered: QuerySet[Listed], limit: int) -> tuple[list[Listed], in
     return found[:limit], found[limit - 1].pk
 
 
-def _next_page(request: HttpRequest, after: int | None, **carried: int) -> str | None:
-    if after is None:
+def _next_page(request: HttpRequest, **changed: object) -> str | None:
+    """Return this address with some parameters changed, or None if one of them has no next value."""
+    if None in changed.values():
         return None
     query = request.GET.copy()
-    for name, value in {"after": after, **carried}.items():
+    for name, value in changed.items():
         query[name] = str(value)
     return request.build_absolute_uri(f"?{query.urlencode()}")
 
@@ -166,6 +184,10 @@ def _crawler_as_data(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
         "last_run": crawler.last_run_at and timestamp(crawler.last_run_at),
         "next_run": crawler.next_run_at and timestamp(crawler.next_run_at),
     }
+
+
+def _topic_as_data(topic: Any) -> dict[str, Any]:
+    return {"id": topic.pk, "name": topic.name, "words": topic.words, "record_count": topic.count}
 
 
 def _run_as_data(run: Run, keys: SourceKeys) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from webapp.services.exports import exports
@@ -32,6 +32,6 @@ def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, st
     }
 
 
-def plain_refusal(sentence: str) -> HttpResponse:
+def plain_refusal(sentence: str, status: int = 400) -> HttpResponse:
     """Answer a program, which has no use for a page."""
-    return HttpResponseBadRequest(f"{sentence}\n", content_type="text/plain; charset=utf-8")
+    return HttpResponse(f"{sentence}\n", "text/plain; charset=utf-8", status)

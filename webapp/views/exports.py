@@ -1,12 +1,12 @@
 """Downloading the records of a crawler, a tag or a topic, and sharing them by secret addresses."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db.models.functions import Lower
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,12 +16,17 @@ from django.views.decorators.http import require_safe
 from crawlers import FieldmarkError
 from crawlers.exports import FORMATS
 from crawlers.source_keys import SourceKeys
+from webapp.forms.parameters import check_parameters
+from webapp.forms.search import SearchForm
 from webapp.models import Crawler, Tag
+from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
 from webapp.services.accounts import secret_addresses
+from webapp.services.accounts.secret_addresses import Owner
 from webapp.services.archives.exporting import warc_of
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
+from webapp.services.search import hits
 from webapp.views.access import account_of
 from webapp.views.common import file_headers, plain_refusal
 
@@ -29,42 +34,11 @@ WARC = "warc"
 
 
 @require_safe
-def download(request: HttpRequest, crawler_id: int, format: str) -> HttpResponseBase:
-    return _download(request, get_object_or_404(Crawler, pk=crawler_id), format)
-
-
-@require_safe
-def download_tag(request: HttpRequest, tag_id: int, format: str) -> HttpResponseBase:
-    return _download(request, get_object_or_404(Tag, pk=tag_id), format)
-
-
-@require_safe
-def download_topic(request: HttpRequest, topic_id: int, format: str) -> HttpResponseBase:
-    return _download(request, get_object_or_404(Topic, pk=topic_id), format)
-
-
-@require_safe
-def download_definition(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    headers = file_headers(crawler.name, "definition.json", as_attachment=True)
-    return HttpResponse(definitions.definition_json(crawler), "application/json", headers=headers)
-
-
-@login_not_required
-@require_safe
-def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBase:
-    subject = exports.with_secret(secret)
-    if subject is None:
-        raise Http404
-    try:
-        return _stream(request, subject, format, as_attachment=False)
-    except FieldmarkError as error:
-        return plain_refusal(str(error))
-
-
-def _download(request: HttpRequest, subject: exports.Subject, format: str) -> HttpResponseBase:
+def download(request: HttpRequest, model: type[exports.Subject], subject_id: int, format: str) -> HttpResponseBase:
+    subject = cast(exports.Subject, get_object_or_404(model, pk=subject_id))
     if format != WARC:
         return _stream(request, subject, format, as_attachment=True)
+    check_parameters(request.GET, [])
     chunks: Iterable[bytes] = ()
     if request.method != "HEAD":
         chunks = warc_of(subject, is_gzipped=True)
@@ -72,11 +46,33 @@ def _download(request: HttpRequest, subject: exports.Subject, format: str) -> Ht
     return StreamingHttpResponse(chunks, "application/gzip", headers=headers)
 
 
-def _stream(request: HttpRequest, subject: exports.Subject, extension: str, as_attachment: bool) -> HttpResponseBase:
+@require_safe
+def download_definition(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    check_parameters(request.GET, [])
+    headers = file_headers(crawler.name, "definition.json", as_attachment=True)
+    return HttpResponse(definitions.definition_json(crawler), "application/json", headers=headers)
+
+
+@login_not_required
+@require_safe
+def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBase:
+    owner = secret_addresses.owner_of(secret)
+    if owner is None:
+        return plain_refusal("Nothing is published at this address. It may have been replaced or revoked.", status=404)
+    try:
+        return _stream(request, owner, format, as_attachment=False)
+    except Http404 as error:
+        return plain_refusal(str(error), status=404)
+    except FieldmarkError as error:
+        return plain_refusal(str(error))
+
+
+def _stream(request: HttpRequest, owner: Owner, extension: str, as_attachment: bool) -> HttpResponseBase:
     if extension not in FORMATS:
-        raise Http404
+        raise Http404(f"There is no such format here. End the address with one of: {', '.join(FORMATS)}.")
     format = FORMATS[extension]
-    selection = exports.select(subject, exports.parse_cursor(request.GET.get("since")))
+    selection = _select(request, owner)
     # Weak, because two exports of the same records differ in when they were made.
     etag = f'W/"{selection.fingerprint(format)}"'
     response: HttpResponseBase | None = get_conditional_response(request, etag)
@@ -86,10 +82,20 @@ def _stream(request: HttpRequest, subject: exports.Subject, extension: str, as_a
             chunks = selection.write(format)
         response = StreamingHttpResponse(chunks, format.content_type)
     response["ETag"] = etag
-    response["Fieldmark-Cursor"] = str(selection.cursor)
-    for name, value in file_headers(subject.name, extension, as_attachment).items():
+    if selection.cursor is not None:
+        response["Fieldmark-Cursor"] = str(selection.cursor)
+    for name, value in file_headers(owner.name, extension, as_attachment).items():
         response[name] = value
     return response
+
+
+def _select(request: HttpRequest, owner: Owner) -> exports.Selection:
+    if isinstance(owner, SavedSearch):
+        check_parameters(request.GET, [])
+        criteria = SearchForm(QueryDict(owner.parameters)).criteria()
+        return hits.select_latest(criteria, owner.name, request.build_absolute_uri(owner.get_absolute_url()))
+    check_parameters(request.GET, ["since"])
+    return exports.select(owner, exports.parse_cursor(request.GET.get("since")))
 
 
 def share(request: HttpRequest, crawler_id: int) -> HttpResponse:

@@ -1,6 +1,7 @@
-"""What holds for every request: the content security policy, known hosts, plain errors and the time zone."""
+"""What holds for every request: the content security policy, CORS, known hosts, plain errors and the time zone."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
@@ -17,12 +18,38 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_PREFLIGHT_HEADERS = {
+    "Access-Control-Allow-Methods": "GET, HEAD",
+    # Libraries add headers of their own to If-None-Match. The star does not cover Authorization.
+    "Access-Control-Allow-Headers": "If-None-Match, *",
+    "Access-Control-Max-Age": "86400",
+}
 
 
 def content_security_policy(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def secret_addresses_for_other_sites(respond: Handler) -> Handler:
+    """Let any site's scripts read what is at a secret address, failures included.
+
+    With the origin "*" a browser refuses requests that carry cookies, so nothing here is read as a signed-in person.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/out/"):
+            return respond(request)
+        if request.method == "OPTIONS":
+            response = HttpResponse(status=HTTPStatus.NO_CONTENT, headers=_PREFLIGHT_HEADERS)
+        else:
+            response = respond(request)
+        response["Access-Control-Allow-Origin"] = "*"
+        response["Access-Control-Expose-Headers"] = "ETag, Fieldmark-Cursor"
         return response
 
     return middleware

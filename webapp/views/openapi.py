@@ -5,9 +5,11 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from crawlers import search
 from crawlers.values import TYPES
+from webapp.forms.parameters import MAX_LIMIT, USUAL_LIMIT
+from webapp.services.search.criteria import DATES, ORDERS
 from webapp.views.access import endpoint
-from webapp.views.api import MAX_LIMIT, USUAL_LIMIT
 
 Data = dict[str, Any]
 
@@ -48,21 +50,52 @@ def _answer(description: str, schema: str) -> Data:
 
 
 def _operation(id: str, summary: str, description: str, parameters: list[Data], answers: Data) -> Data:
-    failures = {"400": "A parameter is unknown or cannot be used.", "401": "The token is missing, unknown or revoked."}
+    failures = {
+        "400": "A parameter is unknown, repeated or cannot be used.",
+        "401": "The token is missing, unknown or revoked.",
+    }
     if _ID in parameters:
-        failures["404"] = "There is no such crawler."
+        failures["404"] = "Nothing has this id."
     responses = answers | {status: _answer(cause, "Error") for status, cause in failures.items()}
     about = {"operationId": id, "summary": summary, "description": description}
     return {**about, "parameters": parameters, "responses": responses}
 
 
-_ID = _parameter("id", "integer", "The crawler's id.") | {"in": "path", "required": True}
-_PAGING = [
-    _parameter(
-        "limit", "integer", f"The most on a page, up to {MAX_LIMIT}.", minimum=1, maximum=MAX_LIMIT, default=USUAL_LIMIT
-    ),
-    _parameter("after", "integer", "Where the page starts. The address in “next” sets it.", minimum=0),
-]
+def _list_operation(schema: str) -> Data:
+    noun = schema.lower()
+    description = f"All {noun}s of the workspace, a page at a time."
+    answers = {"200": _answer(f"A page of {noun}s.", f"{schema}Page")}
+    return _operation(f"list{schema}s", f"List {noun}s", description, [_NAME, *_PAGING], answers)
+
+
+def _get_operation(schema: str) -> Data:
+    noun = schema.lower()
+    answers = {"200": _answer(f"The {noun}.", schema)}
+    return _operation(f"get{schema}", f"Get a {noun}", f"One {noun}, by its id.", [_ID], answers)
+
+
+def _records_operation(id: str, noun: str, schema: str) -> Data:
+    description = (
+        "To keep a copy up to date, follow “next” to the last page, keep “cursor”, and give it as “since” next time. "
+        "No change is missed, but one can arrive twice: store records by their id."
+    )
+    since = _parameter("since", "integer", "Only what is new, changed, gone or withdrawn since this cursor.", minimum=0)
+    cursor = _parameter("cursor", "integer", "The first page's cursor. The address in “next” sets it.", minimum=0)
+    answers = {"200": _answer("A page of records.", schema)}
+    return _operation(id, f"List a {noun}'s records", description, [_ID, since, *_PAGING, cursor], answers)
+
+
+def _record_page(schema: str, order: str) -> Data:
+    cursor = _value("integer", "Give it as “since” next time, once you have read the last page.")
+    return _object(records=_list(schema, order), cursor=cursor, next=_NEXT)
+
+
+_ID = _parameter("id", "integer", "Its id.") | {"in": "path", "required": True}
+_NAME = _parameter("name", "string", "Only the one with exactly this name.")
+_LIMIT = _parameter(
+    "limit", "integer", f"The most on a page, up to {MAX_LIMIT}.", minimum=1, maximum=MAX_LIMIT, default=USUAL_LIMIT
+)
+_PAGING = [_LIMIT, _parameter("after", "integer", "Where the page starts. The address in “next” sets it.", minimum=0)]
 _NEXT = _value("string", "The address of the next page, or null on the last.", or_null=True)
 
 _CRAWLER = {
@@ -84,6 +117,26 @@ _CRAWLER = {
     "held_count": _value("integer", "Rows that wait for a person."),
     "last_run": _moment("When the last run started.", or_null=True),
     "next_run": _moment("When the next run is due.", or_null=True),
+}
+
+_RECORD = {
+    "id": _value("string", "Never changes."),
+    "link": _value("string", "The row's own link.", or_null=True),
+    "image": _value("string", "The row's own image.", or_null=True),
+    "state": _value(
+        "string",
+        "Gone: no longer on the source. Withdrawn: to be removed from your copy, and given only with “since”.",
+        enum=["listed", "gone", "withdrawn"],
+    ),
+    "first_seen": _moment("When the source first showed it."),
+    "last_seen": _moment("When the source last showed it."),
+    "updated": _moment("When its fields last changed."),
+    "text": _map("string", "Each field as it was written. A list has one item a line."),
+    "values": _value(
+        "object",
+        "Each field's normal form, such as 2027-01-16, 20:30 or 12.50 EUR. A list has an array of them.",
+        additionalProperties={"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
+    ),
 }
 
 _SCHEMAS = {
@@ -117,29 +170,34 @@ _SCHEMAS = {
         errors=_map("integer", "The number of failures of each kind."),
         seconds=_value("number", "How long it took."),
     ),
-    "RecordPage": _object(
-        records=_list("Record", "In the order in which they were first seen."),
-        cursor=_value("integer", "Give it as “since” next time, once you have read the last page."),
+    "RecordPage": _record_page("Record", "In the order in which they were first seen."),
+    "Record": _object(**_RECORD),
+    "TopicPage": _object(topics=_list("Topic", "Oldest first."), next=_NEXT),
+    "Topic": _object(
+        id=_value("integer", "Never changes."),
+        name=_value("string", "Unique, but can be changed."),
+        words=_value("array", "The words that it started from.", items={"type": "string"}),
+        record_count=_value("integer", "The records that are filed under it."),
+    ),
+    "TopicRecordPage": _record_page("TopicRecord", "In the order in which they were first seen."),
+    "TopicRecord": _object(**_RECORD, crawler=_value("string", "Its crawler's name.")),
+    "HitPage": _object(
+        total=_value("integer", "The hits on all pages."),
+        hits=_list("Hit", "In the order that was asked for."),
+        compared=_map("integer", "The number of hits of each term in “compare”."),
+        complete=_value("boolean", "False while some records still wait to be indexed."),
         next=_NEXT,
     ),
-    "Record": _object(
-        id=_value("string", "Never changes."),
-        link=_value("string", "The row's own link.", or_null=True),
-        image=_value("string", "The row's own image.", or_null=True),
-        state=_value(
-            "string",
-            "Gone: no longer on the source. Withdrawn: by a person, and given only with “since”.",
-            enum=["listed", "gone", "withdrawn"],
-        ),
-        first_seen=_moment("When the source first showed it."),
-        last_seen=_moment("When the source last showed it."),
-        updated=_moment("When its fields last changed."),
-        text=_map("string", "Each field as it was written. A list has one item a line."),
-        values=_value(
-            "object",
-            "Each field's normal form, such as 2027-01-16, 20:30 or 12.50 EUR. A list has an array of them.",
-            additionalProperties={"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
-        ),
+    "Hit": _object(
+        id=_value("string", "Never changes. For a record or a story, its id."),
+        type=_value("string", "What was found.", enum=list(search.TYPES)),
+        url=_value("string", "Its address."),
+        title=_value("string", "Plain text."),
+        snippet=_value("string", "Plain text from around the words."),
+        date=_value("string", "Its own date.", or_null=True, format="date"),
+        crawled=_moment("When it was fetched."),
+        crawler=_value("string", "Its crawler's name, or null in an imported archive.", or_null=True),
+        relevance=_value("number", "From 0 to 1, or null if no word was asked for.", or_null=True),
     ),
     "RunRequest": _object(
         message=_value("string", "What happens next, for a person."),
@@ -153,27 +211,11 @@ _LIST_CRAWLERS = _operation(
     "List crawlers",
     "All crawlers of the workspace, a page at a time.",
     [
-        _parameter("name", "string", "Only the crawler with exactly this name."),
+        _NAME,
         _parameter("tag", "string", "Only crawlers with this tag."),
         *_PAGING,
     ],
     {"200": _answer("A page of crawlers.", "CrawlerPage")},
-)
-_GET_CRAWLER = _operation(
-    "getCrawler", "Get a crawler", "One crawler, with its fields.", [_ID], {"200": _answer("The crawler.", "Crawler")}
-)
-_LIST_RECORDS = _operation(
-    "listRecords",
-    "List a crawler's records",
-    "To keep a copy up to date, follow “next” to the last page, keep “cursor”, and give it as “since” next time. "
-    "No change is missed, but one can arrive twice: store records by their id.",
-    [
-        _ID,
-        _parameter("since", "integer", "Only what is new, changed, gone or withdrawn since this cursor.", minimum=0),
-        *_PAGING,
-        _parameter("cursor", "integer", "The first page's cursor. The address in “next” sets it.", minimum=0),
-    ],
-    {"200": _answer("A page of records.", "RecordPage")},
 )
 _LIST_RUNS = _operation(
     "listRuns",
@@ -189,22 +231,45 @@ _RUN_NOW = _operation(
     [_ID],
     {"202": _answer("The run has been asked for.", "RunRequest")},
 )
+_SEARCH = _operation(
+    "search",
+    "Search",
+    "Searches records, stories and imported archives. It takes the parameters in the search screen's address.",
+    [
+        _parameter("q", "string", 'Words, "a phrase", -unwanted, this OR that.'),
+        *(_parameter(kind, "string", f"Only in this {kind}, by id or name.") for kind in ("crawler", "tag", "topic")),
+        _parameter("type", "string", "Only this type of document.", enum=list(search.TYPES)),
+        _parameter("from", "string", "The first day, month or year, such as 2026-03."),
+        _parameter("to", "string", "The last one."),
+        _parameter("dates", "string", "Which dates those are. Crawl dates unless given.", enum=list(DATES)),
+        _parameter("written", "string", "Only with an own date in this period, such as 2020..2022, or “undated”."),
+        _parameter("order", "string", "Best match first unless given.", enum=list(ORDERS)),
+        _parameter("compare", "string", "Further terms to count, with commas between them."),
+        _LIMIT,
+        _parameter("page", "integer", "Which page.", minimum=1, default=1),
+    ],
+    {"200": _answer("A page of hits.", "HitPage")},
+)
 
 DOCUMENT: Data = {
     "openapi": "3.1.0",
     "info": {
         "title": "Fieldmark API",
         "version": "1",
-        "description": "Read crawlers, runs and records as JSON, and start runs. Times are in UTC. "
-        "Later releases may add keys to the answers.",
+        "description": "Read crawlers, collections, topics and their records as JSON, search, and start runs. "
+        "Times are in UTC. Later releases may add keys to the answers.",
     },
     "security": [{"token": []}],
     "paths": {
         "/api/crawlers": {"get": _LIST_CRAWLERS},
-        "/api/crawlers/{id}": {"get": _GET_CRAWLER},
-        "/api/crawlers/{id}/records": {"get": _LIST_RECORDS},
+        "/api/crawlers/{id}": {"get": _get_operation("Crawler")},
+        "/api/crawlers/{id}/records": {"get": _records_operation("listRecords", "crawler", "RecordPage")},
         "/api/crawlers/{id}/runs": {"get": _LIST_RUNS},
         "/api/crawlers/{id}/run": {"post": _RUN_NOW},
+        "/api/topics": {"get": _list_operation("Topic")},
+        "/api/topics/{id}": {"get": _get_operation("Topic")},
+        "/api/topics/{id}/records": {"get": _records_operation("listTopicRecords", "topic", "TopicRecordPage")},
+        "/api/search": {"get": _SEARCH},
     },
     "components": {
         "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "description": "From Settings, API."}},

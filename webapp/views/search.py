@@ -1,27 +1,24 @@
-"""Searching, and saved searches with their feeds."""
+"""Searching, and saving searches."""
 
 import time
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.db.models.functions import Lower
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
-from crawlers.exports import FORMATS
 from webapp.forms.search import SavedSearchForm, SearchForm
 from webapp.models.search import Entry, SavedSearch
 from webapp.services.accounts import secret_addresses
 from webapp.services.search import hits, index
 from webapp.views.access import account_of
 from webapp.views.charts import draw_trend_chart
-from webapp.views.common import file_headers, plain_refusal
 
 
 @require_safe
@@ -91,16 +88,3 @@ def change_saved(request: HttpRequest, search_id: int) -> HttpResponse:
         secret_addresses.replace(search, account_of(request))
         messages.success(request, f"“{search.name}” has a new address.")
     return redirect("saved-searches")
-
-
-@login_not_required
-@require_safe
-def feed(request: HttpRequest, secret: str) -> HttpResponse:
-    search = get_object_or_404(SavedSearch, secret=secret)
-    form = SearchForm(QueryDict(search.parameters))
-    if form.problem:
-        return plain_refusal(form.problem)
-    body = hits.feed_of(form.criteria(), search.name, request.build_absolute_uri(search.get_absolute_url()))
-    return HttpResponse(
-        body, FORMATS["rss"].content_type, headers=file_headers(search.name, "rss", as_attachment=False)
-    )

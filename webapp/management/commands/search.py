@@ -5,14 +5,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
-from crawlers.exports.records import timestamp
 from crawlers.search import TYPES
-from crawlers.search.query import plain
 from webapp.forms.search import SearchForm
 from webapp.management.base import PlainCommand
 from webapp.services.exports import exports
 from webapp.services.search import hits, index
-from webapp.services.search.criteria import DATES, ORDERS, Criteria
+from webapp.services.search.criteria import DATES, ORDERS
 from webapp.services.topics import filing, topics
 from webapp.wording import counted
 
@@ -49,7 +47,7 @@ class Command(PlainCommand):
                 self.stderr.write("The disk is nearly full, so they are left out.")
         started = time.monotonic()
         total = criteria.hits(criteria.query).count()
-        found = _described(criteria, min(total, limit))
+        found = hits.described(criteria, 0, min(total, limit))
         if json:
             seconds = round(time.monotonic() - started, 3)
             self.stdout.write(jsonlib.dumps({"total": total, "seconds": seconds, "hits": found}, indent=2))
@@ -73,20 +71,3 @@ def _shield_exclusion(word: str) -> str:
 def _named(options: dict[str, Any]) -> dict[str, int]:
     finders = {"crawler": exports.crawler_named, "tag": exports.tag_named, "topic": topics.named}
     return {kind: find(options[kind]).pk for kind, find in finders.items() if options[kind]}
-
-
-def _described(criteria: Criteria, count: int) -> list[dict[str, Any]]:
-    return [
-        {
-            "url": hit.url,
-            "title": plain(hit.title),
-            "snippet": plain(hit.snippet),
-            "type": hit.type,
-            "date": hit.day and hit.day.isoformat(),
-            "crawled": timestamp(hit.crawled_at),
-            "crawler": hit.crawler,
-            "id": hit.id,
-            "relevance": hit.relevance and round(hit.relevance, 3),
-        }
-        for hit in hits.found(criteria, 0, count)
-    ]

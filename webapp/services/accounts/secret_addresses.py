@@ -41,6 +41,14 @@ class HeldAddresses:
     seen: list[SecretAddress] = field(default_factory=list)
 
 
+def owner_of(secret: str) -> Owner | None:
+    for model in _KINDS.values():
+        owner = model.objects.filter(secret=secret).first()
+        if owner:
+            return owner
+    return None
+
+
 def note_holder(person: User, owners: Iterable[Owner]) -> None:
     """Note that addresses are about to be shown. None is of use before that, so its first holder is its maker."""
     for secrets in batches([owner.secret for owner in owners if owner.secret]):

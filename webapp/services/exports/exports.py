@@ -1,8 +1,8 @@
 """Chooses the records of a crawler, a tag or a topic, and streams them into the engine's writers."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
@@ -10,14 +10,14 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.digests import digest
-from crawlers.exports import Export, ExportFormat
+from crawlers.exports import Export, ExportedRecord, ExportFormat
 from crawlers.exports.events import DATED_TYPES
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace
 from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.topics import Topic
-from webapp.services.exports.records import RecordPage, RecordReader, TopicReader
+from webapp.services.exports.records import RecordPage, RecordReader, TopicReader, page_of_topic
 from webapp.services.versions import is_replaced
 
 CHUNK_BYTES = 65_536
@@ -29,43 +29,32 @@ Subject = Crawler | Tag | Topic
 class Selection:
     """What an export will hold, known before any record is read."""
 
-    subject: Subject
-    crawlers: list[Crawler]
-    columns: list[str]
-    since: int | None
-    cursor: int
+    # All that is written above the records.
+    heading: Export
+    # Differs whenever the records do.
+    state: object
+    read: Callable[[ExportFormat], Iterable[ExportedRecord]]
+
+    @property
+    def cursor(self) -> int | None:
+        return self.heading.cursor
 
     def fingerprint(self, format: ExportFormat) -> str:
         """Return a digest of all that is exported, but for the cursor and the times that every run moves on."""
-        zone = Workspace.get().timezone
-        crawlers = [(each.pk, each.name, each.shown_url, each.timezone or zone) for each in self.crawlers]
-        described = (__version__, format.label, self.subject.name, self.since, self.columns, crawlers, self._changes())
-        return digest(repr(described))
-
-    def _changes(self) -> object:
-        """Return something that differs whenever the subject's records do."""
-        if not isinstance(self.subject, Topic):
-            return [crawler.change for crawler in self.crawlers]
-        # A sum, since one crawler may commit a lower number after another has committed a higher one.
-        return self.subject.filings.aggregate(
-            count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
-        )
+        return digest(repr((__version__, format.label, self.heading.name, self.heading.columns, self.state)))
 
     def write(self, format: ExportFormat) -> Iterator[bytes]:
-        records = chain.from_iterable(self._reader(each, format) for each in self.crawlers)
-        source = public_address(self.crawlers[0].url) if self.crawlers else ""
-        group = {Tag: "tag", Topic: "topic"}.get(type(self.subject))
-        export = Export(self.subject.name, source, now(), records, self.columns, self.cursor, group)
-        return _in_chunks(format.write(export))
-
-    def _reader(self, crawler: Crawler, format: ExportFormat) -> RecordReader:
-        if isinstance(self.subject, Topic):
-            return TopicReader(self.subject, crawler, self.since, format.keeps_withdrawn)
-        return RecordReader(crawler, self.since, format.keeps_withdrawn, isinstance(self.subject, Tag))
+        return _in_chunks(format.write(replace(self.heading, records=self.read(format))))
 
 
 def select(subject: Subject, since: int | None = None) -> Selection:
-    # The cursor comes first, and the crawlers are read anew: what changes from here on is in the next export.
+    # The cursor comes first, and the subject is read anew: what changes from here on is in the next export.
+    cursor = cursor_after(since)
+    return _select_of_crawlers(subject, since, cursor)
+
+
+def cursor_after(since: int | None) -> int:
+    """Return the cursor of an export that begins now."""
     cursor = current_cursor()
     # A cursor can stand below one that was given out earlier, for as long as a transaction is open.
     if since is not None and since > cursor and since > last_change_number():
@@ -73,20 +62,49 @@ def select(subject: Subject, since: int | None = None) -> Selection:
             f"The cursor {since} is ahead of this Fieldmark, which is at {cursor}, as happens when a backup is "
             "restored. Export once without it, and go on from that export's cursor."
         )
+    return cursor
+
+
+def _select_of_crawlers(subject: Subject, since: int | None, cursor: int) -> Selection:
     crawlers = list(_crawlers(subject).defer("history", "order", "settled").order_by("pk"))
     fixed = chain.from_iterable(crawler.fixed for crawler in crawlers)
     columns = dict.fromkeys(name for name, _ in chain(_fields(subject), fixed))
-    return Selection(subject, crawlers, list(columns), since, cursor)
+    source = public_address(crawlers[0].url) if crawlers else ""
+    group = {Tag: "tag", Topic: "topic"}.get(type(subject))
+    zone = Workspace.get().timezone
+    described = [(each.pk, each.name, each.shown_url, each.timezone or zone) for each in crawlers]
+
+    def read(format: ExportFormat) -> Iterator[ExportedRecord]:
+        for crawler in crawlers:
+            if isinstance(subject, Topic):
+                yield from TopicReader(subject, crawler, since, format.keeps_withdrawn)
+            else:
+                yield from RecordReader(crawler, since, format.keeps_withdrawn, isinstance(subject, Tag))
+
+    heading = Export(subject.name, source, now(), (), list(columns), cursor, group)
+    return Selection(heading, (since, described, _changes(subject, crawlers)), read)
+
+
+def _changes(subject: Subject, crawlers: list[Crawler]) -> object:
+    """Return something that differs whenever the subject's records do."""
+    if not isinstance(subject, Topic):
+        return [crawler.change for crawler in crawlers]
+    # A sum, since one crawler may commit a lower number after another has committed a higher one.
+    return subject.filings.aggregate(
+        count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
+    )
 
 
 def export(subject: Subject, format: ExportFormat) -> Iterator[bytes]:
     return select(subject).write(format)
 
 
-def page_of_records(crawler: Crawler, since: int | None, after: int, limit: int) -> RecordPage:
-    """Read a page of a crawler's records. Read the cursor before the first page."""
+def page_of_records(subject: Crawler | Topic, since: int | None, after: int, limit: int) -> RecordPage:
+    """Read a page of records. Read the cursor before the first page."""
+    if isinstance(subject, Topic):
+        return page_of_topic(subject, since, after, limit)
     # Read anew, since fixed fields from before the cursor would hide a change for good.
-    return RecordReader(_crawlers(crawler).get(), since).page(after, limit)
+    return RecordReader(_crawlers(subject).get(), since).page(after, limit)
 
 
 def published(crawler: Crawler) -> QuerySet[Record]:
@@ -117,14 +135,6 @@ def tag_named(name: str) -> Tag:
     if tag is None:
         raise FieldmarkError(f"There is no tag named “{name}”.")
     return tag
-
-
-def with_secret(secret: str) -> Subject | None:
-    return (
-        Crawler.objects.filter(secret=secret).first()
-        or Tag.objects.filter(secret=secret).first()
-        or Topic.objects.filter(secret=secret).first()
-    )
 
 
 def file_name(name: str, extension: str) -> str:

@@ -1,6 +1,7 @@
 """Reads stored records as they are published: corrected, with their crawler's fixed fields, and without its keys."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from webapp.batching import BATCH, in_key_order
 from webapp.database import release_connection
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
-from webapp.models.topics import Topic
+from webapp.models.topics import Filing, Topic
 from webapp.services.exports.selection import placed_records
 
 _RECORD_COLUMNS = ("pk", "link", "image", "withdrawn", "updated_at", "text", "values", "corrections", "change")
@@ -152,27 +153,51 @@ class TopicReader(RecordReader):
 
     def __init__(self, topic: Topic, crawler: Crawler, since: int | None, keeps_withdrawn: bool) -> None:
         super().__init__(crawler, since, keeps_withdrawn, names_crawler=True)
-        if since is not None:
-            wanted = Q(change__gt=since) | Q(is_in=True, row__record__change__gt=since)
-        elif keeps_withdrawn:
-            wanted = Q(is_in=True)
-        else:
-            wanted = Q(is_in=True, row__record__withdrawn=False)
-        self._filings = topic.filings.filter(wanted, crawler=crawler)
+        self._filings = _wanted_filings(topic, since, keeps_withdrawn).filter(crawler=crawler)
 
     def __iter__(self) -> Iterator[ExportedRecord]:
         return self._in_pages()
 
     def page(self, after: int, limit: int) -> RecordPage:
-        filings = {filing.row_id: filing for filing in self._filings.filter(row__gt=after).order_by("row")[:limit]}
-        records = []
-        for row, record in self.of_rows(filings).items():
-            filing = filings[row]
-            state = record.state if filing.is_in else "withdrawn"
-            records.append(replace(record, state=state, change=max(record.change, filing.change)))
+        filings = list(self._filings.filter(row__gt=after).order_by("row")[:limit])
+        records = list(self.of_filings(filings).values())
         if len(filings) == limit:
-            return RecordPage(records, max(filings))
+            return RecordPage(records, filings[-1].row_id)
         return RecordPage(records, None)
+
+    def of_filings(self, filings: Iterable[Filing]) -> dict[int, ExportedRecord]:
+        by_row = {filing.row_id: filing for filing in filings}
+        records = {}
+        for row, record in self.of_rows(by_row).items():
+            filing = by_row[row]
+            state = record.state if filing.is_in else "withdrawn"
+            records[row] = replace(record, state=state, change=max(record.change, filing.change))
+        return records
+
+
+def page_of_topic(topic: Topic, since: int | None, after: int, limit: int) -> RecordPage:
+    """Read a page of a topic's records, of all its crawlers, in the order in which they were first seen."""
+    found = list(
+        _wanted_filings(topic, since, keeps_withdrawn=False).filter(row__gt=after).order_by("row")[: limit + 1]
+    )
+    by_crawler = defaultdict(list)
+    for filing in found[:limit]:
+        by_crawler[filing.crawler_id].append(filing)
+    by_row: dict[int, ExportedRecord] = {}
+    for crawler in Crawler.objects.filter(pk__in=by_crawler).defer("history", "order", "settled"):
+        by_row |= TopicReader(topic, crawler, since, keeps_withdrawn=False).of_filings(by_crawler[crawler.pk])
+    records = [by_row[row] for row in sorted(by_row)]
+    if len(found) > limit:
+        return RecordPage(records, found[limit - 1].row_id)
+    return RecordPage(records, None)
+
+
+def _wanted_filings(topic: Topic, since: int | None, keeps_withdrawn: bool) -> QuerySet[Filing]:
+    if since is not None:
+        return topic.filings.filter(Q(change__gt=since) | Q(is_in=True, row__record__change__gt=since))
+    if keeps_withdrawn:
+        return topic.filings.filter(is_in=True)
+    return topic.filings.filter(is_in=True, row__record__withdrawn=False)
 
 
 def keys_of(crawler: Crawler) -> SourceKeys:

@@ -1,17 +1,19 @@
-"""What a search finds: as a page of hits, as counts over time, and as an RSS feed."""
+"""What a search finds: as a page of hits, as counts over time, and as the export of a saved search."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
+from typing import Any
 
 from django.db.models import Count, DateTimeField, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.timezone import localdate, now
 
-from crawlers.exports import FORMATS, Export, ExportedRecord
+from crawlers.exports import Export, ExportedRecord
+from crawlers.exports.records import timestamp
 from crawlers.search import TYPES
 from crawlers.search.query import Query, SnippetPiece, in_terms, plain, snippet
 from crawlers.search.trends import Period, Tally, Trend, trends_of
@@ -19,6 +21,7 @@ from crawlers.source_keys import SourceKeys
 from webapp.batching import batches
 from webapp.models import Crawler
 from webapp.models.search import Entry
+from webapp.services.exports.exports import Selection
 from webapp.services.exports.records import keys_of
 from webapp.services.search import fulltext, index
 from webapp.services.search.criteria import ANY_TIME, Criteria
@@ -165,20 +168,43 @@ def trends(criteria: Criteria, others: Sequence[Query]) -> list[Trend]:
     return trends_of(tallies, all_documents, localdate(), criteria.written)
 
 
-def feed_of(criteria: Criteria, name: str, address: str) -> bytes:
-    """Write the hits that were indexed last as RSS. However old they are, they are what is new to a feed's reader."""
+def described(criteria: Criteria, start: int, count: int) -> list[dict[str, Any]]:
+    """Return so many hits, from the one at `start` on, as the command and the API give them."""
+    hits = list(found(criteria, start, count))
+    return [
+        {
+            "url": record.link,
+            "title": record.text.get("title", ""),
+            "snippet": record.text.get("text", ""),
+            "type": hit.type,
+            "date": hit.day and hit.day.isoformat(),
+            "crawled": timestamp(hit.crawled_at),
+            "crawler": hit.crawler,
+            "id": hit.id,
+            "relevance": hit.relevance and round(hit.relevance, 3),
+        }
+        for hit, record in zip(hits, _as_records(hits), strict=True)
+    ]
+
+
+def select_latest(criteria: Criteria, name: str, address: str) -> Selection:
+    """Choose the hits that were indexed last. However old they are, they are what is new to a feed's reader."""
     index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
     entries = criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)
-    latest = _hits(criteria, dict.fromkeys(entries[:MOST_FEED_ITEMS]))
-    crawlers = Crawler.objects.filter(pk__in={hit.crawler_id for hit in latest if hit.crawler_id})
+    records = _as_records(_hits(criteria, dict.fromkeys(entries[:MOST_FEED_ITEMS])))
+    heading = Export(name, address, now(), (), ["title", "date", "text"], group="search")
+    return Selection(heading, records, lambda format: records)
+
+
+def _as_records(hits: list[Hit]) -> list[ExportedRecord]:
+    crawlers = Crawler.objects.filter(pk__in={hit.crawler_id for hit in hits if hit.crawler_id})
     crawlers = crawlers.only("url", "moved_to").prefetch_related("former_addresses")
     keys = {crawler.pk: keys_of(crawler) for crawler in crawlers}
     # The index follows behind the records, so an entry may be older than what is known of its source's keys.
-    items = [keys.get(hit.crawler_id or 0, SourceKeys()).strip_record(_feed_item(hit)) for hit in latest]
-    return b"".join(FORMATS["rss"].write(Export(name, address, now(), items)))
+    return [keys.get(hit.crawler_id or 0, SourceKeys()).strip_record(_as_record(hit)) for hit in hits]
 
 
-def _feed_item(hit: Hit) -> ExportedRecord:
+def _as_record(hit: Hit) -> ExportedRecord:
     fields = {"title": plain(hit.title), "date": str(hit.day or ""), "text": plain(hit.snippet)}
     filled = {name: text for name, text in fields.items() if text}
     return ExportedRecord(
@@ -191,6 +217,6 @@ def _feed_item(hit: Hit) -> ExportedRecord:
         updated=hit.crawled_at,
         text=filled,
         values=filled,
-        types=dict.fromkeys(fields, "text"),
+        types={"title": "text", "date": "date", "text": "text"},
         crawler=hit.crawler,
     )
