@@ -12,6 +12,7 @@ from webapp.views import (
     archives,
     asking,
     captures,
+    collections,
     crawlers,
     editing,
     exports,
@@ -110,6 +111,11 @@ urlpatterns = [
     path("topics/<int:topic_id>/undo", topics.undo, name="undo-tick"),
     path("topics/<int:topic_id>/settings", topics.settings, name="topic-settings"),
     path("topics/<int:topic_id>/remove", topics.remove, name="remove-topic"),
+    # Collections
+    path("collections", collections.list_collections, name="collections"),
+    path("collections/new", collections.build, name="new-collection"),
+    path("collections/<int:collection_id>/edit", collections.build, name="edit-collection"),
+    path("collections/<int:collection_id>/remove", collections.remove, name="remove-collection"),
     # Search
     path("search", search.search, name="search"),
     path("search/saved", search.list_saved, name="saved-searches"),

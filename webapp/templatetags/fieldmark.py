@@ -35,6 +35,7 @@ LONGEST_ADDRESS = 32
 SECTIONS = {
     **dict.fromkeys(("", "crawlers", "add", "drafts", "queue", "tags", "sites"), "home"),
     **dict.fromkeys(("settings", "archives", "api"), "settings"),
+    "collections": "collections",
     "review": "review",
     "search": "search",
     "topics": "topics",
