@@ -4,6 +4,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from webapp.models import Crawler, Tag
+from webapp.models.collections import Collection
 from webapp.models.topics import Topic
 from webapp.views import (
     accounts,
@@ -129,6 +130,12 @@ urlpatterns = [
     path("tags/<int:subject_id>/records.<slug:format>", exports.download, {"model": Tag}, name="download-tag"),
     path("topics/<int:topic_id>/share", exports.share_topic, name="share-topic"),
     path("topics/<int:subject_id>/records.<slug:format>", exports.download, {"model": Topic}, name="download-topic"),
+    path(
+        "collections/<int:subject_id>/records.<slug:format>",
+        exports.download,
+        {"model": Collection},
+        name="download-collection",
+    ),
     path("out/<slug:secret>.<slug:format>", exports.by_secret, name="secret-export"),
     path("out/search/<slug:secret>.rss", exports.by_secret, {"format": "rss"}, name="search-feed"),
     # Captures. The frame of one may load only from its own folder under archived/.

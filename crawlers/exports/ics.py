@@ -32,7 +32,9 @@ def write_ics(export: Export) -> Iterator[bytes]:
     yield b"".join(map(_folded, lines))
     for record in export.records:
         spans = spans_of(record)
-        if spans:
+        if record.left_because:
+            yield b"".join(map(_folded, _leaving(record)))
+        elif spans:
             yield b"".join(map(_folded, _event(record, *spans)))
     yield _folded("END:VCALENDAR")
 
@@ -62,6 +64,16 @@ def _event(record: ExportedRecord, span: EventSpan, *later: EventSpan) -> Iterat
     if record.web_link:
         yield "URL:" + quote(record.web_link, safe="%:/?#[]@!$&'()*+,;=", errors="replace")
     yield "END:VEVENT"
+
+
+def _leaving(record: ExportedRecord) -> Iterator[str]:
+    """Tell programs that a record has left a collection. An event would have to be cancelled, which it may not be."""
+    yield "BEGIN:X-FIELDMARK-WITHDRAWN"
+    yield f"UID:{record.id}@fieldmark"
+    yield f"X-FIELDMARK-LEFT-BECAUSE:{record.left_because}"
+    if record.merged_into:
+        yield f"X-FIELDMARK-MERGED-INTO:{record.merged_into}@fieldmark"
+    yield "END:X-FIELDMARK-WITHDRAWN"
 
 
 def _when(name: str, moment: date) -> str:

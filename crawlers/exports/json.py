@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from crawlers.exports.records import Export, ExportedRecord, timestamp
@@ -23,7 +24,7 @@ def record_as_data(record: ExportedRecord) -> dict[str, Any]:
     data: dict[str, Any] = {"id": record.id}
     if record.crawler:
         data["crawler"] = record.crawler
-    return data | {
+    data |= {
         "link": record.link,
         "image": record.image,
         "state": record.state,
@@ -33,6 +34,15 @@ def record_as_data(record: ExportedRecord) -> dict[str, Any]:
         "text": {name: text for name, _, text, _ in fields},
         "values": with_real_lists({name: value for name, _, _, value in fields if value is not None}, record.many),
     }
+    if record.sources or record.left_because:
+        data |= {
+            "status": record.status,
+            "sources": [{"crawler": each.crawler, "id": each.id, "link": each.link} for each in record.sources],
+            "disagreements": list(map(asdict, record.disagreements)),
+            "left_because": record.left_because,
+            "merged_into": record.merged_into,
+        }
+    return data
 
 
 def _dump(data: dict[str, Any]) -> bytes:

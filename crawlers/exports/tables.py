@@ -13,11 +13,20 @@ from typing import Any
 from urllib.parse import quote
 
 from crawlers.errors import FieldmarkError
-from crawlers.exports.records import Export, timestamp
+from crawlers.exports.records import Export, ExportedRecord, timestamp
 from crawlers.exports.xml import legible
 from crawlers.values.links import is_clickable
 
 OWN_COLUMNS = ("_id", "_link", "_image", "_state", "_first_seen", "_last_seen", "_updated")
+COLLECTION_COLUMNS = (
+    "_status",
+    "_sources",
+    "_source_ids",
+    "_source_links",
+    "_disagreements",
+    "_left_because",
+    "_merged_into",
+)
 
 # Spreadsheets skip white space before a formula, and East Asian ones take the wide signs too.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
@@ -62,7 +71,9 @@ def _starts_like_a_formula(cell: str) -> bool:
 
 def _header_row(export: Export) -> list[str]:
     row = list(export.columns)
-    if export.group:
+    if export.group == "collection":
+        row += COLLECTION_COLUMNS
+    elif export.group:
         row.append("_crawler")
     return [*row, *OWN_COLUMNS]
 
@@ -74,11 +85,25 @@ def _record_rows(export: Export) -> Iterator[list[str]]:
             if "\n" in cells.get(name, ""):
                 cells[name] = ListCell(cells[name])
         row = [cells.get(name, "") for name in export.columns]
-        if export.group:
+        if export.group == "collection":
+            row += _collection_cells(record)
+        elif export.group:
             row.append(record.crawler or "")
         row += [record.id, record.link or "", record.image or "", record.state]
         row += [DateCell(timestamp(moment)) for moment in (record.first_seen, record.last_seen, record.updated)]
         yield row
+
+
+def _collection_cells(record: ExportedRecord) -> list[str]:
+    """The three cells about its sources have a line for each, in the same order."""
+    lists = [
+        [source.crawler for source in record.sources],
+        [source.id for source in record.sources],
+        [source.link or "" for source in record.sources],
+        [f"{other.field} ({other.crawler}): {other.value or other.text}" for other in record.disagreements],
+    ]
+    cells = [ListCell("\n".join(lines)) if any(lines) else "" for lines in lists]
+    return [record.status or "", *cells, record.left_because or "", record.merged_into or ""]
 
 
 def _cell(type: str, text: str, value: str | None) -> str:

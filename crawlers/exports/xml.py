@@ -30,12 +30,26 @@ def _record_element(record: ExportedRecord) -> str:
         "first-seen": timestamp(record.first_seen),
         "last-seen": timestamp(record.last_seen),
         "updated": timestamp(record.updated),
+        **_standing_of(record),
     }
     lines = [f"  <record{_attributes(own)}>\n"]
     for name, type, text, value in record.items():
         described = _attributes({"name": name, "type": type, "value": None if type == "text" else value})
         lines.append(f"    <field{described}>{escape(text)}</field>\n")
+    lines += [f"    {element}\n" for element in _merging_elements(record)]
     return "".join(lines) + "  </record>\n"
+
+
+def _standing_of(record: ExportedRecord) -> dict[str, str | None]:
+    return {"status": record.status, "left-because": record.left_because, "merged-into": record.merged_into}
+
+
+def _merging_elements(record: ExportedRecord, prefix: str = "") -> Iterator[str]:
+    for source in record.sources:
+        yield f"<{prefix}source{_attributes({'crawler': source.crawler, 'id': source.id, 'link': source.link})}/>"
+    for other in record.disagreements:
+        described = _attributes({"field": other.field, "crawler": other.crawler, "value": other.value})
+        yield f"<{prefix}disagreement{described}>{escape(other.text)}</{prefix}disagreement>"
 
 
 def legible(text: str) -> str:
@@ -75,7 +89,9 @@ def write_rss(export: Export) -> Iterator[bytes]:
 
 def _rss_item(record: ExportedRecord) -> str:
     title = title_of(record)
-    if record.state == "withdrawn":
+    if record.left_because:
+        title = "No longer listed"
+    elif record.state == "withdrawn":
         title = f"Withdrawn: {title}"
     item = {
         "title": title,
@@ -85,11 +101,13 @@ def _rss_item(record: ExportedRecord) -> str:
         "pubDate": format_datetime(record.first_seen),
         "category": record.crawler,
         "fieldmark:state": record.state,
+        **{f"fieldmark:{name}": text for name, text in _standing_of(record).items()},
     }
+    merging = "".join(_merging_elements(record, "fieldmark:"))
     categories = "".join(
         f"<category{_attributes({'domain': name})}>{escape(text)}</category>" for name, text in categories_of(record)
     )
-    return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}{categories}</item>\n'
+    return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}{categories}{merging}</item>\n'
 
 
 def _description_as_html(record: ExportedRecord) -> str:

@@ -1,4 +1,4 @@
-"""Downloading the records of a crawler, a tag or a topic, and sharing them by secret addresses."""
+"""Downloading the records of a crawler, a tag, a topic or a collection, and sharing them by secret addresses."""
 
 from collections.abc import Iterable
 from typing import Any, cast
@@ -19,11 +19,13 @@ from crawlers.source_keys import SourceKeys
 from webapp.forms.parameters import check_parameters
 from webapp.forms.search import SearchForm
 from webapp.models import Crawler, Tag
+from webapp.models.collections import Collection
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
 from webapp.services.accounts import secret_addresses
 from webapp.services.accounts.secret_addresses import Owner
 from webapp.services.archives.exporting import warc_of
+from webapp.services.collections import publishing
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
 from webapp.services.search import hits
@@ -39,6 +41,8 @@ def download(request: HttpRequest, model: type[exports.Subject], subject_id: int
     if format != WARC:
         return _stream(request, subject, format, as_attachment=True)
     check_parameters(request.GET, [])
+    if isinstance(subject, Collection):
+        publishing.catch_up_to_serve(subject)
     chunks: Iterable[bytes] = ()
     if request.method != "HEAD":
         chunks = warc_of(subject, is_gzipped=True)
@@ -64,6 +68,8 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
         return _stream(request, owner, format, as_attachment=False)
     except Http404 as error:
         return plain_refusal(str(error), status=404)
+    except publishing.NotReadyError as error:
+        return plain_refusal(str(error), status=503)
     except FieldmarkError as error:
         return plain_refusal(str(error))
 
@@ -95,7 +101,11 @@ def _select(request: HttpRequest, owner: Owner) -> exports.Selection:
         criteria = SearchForm(QueryDict(owner.parameters)).criteria()
         return hits.select_latest(criteria, owner.name, request.build_absolute_uri(owner.get_absolute_url()))
     check_parameters(request.GET, ["since"])
-    return exports.select(owner, exports.parse_cursor(request.GET.get("since")))
+    since = exports.parse_cursor(request.GET.get("since"))
+    if not isinstance(owner, Collection):
+        return exports.select(owner, since)
+    publishing.catch_up_to_serve(owner)
+    return exports.select(owner, since, page=request.build_absolute_uri(request.path.rpartition(".")[0] + ".html"))
 
 
 def share(request: HttpRequest, crawler_id: int) -> HttpResponse:
@@ -137,7 +147,7 @@ def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpRespon
     return redirect(request.path)
 
 
-def _formats_context(request: HttpRequest, subject: exports.Subject, download_view: str) -> dict[str, Any]:
+def _formats_context(request: HttpRequest, subject: Crawler | Tag | Topic, download_view: str) -> dict[str, Any]:
     secret_addresses.note_holder(account_of(request), [subject])
     secret = subject.secret
     formats = [

@@ -1,4 +1,4 @@
-"""What only captures, definitions and topics need is slow to load, and so is imported where it is used."""
+"""What only captures, collections, definitions and topics need is slow to load, and so is imported where it is used."""
 
 import sys
 from pathlib import Path
@@ -10,6 +10,7 @@ from crawlers import FieldmarkError
 from crawlers.exports import FORMATS, format_named
 from webapp.management.base import PlainCommand, add_format_argument, write_output
 from webapp.models import Crawler
+from webapp.models.collections import Collection
 from webapp.services.exports import exports
 
 DEFINITION = "definition"
@@ -17,11 +18,11 @@ WARC = "warc"
 
 
 class Command(PlainCommand):
-    help = "Write the records or captures of a crawler, a tag or a topic, or a crawler's definition."
+    help = "Write the records or captures of a crawler, a collection, a tag or a topic, or a crawler's definition."
 
     def add_arguments(self, parser: CommandParser) -> None:
         subject = parser.add_mutually_exclusive_group(required=True)
-        subject.add_argument("name", metavar="NAME", nargs="?", help="a crawler")
+        subject.add_argument("name", metavar="NAME", nargs="?", help="a crawler or a collection")
         subject.add_argument("--tag", metavar="NAME", help="all the crawlers with this tag")
         subject.add_argument("--topic", metavar="NAME", help="the records that are filed under this topic")
         add_format_argument(parser, WARC, DEFINITION)
@@ -52,14 +53,26 @@ class Command(PlainCommand):
     def _subject(self, name: str, tag: str | None, topic: str | None) -> exports.Subject:
         if tag is not None:
             return exports.tag_named(tag)
-        if topic is None:
-            return exports.crawler_named(name)
-        from webapp.services.topics import filing, topics
+        if topic is not None:
+            from webapp.services.topics import filing, topics
 
-        found = topics.named(topic)
-        # There may be no crawler process to have done it.
-        filing.catch_up()
-        return found
+            found = topics.named(topic)
+            # There may be no crawler process to have done it.
+            filing.catch_up()
+            return found
+        subject = exports.crawler_or_collection_named(name)
+        if isinstance(subject, Collection):
+            self._catch_up(subject)
+        return subject
+
+    def _catch_up(self, collection: Collection) -> None:
+        from webapp.services.collections import updating
+
+        if collection.topics.exists():
+            from webapp.services.topics import filing
+
+            filing.catch_up()
+        updating.catch_up(collection)
 
     def _write_definition(self, crawler: Crawler, output: Path | None) -> None:
         from webapp.services.crawlers import definitions

@@ -10,13 +10,20 @@ from django.db.models.functions import Lower
 from webapp.batching import batches
 from webapp.models import Crawler, Tag
 from webapp.models.accounts import AddressHolder
+from webapp.models.collections import Collection
 from webapp.models.crawlers import new_secret
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
 
-Owner = Crawler | Tag | Topic | SavedSearch
+Owner = Crawler | Tag | Topic | Collection | SavedSearch
 
-_KINDS: dict[str, type[Owner]] = {"crawler": Crawler, "tag": Tag, "topic": Topic, "saved search": SavedSearch}
+_KINDS: dict[str, type[Owner]] = {
+    "crawler": Crawler,
+    "tag": Tag,
+    "topic": Topic,
+    "collection": Collection,
+    "saved search": SavedSearch,
+}
 
 
 @dataclass(frozen=True, slots=True)

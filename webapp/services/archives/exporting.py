@@ -1,4 +1,4 @@
-"""The captures of a crawler, a tag or a topic, as WARC."""
+"""The captures of a crawler, a tag, a topic or a collection, as WARC."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -12,7 +12,8 @@ from crawlers.source_keys import SourceKeys
 from crawlers.sources import without_credentials
 from webapp.batching import in_key_order
 from webapp.database import release_connection
-from webapp.models import Capture, Crawler
+from webapp.models import Capture, Crawler, SourceRow
+from webapp.models.collections import Collection
 from webapp.models.topics import Topic
 from webapp.services.captures import captures
 from webapp.services.exports.exports import Subject
@@ -45,13 +46,21 @@ def _streamed(subject: Subject) -> Iterator[Capture]:
 def _parts(subject: Subject) -> list[QuerySet[Capture]]:
     if isinstance(subject, Topic):
         filed = subject.filings.filter(is_in=True, row__record__withdrawn=False)
-        is_cited = Q(pk__in=filed.values("row__capture")) | Q(pk__in=filed.values("row__detail_capture"))
-        used = Capture.assets.through.objects.filter(from_capture__in=Capture.objects.filter(is_cited))
-        return [Capture.objects.filter(is_cited), Capture.objects.filter(pk__in=used.values("to_capture"))]
+        return _cited_by(SourceRow.objects.filter(pk__in=filed.values("row")))
+    if isinstance(subject, Collection):
+        members = subject.members.filter(record__is_in=True)
+        return _cited_by(SourceRow.objects.filter(pk__in=members.values("row_id")))
     if isinstance(subject, Crawler):
         return [Capture.objects.filter(crawler=subject)]
     crawler_ids = subject.crawlers.order_by("pk").values_list("pk", flat=True)
     return [Capture.objects.filter(crawler=crawler_id) for crawler_id in crawler_ids]
+
+
+def _cited_by(rows: QuerySet[SourceRow]) -> list[QuerySet[Capture]]:
+    """Give the captures that some rows came from, and the images and styles that were kept for those."""
+    is_cited = Q(pk__in=rows.values("capture")) | Q(pk__in=rows.values("detail_capture"))
+    used = Capture.assets.through.objects.filter(from_capture__in=Capture.objects.filter(is_cited))
+    return [Capture.objects.filter(is_cited), Capture.objects.filter(pk__in=used.values("to_capture"))]
 
 
 def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:

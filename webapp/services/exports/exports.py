@@ -1,4 +1,4 @@
-"""Chooses the records of a crawler, a tag or a topic, and streams them into the engine's writers."""
+"""Chooses the records of a crawler, a tag, a topic or a collection, and streams them into the engine's writers."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,13 +16,15 @@ from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace
 from webapp.models.changes import current_cursor, last_change_number
+from webapp.models.collections import Collection
 from webapp.models.topics import Topic
+from webapp.services.exports import collected
 from webapp.services.exports.records import RecordPage, RecordReader, TopicReader, page_of_topic
 from webapp.services.versions import is_replaced
 
 CHUNK_BYTES = 65_536
 
-Subject = Crawler | Tag | Topic
+Subject = Crawler | Tag | Topic | Collection
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +49,12 @@ class Selection:
         return _in_chunks(format.write(replace(self.heading, records=self.read(format))))
 
 
-def select(subject: Subject, since: int | None = None) -> Selection:
+def select(subject: Subject, since: int | None = None, page: str = "") -> Selection:
+    """Choose what to export. A collection gives the address of its `page` where others give that of their source."""
     # The cursor comes first, and the subject is read anew: what changes from here on is in the next export.
     cursor = cursor_after(since)
+    if isinstance(subject, Collection):
+        return _select_of_collection(subject, since, cursor, page)
     return _select_of_crawlers(subject, since, cursor)
 
 
@@ -65,7 +70,14 @@ def cursor_after(since: int | None) -> int:
     return cursor
 
 
-def _select_of_crawlers(subject: Subject, since: int | None, cursor: int) -> Selection:
+def _select_of_collection(collection: Collection, since: int | None, cursor: int, page: str) -> Selection:
+    stamps = list(collected.chosen_records(collection, since).values_list("pk", "change", "left_because"))
+    keys = [key for key, _, _ in stamps]
+    heading = Export(collection.name, page, now(), (), collection.column_names, cursor, "collection")
+    return Selection(heading, stamps, lambda format: collected.read_records(keys, tells_leaving=since is not None))
+
+
+def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, cursor: int) -> Selection:
     crawlers = list(_crawlers(subject).defer("history", "order", "settled").order_by("pk"))
     fixed = chain.from_iterable(crawler.fixed for crawler in crawlers)
     columns = dict.fromkeys(name for name, _ in chain(_fields(subject), fixed))
@@ -85,7 +97,7 @@ def _select_of_crawlers(subject: Subject, since: int | None, cursor: int) -> Sel
     return Selection(heading, (since, described, _changes(subject, crawlers)), read)
 
 
-def _changes(subject: Subject, crawlers: list[Crawler]) -> object:
+def _changes(subject: Crawler | Tag | Topic, crawlers: list[Crawler]) -> object:
     """Return something that differs whenever the subject's records do."""
     if not isinstance(subject, Topic):
         return [crawler.change for crawler in crawlers]
@@ -111,7 +123,7 @@ def published(crawler: Crawler) -> QuerySet[Record]:
     return Record.objects.filter(crawler=crawler, withdrawn=False)
 
 
-def has_dates(subject: Subject) -> bool:
+def has_dates(subject: Crawler | Tag | Topic) -> bool:
     return any(type in DATED_TYPES for _, type in _fields(subject))
 
 
@@ -130,6 +142,13 @@ def crawler_named(name: str) -> Crawler:
     return crawler
 
 
+def crawler_or_collection_named(name: str) -> Crawler | Collection:
+    subject = Crawler.objects.filter(name=name).first() or Collection.objects.filter(name=name).first()
+    if subject is None:
+        raise FieldmarkError(f"There is no crawler named “{name}”, and no collection.")
+    return subject
+
+
 def tag_named(name: str) -> Tag:
     tag = Tag.objects.filter(name=" ".join(name.split()).lower()).first()
     if tag is None:
@@ -142,7 +161,7 @@ def file_name(name: str, extension: str) -> str:
     return f"{stem or 'crawler'}.{extension}"
 
 
-def _crawlers(subject: Subject) -> QuerySet[Crawler]:
+def _crawlers(subject: Crawler | Tag | Topic) -> QuerySet[Crawler]:
     if isinstance(subject, Topic):
         return Crawler.objects.filter(pk__in=subject.filings.values("crawler"))
     if isinstance(subject, Tag):
@@ -150,7 +169,7 @@ def _crawlers(subject: Subject) -> QuerySet[Crawler]:
     return Crawler.objects.filter(pk=subject.pk)
 
 
-def _fields(subject: Subject) -> Iterator[list[str]]:
+def _fields(subject: Crawler | Tag | Topic) -> Iterator[list[str]]:
     """Yield [name, type] of the fields of each crawler's current version, and of older ones that still have records."""
     has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
     versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=_crawlers(subject))

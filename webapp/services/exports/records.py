@@ -27,7 +27,7 @@ _keys_in = lru_cache(maxsize=256)(SourceKeys)
 class RecordPage(NamedTuple):
     records: list[ExportedRecord]
     # The `after` of the next page, or None if this is the last.
-    next_after: int | None
+    next_after: int | str | None
 
 
 class _Fields(NamedTuple):
@@ -69,7 +69,7 @@ class RecordReader:
                     yield record
 
     def _in_pages(self) -> Iterator[ExportedRecord]:
-        after: int | None = 0
+        after: Any = 0
         while after is not None:
             records, after = self.page(after, BATCH)
             release_connection()
