@@ -63,6 +63,7 @@ def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
         raise FieldmarkError(disk.FULL)
     try_job(filing.catch_up)
     try_job(updating.catch_up_all)
+    try_job(alerts.send_collected)
     if afterwards:
         try_job(uploads.catch_up)
 

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
+from urllib.parse import quote
 
 from django.utils.text import Truncator
 
+from crawlers.date_wording import normal_form_in_words
 from crawlers.exports import ExportedRecord
+from crawlers.exports.records import place_of, title_of
 from webapp.models import Crawler, Run
 from webapp.models.alerts import Alert
 from webapp.services.captures import disk
@@ -23,6 +26,8 @@ class AlertKind(NamedTuple):
     in_digest: str
 
 
+# A collection's new records. Such an alert is always sent whole, and never as a line of a digest.
+COLLECTED = "collected"
 # The most urgent first.
 KINDS = {
     "full": AlertKind("failure", "the disk is nearly full"),
@@ -31,8 +36,11 @@ KINDS = {
     "recovered": AlertKind("success", "{count} recovered"),
     "room": AlertKind("success", "crawling has resumed"),
     "records": AlertKind("info", "{count} with new records"),
+    COLLECTED: AlertKind("info", ""),
 }
 TITLES_SHOWN = 5
+RECORDS_LISTED = 100
+LONGEST_LINK = 500
 DIGEST_LINES = 20
 
 # What chat services act on even in plain text: mentions, and links that hide their address.
@@ -86,6 +94,16 @@ def new_records(crawler: Crawler, run: Run) -> Message:
     return Message("records", title, "\n".join(lines))
 
 
+def collected_records(name: str, shown: Sequence[ExportedRecord], count: int, is_daily: bool) -> Message:
+    lines = [line for record in shown for line in _describe(record)]
+    if count > len(shown):
+        lines.append(f"And {count - len(shown)} more; the collection in Fieldmark has them all.")
+    title = f"“{_inert(name, 100)}” has {counted(count, 'new record')}"
+    if is_daily:
+        title = f"Daily digest: {title}"
+    return Message(COLLECTED, title, "\n".join(lines))
+
+
 def digest(alerts: Sequence[Alert]) -> Message:
     counts = Counter(alert.kind for alert in alerts)
     kinds = [kind for kind in KINDS if kind in counts]
@@ -104,6 +122,21 @@ def _name(crawler: Crawler) -> str:
 
 def _title(record: ExportedRecord) -> str:
     return _inert(record.text.get("title") or " – ".join(record.text.values()), 120)
+
+
+def _describe(record: ExportedRecord) -> list[str]:
+    """Say what a record is, when and where, and give its link in a line of its own."""
+    dates = [
+        normal_form_in_words(value) if value else text
+        for _, type, text, value in record.items()
+        if type in ("date", "datetime", "time")
+    ]
+    parts = [_inert(title_of(record), 120), _inert(", ".join(dates), 60), _inert(place_of(record), 60)]
+    lines = ["• " + " – ".join(dict.fromkeys(filter(None, parts)))]
+    if record.web_link and len(record.web_link) <= LONGEST_LINK:
+        # A zero-width space would break it, so what a chat service acts on is escaped instead.
+        lines.append("  " + quote(record.web_link, safe="%/:?#&=+,;!$'*", errors="replace"))
+    return lines
 
 
 def _quoted(crawler: Crawler, sentence: str) -> str:

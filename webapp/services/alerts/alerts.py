@@ -10,10 +10,11 @@ from crawlers.date_wording import moment_in_words
 from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Alert, Receiver
-from webapp.services.alerts import alert_texts, incidents, notifier
-from webapp.services.alerts.alert_texts import Message
+from webapp.services.alerts import alert_texts, collection_alerts, incidents, notifier
+from webapp.services.alerts.alert_texts import COLLECTED, Message
 
 MOST_SINGLE_MESSAGES = 3
+MOST_COLLECTED_AT_ONCE = 30
 # Incidents that come this close together belong to one wave, which is waited out.
 LULL = timedelta(seconds=3)
 LONGEST_WAIT = timedelta(minutes=10)
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 def send_due() -> None:
     """Send alerts, unless there will be a better moment. It is for the crawler process, which comes by again."""
     incidents.queue_new_alerts()
+    collection_alerts.queue_due()
     for receiver in _with_waiting_alerts().exclude(retry_at__range=(now(), now() + LONGEST_RETRY)):
         if not _is_wave_under_way(receiver):
             _deliver(receiver)
@@ -40,6 +42,12 @@ def send_all() -> None:
     incidents.queue_new_alerts()
     for receiver in _with_waiting_alerts():
         _deliver(receiver)
+
+
+def send_collected() -> None:
+    """Send what collections have to tell, for a command that has brought them up to date and is about to end."""
+    if collection_alerts.queue_due():
+        send_all()
 
 
 def send_test(receiver: Receiver) -> None:
@@ -63,11 +71,16 @@ def _is_wave_under_way(receiver: Receiver) -> bool:
 def _deliver(receiver: Receiver) -> None:
     """Send a receiver's alerts, unless another process has claimed it."""
     stored = Receiver.objects.filter(pk=receiver.pk)
-    until = now() + CLAIM
+    collected = receiver.alerts.filter(state="waiting", kind=COLLECTED).order_by("pk")
+    count = min(collected.count(), MOST_COLLECTED_AT_ONCE)
+    until = now() + CLAIM + count * timedelta(seconds=notifier.MOST_SECONDS)
     if not stored.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=until):
         return
     try:
-        _send_waiting(receiver)
+        receiver.alerts.filter(state="waiting", created_at__lt=now() - TRIED_FOR).update(state="dropped")
+        _send_incidents(receiver)
+        for alert in collected[:count]:
+            _send(receiver, _message(alert), collected.filter(pk=alert.pk))
     except notifier.NotSent as error:
         logger.warning("An alert to “%s” was not sent, and will be tried again. %s", receiver.name, error)
         wait = min(FIRST_RETRY * 2 ** min(receiver.failures, 10), LONGEST_RETRY)
@@ -76,11 +89,11 @@ def _deliver(receiver: Receiver) -> None:
         stored.filter(claimed_until=until).update(claimed_until=None)
 
 
-def _send_waiting(receiver: Receiver) -> None:
-    waiting = receiver.alerts.filter(state="waiting")
-    waiting.filter(created_at__lt=now() - TRIED_FOR).update(state="dropped")
+def _send_incidents(receiver: Receiver) -> None:
+    its_incidents = receiver.alerts.exclude(kind=COLLECTED)
+    waiting = its_incidents.filter(state="waiting")
     alerts = list(waiting.order_by("pk"))
-    recent = receiver.alerts.filter(state="sent", sent_at__gt=now() - timedelta(hours=1))
+    recent = its_incidents.filter(state="sent", sent_at__gt=now() - timedelta(hours=1))
     is_busy = recent.values("sent_at").distinct().count() >= BUSY_MESSAGES_AN_HOUR
     if not alerts or (is_busy and recent.filter(sent_at__gt=now() - LONGEST_WAIT).exists()):
         return
@@ -89,9 +102,13 @@ def _send_waiting(receiver: Receiver) -> None:
         groups = [alerts]
     for group in groups:
         message = alert_texts.digest(group) if len(group) > 1 else _message(group[0])
-        notifier.send(receiver.address, message)
-        waiting.filter(pk__range=(group[0].pk, group[-1].pk)).update(state="sent", sent_at=now())
-        _note_success(receiver)
+        _send(receiver, message, waiting.filter(pk__range=(group[0].pk, group[-1].pk)))
+
+
+def _send(receiver: Receiver, message: Message, alerts: QuerySet[Alert]) -> None:
+    notifier.send(receiver.address, message)
+    alerts.update(state="sent", sent_at=now())
+    _note_success(receiver)
 
 
 def _message(alert: Alert) -> Message:

@@ -46,13 +46,13 @@ def add_receiver(receiver: Receiver) -> None:
     messages = [alert_texts.broken(crawler) for crawler in broken if crawler.is_down or crawler.alarm]
     if Disk.get().was_full:
         messages.insert(0, alert_texts.DISK_FULL)
-    _queue(messages, [receiver])
+    queue(messages, [receiver])
 
 
 def _queue_incidents() -> None:
     # This row's lock lets only one process do this at a time.
     stored = Disk.objects.select_for_update().get(pk=Disk.get().pk)
-    receivers = list(Receiver.objects.select_for_update(no_key=True).order_by("pk"))
+    receivers = locked_receivers()
     messages = []
     is_full = disk.is_full()
     if is_full != stored.was_full:
@@ -65,7 +65,7 @@ def _queue_incidents() -> None:
     if receivers:
         for change in changed:
             messages += _incidents(change)
-    _queue(messages, receivers)
+    queue(messages, receivers)
     Watch.objects.bulk_create(
         [change.after for change in changed],
         BATCH,
@@ -75,7 +75,12 @@ def _queue_incidents() -> None:
     )
 
 
-def _queue(messages: Sequence[Message], receivers: Sequence[Receiver]) -> None:
+def locked_receivers() -> list[Receiver]:
+    """Give all receivers, and keep them from being removed until the transaction ends."""
+    return list(Receiver.objects.select_for_update(no_key=True).order_by("pk"))
+
+
+def queue(messages: Sequence[Message], receivers: Sequence[Receiver]) -> None:
     alerts = (
         Alert(receiver=receiver, kind=message.kind, title=message.title, body=message.body)
         for message in messages
