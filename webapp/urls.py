@@ -13,6 +13,7 @@ from webapp.views import (
     archives,
     asking,
     captures,
+    collection_alerts,
     collections,
     crawlers,
     editing,
@@ -117,6 +118,7 @@ urlpatterns = [
     path("collections/new", collections.build, name="new-collection"),
     path("collections/<int:collection_id>/edit", collections.build, name="edit-collection"),
     path("collections/<int:collection_id>/remove", collections.remove, name="remove-collection"),
+    path("collections/<int:collection_id>/alerts", collection_alerts.set_alerts, name="collection-alerts"),
     # Search
     path("search", search.search, name="search"),
     path("search/saved", search.list_saved, name="saved-searches"),

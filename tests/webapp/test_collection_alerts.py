@@ -78,7 +78,7 @@ def test_the_commands_send_each_new_record_once(hook, venue, guide):
 def test_a_second_source_and_a_parting_are_no_news(hook, server, guide):
     run(ShowFeed(server, "listings", [LANTERNS]).crawler)
     [merged] = collected(guide)
-    answers.part(*(source.id for source in merged.sources))
+    answers.part(merged.sources[0].id, [merged.sources[1].id])
     assert len(collected(guide)) == 2
     assert told(hook) == []
 

@@ -12,6 +12,7 @@ from webapp.database import keep_from_deletion
 from webapp.models import Crawler
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
+from webapp.services.collections import updating
 from webapp.services.collections.sources import Coverage, coverage_of, sources_of
 
 
@@ -21,6 +22,10 @@ def save(name: str, coverage: Coverage, view: CollectionView, edited: Collection
     if Crawler.objects.filter(name=name).exists():
         raise in_use
     is_same = edited is not None and coverage == coverage_of(edited) and view in (edited.view, sources_of(edited).view)
+    if edited and not is_same:
+        # What has come before the edit is news, unlike what the edit lets in.
+        for announcing in Collection.objects.filter(pk=edited.pk, watch__isnull=False):
+            updating.catch_up(announcing)
     try:
         return _store(name, coverage, view, edited, has_other_records=not is_same)
     except IntegrityError as error:
