@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("webapp", "0022_collections"),
+        ("webapp", "0023_merge_decisions"),
     ]
 
     operations = [
