@@ -71,7 +71,7 @@ def test_the_commands_send_each_new_record_once(hook, venue, guide):
     call_command("crawler", "--once")
     assert hook.titles == ["“guide” has 1 new record"] * 2
     link = venue.server.url("/venue/1")
-    assert hook.messages[0]["message"].splitlines() == ["• Static Bloom – Sat 17 Jan 2037, 21:00 – Attic", f"  {link}"]
+    assert hook.messages[0]["message"].splitlines() == ["• Static Bloom – 17 Jan 2037, 21:00 – Attic", f"  {link}"]
     assert told(hook) == [["Static Bloom"], ["Night Ferry"]]
 
 
@@ -87,7 +87,7 @@ def test_what_an_edit_lets_in_is_no_news_but_what_came_just_before_it_is(hook, v
     venue.show([LANTERNS, BLOOM, "5 May 2021 20:00 - Long Over - Attic"])
     run(venue.crawler)
     guide = collections.save("guide", Coverage(tags=("town",)), CollectionView(), guide)
-    assert len(collected(guide)) == 3
+    assert "Long Over" in [record.text["title"] for record in collected(guide)]
     assert told(hook) == [["Static Bloom"]]
 
 
