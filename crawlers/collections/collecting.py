@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from crawlers.collections.columns import chosen_part
 from crawlers.collections.combining import GroupMember, combine
 from crawlers.collections.filtering import Admission, judge, sort_key
+from crawlers.collections.lining_up import chosen_part
 from crawlers.collections.view import CollectionView
 from crawlers.exports.events import spans_of
 from crawlers.exports.records import ExportedRecord

@@ -1,9 +1,9 @@
 """When a record's event begins and ends, from its date and time fields."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import words_of
@@ -51,7 +51,7 @@ class _DayAndTime:
 
 def spans_of(record: ExportedRecord) -> list[EventSpan]:
     """Return each time that a record's event takes place, the earliest first. It takes a list to have several."""
-    starts, ends = _timing_fields(record.types)
+    starts, ends = timing_fields(record)
     lists = [name for name in (*starts, *ends) if name in record.many and name in record.values]
     if not lists:
         return list(filter(None, [span_of(record)]))
@@ -101,7 +101,7 @@ def span_of(record: ExportedRecord) -> EventSpan | None:
 
 
 def _start_and_end(record: ExportedRecord) -> tuple[_DayAndTime, _DayAndTime]:
-    start_fields, end_fields = _timing_fields(record.types)
+    start_fields, end_fields = timing_fields(record)
     start = end = _DayAndTime()
     for name in end_fields:
         end = end.completed(_days_and_times(record, name)[-1])
@@ -117,16 +117,33 @@ def _start_and_end(record: ExportedRecord) -> tuple[_DayAndTime, _DayAndTime]:
     return start, end
 
 
-def _timing_fields(types: Mapping[str, str]) -> tuple[list[str], list[str]]:
+def timing_fields(record: ExportedRecord) -> tuple[list[str], list[str]]:
     """Return the fields that tell the start and those that tell the end, the most telling first."""
-    names = [name for name, type in types.items() if type in (*DATED_TYPES, "time")]
-    own = [name for name in names if not _says(name, _ASIDE)]
-    ends = [name for name in own if _says(name, _END) and not (_says(name, _START) or _says(name, _DOORS))]
+    return _timing_fields(tuple(record.types.items()), tuple(record.meanings.items()))
+
+
+@lru_cache(maxsize=1024)
+def _timing_fields(
+    typed: tuple[tuple[str, str], ...], meant: tuple[tuple[str, str], ...]
+) -> tuple[list[str], list[str]]:
+    types = dict(typed)
+    meanings = dict(meant)
+    labels = {name: meanings.get(name, name) for name, type in typed if type in (*DATED_TYPES, "time")}
+    own = [name for name, label in labels.items() if not names_an_aside(label)]
+    ends = [name for name in own if names_an_end(labels[name])]
     starts = [name for name in own if name not in ends]
     if any(types[name] in DATED_TYPES for name in starts):
-        return sorted(starts, key=lambda name: _says(name, _DOORS)), ends
+        return sorted(starts, key=lambda name: (_says(labels[name], _DOORS), name not in meanings)), ends
     # A crawler whose only date is a closing date or a date of publication has its events on that date.
-    return [name for name in names if types[name] in DATED_TYPES][:1] + starts, ends
+    return [name for name in labels if types[name] in DATED_TYPES][:1] + starts, ends
+
+
+def names_an_end(name: str) -> bool:
+    return _says(name, _END) and not (_says(name, _START) or _says(name, _DOORS))
+
+
+def names_an_aside(name: str) -> bool:
+    return _says(name, _ASIDE)
 
 
 def _says(name: str, wanted: re.Pattern[str]) -> bool:

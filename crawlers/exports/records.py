@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from crawlers.digests import content_key, digest
@@ -60,6 +60,8 @@ class ExportedRecord:
     # The rest is only in a collection. Its sources stand with the preferred one first.
     sources: Sequence[RecordSource] = ()
     disagreements: Sequence[Disagreement] = ()
+    # By field: what it holds, such as "location", since a person may give a column any name.
+    meanings: Mapping[str, str] = field(default_factory=dict)
     # Such as "cancelled". None if no source states one.
     status: str | None = None
     # Of one that has left the collection: why, and the id of the record that stands for it now.
@@ -92,6 +94,10 @@ class ExportedRecord:
                 continue
             for item, form in pair_items(text, value):
                 yield name, type, item, form
+
+    def label_of(self, name: str) -> str:
+        """Give the word that tells what a field holds: its meaning, or else its name."""
+        return self.meanings.get(name) or name.lower()
 
     def in_one_line(self, name: str, text: str) -> str:
         """Write a list with commas between its items. Any other field stays as it is."""
@@ -168,16 +174,19 @@ def timestamp(moment: datetime) -> str:
 def title_of(record: ExportedRecord) -> str:
     """Return the field that is named as a title, or else the first text that the record has."""
     texts = _plain_texts(record)
+    by_label = dict(reversed(texts))
     # A list of genres makes a poor title.
     single = [text for name, type, text, _ in record.fields() if type == "text" and name not in record.many]
     others = [record.in_one_line(name, text) for name, text in record.text.items()]
-    choices = (*map(texts.get, TITLES), *single, *texts.values(), *others, record.link)
+    choices = (*map(by_label.get, TITLES), *single, *(text for _, text in texts), *others, record.link)
     return next(filter(None, choices), "Untitled")
 
 
 def place_of(record: ExportedRecord) -> str:
     """Join the fields that are named as places."""
-    return ", ".join(dict.fromkeys(filter(None, map(_plain_texts(record).get, PLACES))))
+    places = [(label, text) for label, text in _plain_texts(record) if label in PLACES and text]
+    places.sort(key=lambda place: PLACES.index(place[0]))
+    return ", ".join(dict.fromkeys(text for _, text in places))
 
 
 def description_of(record: ExportedRecord) -> list[str]:
@@ -197,5 +206,9 @@ def categories_of(record: ExportedRecord) -> list[tuple[str, str]]:
     return [(name, text) for name, type, text, _ in record.items() if name in record.many and type == "text"]
 
 
-def _plain_texts(record: ExportedRecord) -> dict[str, str]:
-    return {name.lower(): record.in_one_line(name, text) for name, type, text, _ in record.fields() if type == "text"}
+def _plain_texts(record: ExportedRecord) -> list[tuple[str, str]]:
+    return [
+        (record.label_of(name), record.in_one_line(name, text))
+        for name, type, text, _ in record.fields()
+        if type == "text"
+    ]

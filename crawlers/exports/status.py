@@ -5,11 +5,13 @@ It depends on the record alone, never on today's date, so that it changes only w
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from crawlers.exports.events import EventSpan
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import PLACES, TITLES, words_of
 from crawlers.lazy_patterns import lazy_pattern
+from crawlers.notices import finding
 from crawlers.notices.vocabulary import (
     CANCELLED_WORDS,
     HEDGE_WORDS,
@@ -25,6 +27,8 @@ from crawlers.values.locales import load_time_zone
 CONFIRMED = "CONFIRMED"
 TENTATIVE = "TENTATIVE"
 CANCELLED = "CANCELLED"
+# Beside those of `notices.finding`, a status that a source may state.
+UNCONFIRMED = "unconfirmed"
 
 # A notice is short, or stands at the start.
 _READ_LENGTH = 200
@@ -34,6 +38,7 @@ _SET_APART = re.compile(r"[:!¡|/()\[\]*+\n–—•·【】]|\s-|-\s")
 _LONGEST_LABEL = 80
 _ANY_STATUS = lazy_pattern(f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{UNCONFIRMED_WORDS}")
 _CANCELLED = lazy_pattern(CANCELLED_WORDS)
+_POSTPONED = lazy_pattern(POSTPONED_WORDS)
 # Not "to be confirmed", which in another field is about that field.
 _NOTICE = lazy_pattern(
     rf"\W*(?:{SUBJECT_WORDS}\W*)*(?:{CANCELLED_WORDS}|{POSTPONED_WORDS})"
@@ -47,13 +52,20 @@ def status_of(record: ExportedRecord, span: EventSpan) -> str:
     """Tell whether an event is confirmed, tentative or cancelled."""
     if record.state == "withdrawn":
         return CANCELLED
-    stated = {_stated_status(name, text) for name, type, text, _ in record.fields() if type == "text"}
-    if CANCELLED in stated:
+    # A collection has weighed what its sources say, also in columns that it does not show.
+    stated = {record.status} if record.sources else stated_statuses(record)
+    if finding.CANCELLED in stated:
         return CANCELLED
     # Leaving is no proof of a cancellation: a feed may only have room for its newest items.
-    if TENTATIVE in stated or _has_left_early(record, span):
+    if finding.POSTPONED in stated or UNCONFIRMED in stated or _has_left_early(record, span):
         return TENTATIVE
     return CONFIRMED
+
+
+def stated_statuses(record: ExportedRecord) -> set[str | None]:
+    """Return what the record's texts say: that it is cancelled, postponed or unconfirmed."""
+    texts = [(record.meanings.get(name, name), text) for name, type, text, _ in record.fields() if type == "text"]
+    return {_stated_status(name, text[:_READ_LENGTH]) for name, text in texts}
 
 
 def _has_left_early(record: ExportedRecord, span: EventSpan) -> bool:
@@ -65,12 +77,13 @@ def _has_left_early(record: ExportedRecord, span: EventSpan) -> bool:
     return left_at.astimezone(load_time_zone(record.timezone)).date() < span.start
 
 
+@lru_cache(maxsize=4096)
 def _stated_status(name: str, text: str) -> str | None:
     """Return the status that a field states, if any.
 
     A field that is named as a status may say it anywhere. In any other, a clause must be just such a notice.
     """
-    text = folded(text[:_READ_LENGTH])
+    text = folded(text)
     if not _ANY_STATUS().search(text):
         return None
     if any(_STATUS_FIELD().fullmatch(folded(word)) for word in words_of(name)):
@@ -80,8 +93,10 @@ def _stated_status(name: str, text: str) -> str | None:
     if not statements:
         return None
     if any(map(_CANCELLED().search, statements)):
-        return CANCELLED
-    return TENTATIVE
+        return finding.CANCELLED
+    if any(map(_POSTPONED().search, statements)):
+        return finding.POSTPONED
+    return UNCONFIRMED
 
 
 def _possible_notices(name: str, text: str) -> list[str]:

@@ -8,7 +8,8 @@ from itertools import chain
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
 
-from crawlers.collections.columns import SourceFields, columns_of, line_up, names_in_view
+from crawlers.collections.columns import SourceFields, columns_of
+from crawlers.collections.lining_up import line_up, names_in_view
 from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
