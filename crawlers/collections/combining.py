@@ -1,10 +1,25 @@
-"""Makes one record of those that are the same thing."""
+"""Makes one record of those that are the same thing: which source gives each field, its status, and who disagrees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
-from crawlers.exports.records import ExportedRecord, RecordSource
+from crawlers.collections.comparing import are_alike, differs
+from crawlers.collections.meanings import EVENT_TIMES
+from crawlers.collections.occurrences import days_of, is_only_published
+from crawlers.exports.events import names_an_aside, span_of, timing_fields
+from crawlers.exports.records import Disagreement, ExportedRecord, RecordSource
+from crawlers.exports.status import UNCONFIRMED, stated_statuses
+from crawlers.field_meanings import PLACE_MEANINGS
+from crawlers.field_names import told_apart
+from crawlers.formats import Row
 from crawlers.merging.listings import Listing
+from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
+from crawlers.rules.status import find_status
+
+_STATES = ("listed", "gone", "withdrawn")
+# The weightiest first.
+_STATUSES = (CANCELLED, POSTPONED, SOLD_OUT, UNCONFIRMED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +34,229 @@ class GroupMember:
 
 def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     """Combine records, of which the most preferred comes first. Whoever stores the result gives it its id."""
-    records = sorted((member.record for member in members), key=lambda record: record.state != "listed")
+    # Nothing of a record that a person took back is published through another.
+    counted = [member for member in members if member.record.state != "withdrawn" or member.is_called_off]
+    members = sorted(map(_with_status, counted or members), key=lambda member: _STATES.index(member.record.state))
+    records = [member.record for member in members]
     sources = [RecordSource(record.crawler or "", record.id, record.link) for record in records]
-    return replace(records[0], crawler=None, sources=sources)
+    if len(records) == 1:
+        return replace(records[0], crawler=None, sources=sources)
+
+    on_time = _up_to_date(members, _has_moved_in_time, _is_at_former_time)
+    in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
+    stating = _source_of_status(records, on_time)
+    givers = _givers_of_fields(records)
+    givers = _with_group(givers, _is_timing, _givers_of_timing(on_time))
+    givers = _with_group(givers, _is_place, _givers_of_place(in_place))
+    if stating:
+        givers = _with_group(givers, _is_status, _givers_of_fields([stating], _is_status))
+    combined = replace(
+        _assembled(records, givers),
+        crawler=None,
+        link=next((record.link for record in records if record.link), None),
+        image=next((record.image for record in records if record.image), None),
+        first_seen=min(record.first_seen for record in records),
+        last_seen=max(record.last_seen for record in records),
+        updated=max(record.updated for record in records),
+        left_at=max((record.left_at for record in records if record.left_at), default=None),
+        status=stating and stating.status,
+        sources=sources,
+    )
+    return replace(combined, disagreements=_disagreements(combined, records, givers))
+
+
+# By field: the record that gives its value.
+Givers = dict[str, ExportedRecord]
+FieldTest = Callable[[ExportedRecord, str], bool]
+
+
+def _givers_of_fields(records: Sequence[ExportedRecord], is_wanted: FieldTest | None = None) -> Givers:
+    """Take each field from the first record that has it. A value that was understood goes before a mere text."""
+    givers: Givers = {}
+    for record in records:
+        for name in record.text:
+            is_better = name not in givers or (name in record.values and name not in givers[name].values)
+            if is_better and (is_wanted is None or is_wanted(record, name)):
+                givers[name] = record
+    return givers
+
+
+def _with_group(givers: Givers, is_in_group: FieldTest, of_group: Givers) -> Givers:
+    return {name: record for name, record in givers.items() if not is_in_group(record, name)} | of_group
+
+
+def _assembled(records: Sequence[ExportedRecord], givers: Givers) -> ExportedRecord:
+    types: dict[str, str] = {}
+    meanings: dict[str, str] = {}
+    for record in records:
+        types = record.types | types if types else dict(record.types)
+        meanings |= record.meanings
+    with_clock = [giver for name, giver in givers.items() if giver.types[name] in ("time", "datetime")]
+    dated = [giver for name, giver in givers.items() if _is_timing(giver, name)]
+    in_zone = [giver for giver in dated if giver in with_clock] or dated or with_clock or records
+    return replace(
+        records[0],
+        text={name: giver.text[name] for name, giver in givers.items()},
+        values={name: giver.values[name] for name, giver in givers.items() if name in giver.values},
+        types=types | {name: giver.types[name] for name, giver in givers.items()},
+        meanings=meanings,
+        many=[name for name, giver in givers.items() if name in giver.many],
+        timezone=in_zone[0].timezone,
+    )
+
+
+# Fields that belong together come from one source, and others add to them only where they agree with it.
+
+
+def _is_timing(record: ExportedRecord, name: str) -> bool:
+    if name in record.meanings:
+        return record.meanings[name] in EVENT_TIMES
+    starts, ends = timing_fields(record)
+    return (name in starts or name in ends) and not names_an_aside(name)
+
+
+def _is_place(record: ExportedRecord, name: str) -> bool:
+    return record.meanings.get(name) in PLACE_MEANINGS
+
+
+def _is_status(record: ExportedRecord, name: str) -> bool:
+    return record.meanings.get(name) == "status"
+
+
+def _givers_of_timing(records: Sequence[ExportedRecord]) -> Givers:
+    dated = [record for record in records if any(_is_timing(record, name) for name in record.values)]
+    first, *others = sorted(dated or records, key=lambda record: not days_of(record))
+    givers = _givers_of_fields([first], _is_timing)
+    for other in others:
+        added = _givers_of_fields([other], _is_timing)
+        for name in added.keys() & givers.keys():
+            adds_the_time = "T" in other.values.get(name, "") and "T" not in givers[name].values.get(name, "")
+            if not adds_the_time:
+                del added[name]
+        if added and _agrees_in_time(_assembled([first], givers), other):
+            givers |= added
+    return givers
+
+
+def _agrees_in_time(known: ExportedRecord, other: ExportedRecord) -> bool:
+    shared = [name for name in known.text if name in other.text]
+    if days_of(known) != days_of(other) or any(differs(name, known, other) for name in shared):
+        return False
+    span = span_of(known)
+    other_span = span_of(other)
+    if not (span and other_span and isinstance(span.start, datetime)):
+        return True
+    has_other_end = isinstance(span.end, datetime) and other_span.end not in (None, span.end)
+    return known.timezone == other.timezone and not has_other_end
+
+
+def _givers_of_place(records: Sequence[ExportedRecord]) -> Givers:
+    givers: Givers = {}
+    for record in records:
+        own = _givers_of_fields([record], _is_place)
+        if not any(differs(name, givers[name], record) for name in own if name in givers):
+            givers = own | givers
+    return givers
+
+
+# Moves
+
+
+def _up_to_date(
+    members: Sequence[GroupMember], has_moved: Callable[[Listing], bool], is_behind: Callable[[Listing, Listing], bool]
+) -> list[ExportedRecord]:
+    """Leave out the records that still say what another source has since changed."""
+    movers = [member.listing for member in members if has_moved(member.listing)]
+    current = []
+    for member in members:
+        listing = member.listing
+        later = [mover for mover in movers if not has_moved(listing) or mover.moved_at > listing.moved_at]
+        if not any(is_behind(listing, mover) for mover in later):
+            current.append(member.record)
+    return current
+
+
+def _has_moved_in_time(listing: Listing) -> bool:
+    return bool(listing.start) and any(former.start not in ("", listing.start) for former in listing.former)
+
+
+def _is_at_former_time(listing: Listing, mover: Listing) -> bool:
+    """Being nearer to it will do, since one source gives the doors where another gives the start."""
+    if not listing.start:
+        return False
+    distances = [_time_between(listing, former) for former in mover.former if former.start]
+    return min(distances) < _time_between(listing, mover)
+
+
+def _time_between(one: Listing, other: Listing) -> timedelta:
+    starts = [one.start, other.start]
+    if not all("T" in start for start in starts):
+        starts = [start.partition("T")[0] for start in starts]
+    earlier, later = sorted(datetime.fromisoformat(start).replace(tzinfo=UTC) for start in starts)
+    return later - earlier
+
+
+def _has_moved_in_place(listing: Listing) -> bool:
+    former_places = [former.place for former in listing.former if former.place]
+    return bool(listing.place) and not all(are_alike(place, listing.place) for place in former_places)
+
+
+def _is_at_former_place(listing: Listing, mover: Listing) -> bool:
+    is_at_former = any(are_alike(listing.place, former.place) for former in mover.former if former.place)
+    return is_at_former and not are_alike(listing.place, mover.place)
+
+
+# Status
+
+
+def _with_status(member: GroupMember) -> GroupMember:
+    status = CANCELLED if member.is_called_off else _stated_status(member.record)
+    if status is None:
+        return member
+    return replace(member, record=replace(member.record, status=status))
+
+
+def _stated_status(record: ExportedRecord) -> str | None:
+    """Give what a record's calendar entry or the status rule would say. A story only tells of what is cancelled."""
+    labels = dict(zip(record.text, told_apart(map(record.label_of, record.text)), strict=True))
+    texts = {labels[name]: text for name, text in record.text.items() if name not in record.many}
+    types = {label: record.types.get(name, "text") for name, label in labels.items()}
+    lists = Row({name: record.text[name] for name in record.many if record.meanings.get(name) == "category"})
+    found = find_status(lists, texts, types, (), "status")
+    stated = {found.get("status"), *stated_statuses(record)}
+    status = next((status for status in _STATUSES if status in stated), None)
+    if status and is_only_published(record) and "status" not in types:
+        return None
+    return status
+
+
+def _source_of_status(records: Sequence[ExportedRecord], on_time: Sequence[ExportedRecord]) -> ExportedRecord | None:
+    """Find the record with the weightiest status that still holds."""
+    listing_crawlers = {record.crawler for record in records if record.state == "listed"}
+
+    def still_holds(record: ExportedRecord) -> bool:
+        if record.status == POSTPONED and not any(record is each for each in on_time):
+            # Another source has the new date already.
+            return False
+        if record.state == "listed" or not listing_crawlers:
+            return True
+        # A source that drops a show which it has called off does not take that back, unless it lists the show anew.
+        return record.status in (CANCELLED, POSTPONED) and record.crawler not in listing_crawlers
+
+    stating = [record for record in records if record.status and still_holds(record)]
+    return min(stating, key=lambda record: _STATUSES.index(record.status or ""), default=None)
+
+
+def _disagreements(combined: ExportedRecord, records: Sequence[ExportedRecord], givers: Givers) -> list[Disagreement]:
+    """List what the other sources say. What a source said before it dropped the record no longer counts."""
+    found = []
+    for record in records:
+        if record.state != combined.state:
+            continue
+        for name, text in record.text.items():
+            if name in givers and givers[name] is not record and differs(name, combined, record):
+                found.append(Disagreement(name, record.crawler or "", text, record.values.get(name)))
+    if found and is_only_published(combined):
+        # Each paper tells a story in its own words.
+        return []
+    return found

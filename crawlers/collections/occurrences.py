@@ -1,0 +1,83 @@
+"""When a record's event takes place, in the terms of an agenda: on which of its own days, and when it is over."""
+
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from typing import NamedTuple
+
+from crawlers.exports.events import DAY, EventSpan, spans_of, timing_fields
+from crawlers.exports.records import ExportedRecord
+from crawlers.values.context import strip_offset
+from crawlers.values.locales import load_time_zone
+
+# An event without an end lasts to the end of its day, and at least this long.
+LEAST_LENGTH = timedelta(hours=3)
+# One that ends by this hour belongs to the evening before.
+END_OF_NIGHT = timedelta(hours=8)
+
+
+class Occurrence(NamedTuple):
+    """One time that an event takes place. The moments are in UTC, and the days in its zone."""
+
+    start: datetime
+    end: datetime
+    first_day: date
+    last_day: date
+    zone: tzinfo
+
+
+def occurrences_of(record: ExportedRecord) -> list[Occurrence]:
+    """Give the earliest first. A date at the very end of the calendar stands for "none", and gives none."""
+    try:
+        spans = spans_of(record)
+        zone = _zone_of(record) if spans else UTC
+        return [_occurrence(span, zone) for span in spans]
+    except OverflowError:
+        return []
+
+
+def days_of(record: ExportedRecord) -> list[tuple[date, date]]:
+    """Give the first and the last day of each occurrence."""
+    return [(occurrence.first_day, occurrence.last_day) for occurrence in occurrences_of(record)]
+
+
+def is_only_published(record: ExportedRecord) -> bool:
+    """Tell whether a record is dated only by its publication, as a story is.
+
+    Some feeds of events put the event's date there, which shows in its lying ahead when the record is first seen.
+    """
+    starts, _ = timing_fields(record)
+    if not starts or record.label_of(starts[0]) not in ("published", "updated"):
+        return False
+    return all(occurrence.start < record.first_seen + DAY for occurrence in occurrences_of(record))
+
+
+def start_of_day(day: date, zone: tzinfo) -> datetime:
+    return datetime.combine(day, time(), zone).astimezone(UTC)
+
+
+def _occurrence(span: EventSpan, zone: tzinfo) -> Occurrence:
+    if not isinstance(span.start, datetime):
+        day_after = span.end or span.start + DAY
+        start = start_of_day(span.start, zone)
+        return Occurrence(start, start_of_day(day_after, zone), span.start, day_after - DAY, zone)
+    first_day = span.start.astimezone(zone).date()
+    if not isinstance(span.end, datetime):
+        end = max(start_of_day(first_day + DAY, zone), span.start + LEAST_LENGTH)
+        return Occurrence(span.start, end, first_day, first_day, zone)
+    last_day = (span.end.astimezone(zone) - END_OF_NIGHT - timedelta.resolution).date()
+    return Occurrence(span.start, span.end, first_day, max(first_day, last_day), zone)
+
+
+def _zone_of(record: ExportedRecord) -> tzinfo:
+    """Give the offset that the source states for the start, or else the crawler's zone. UTC says nothing of a place."""
+    starts, _ = timing_fields(record)
+    zone = load_time_zone(record.timezone)
+    if any(name in record.many for name in starts):
+        # The clocks may change between its dates.
+        return zone
+    for name in starts:
+        form = record.values.get(name, "").partition("/")[0]
+        written = form.removeprefix(strip_offset(form))
+        offset = written and time.fromisoformat(f"00:00{written}").utcoffset()
+        if offset:
+            return timezone(offset)
+    return zone
