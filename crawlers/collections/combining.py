@@ -42,7 +42,7 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     if len(records) == 1:
         return replace(records[0], crawler=None, sources=sources)
 
-    on_time = _up_to_date(members, _has_moved_in_time, _is_at_former_time)
+    on_time = _without_overtaken(_up_to_date(members, _has_moved_in_time, _is_at_former_time))
     in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
     stating = _source_of_status(records, on_time)
     givers = _givers_of_fields(records)
@@ -86,14 +86,12 @@ def _with_group(givers: Givers, is_in_group: FieldTest, of_group: Givers) -> Giv
 
 
 def _assembled(records: Sequence[ExportedRecord], givers: Givers) -> ExportedRecord:
-    types: dict[str, str] = {}
-    meanings: dict[str, str] = {}
-    for record in records:
-        types = record.types | types if types else dict(record.types)
-        meanings |= record.meanings
-    with_clock = [giver for name, giver in givers.items() if giver.types[name] in ("time", "datetime")]
-    dated = [giver for name, giver in givers.items() if _is_timing(giver, name)]
-    in_zone = [giver for giver in dated if giver in with_clock] or dated or with_clock or records
+    types = {name: type for record in records for name, type in record.types.items()}
+    meanings = {name: meaning for record in records for name, meaning in record.meanings.items()}
+    # The zone is that of the source that gives the time, or else the day.
+    timing = [name for name, giver in givers.items() if _is_timing(giver, name)]
+    timing.sort(key=lambda name: givers[name].types[name] not in ("time", "datetime"))
+    in_zone = givers[timing[0]] if timing else records[0]
     return replace(
         records[0],
         text={name: giver.text[name] for name, giver in givers.items()},
@@ -101,7 +99,7 @@ def _assembled(records: Sequence[ExportedRecord], givers: Givers) -> ExportedRec
         types=types | {name: giver.types[name] for name, giver in givers.items()},
         meanings=meanings,
         many=[name for name, giver in givers.items() if name in giver.many],
-        timezone=in_zone[0].timezone,
+        timezone=in_zone.timezone,
     )
 
 
@@ -176,6 +174,15 @@ def _up_to_date(
     return current
 
 
+def _without_overtaken(records: list[ExportedRecord]) -> list[ExportedRecord]:
+    """Leave out those that are postponed, if another source has the new date."""
+    postponed = [days_of(record) for record in records if record.status == POSTPONED]
+    if not postponed:
+        return records
+    others = [record for record in records if record.status != POSTPONED]
+    return [record for record in others if record.state == "listed" and days_of(record) > max(postponed)] or records
+
+
 def _has_moved_in_time(listing: Listing) -> bool:
     return bool(listing.start) and any(former.start not in ("", listing.start) for former in listing.former)
 
@@ -235,7 +242,7 @@ def _source_of_status(records: Sequence[ExportedRecord], on_time: Sequence[Expor
     listing_crawlers = {record.crawler for record in records if record.state == "listed"}
 
     def still_holds(record: ExportedRecord) -> bool:
-        if record.status == POSTPONED and not any(record is each for each in on_time):
+        if record.status == POSTPONED and all(days_of(each) != days_of(record) for each in on_time):
             # Another source has the new date already.
             return False
         if record.state == "listed" or not listing_crawlers:

@@ -19,7 +19,7 @@ ENDED = "ended"
 GONE = "gone"
 WITHDRAWN = "withdrawn"
 FILTERED = "filtered"
-# These two are for whoever stores the records: it was merged into another, or none of its sources is collected any more.
+# These two are for whoever stores the records: it was merged into another, or its sources are no longer collected.
 MERGED = "merged"
 REMOVED = "removed"
 

@@ -1,8 +1,9 @@
 """Puts a source's record into a collection's columns, and takes out of a merged record what may leave."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from crawlers.exports.records import ExportedRecord
 from crawlers.list_fields import join_items, split_items
 from crawlers.values.comparing import MOMENTS
 from crawlers.values.context import strip_offset
+from crawlers.values.locales import load_time_zone
 
 
 class Placement(NamedTuple):
@@ -94,7 +96,7 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
             text = join_items(text.split(", ") if placement.meaning == "category" else [text])
         return type, text, ""
     if type == "datetime" and placement.part and value:
-        parts = "\n".join(_part_of(form, placement.part) for form in value.split("\n"))
+        parts = "\n".join(_part_of(_in_zone(form, record.timezone), placement.part) for form in value.split("\n"))
         return placement.part, join_items(split_items(strip_offset(parts))), parts.rstrip("\n")
     if type == "datetime" and placement.part == "time":
         return "time", "", ""
@@ -106,6 +108,17 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
     if placement.is_list and field not in record.many and type not in MOMENTS:
         text = join_items([text])
     return type, text, value
+
+
+def _in_zone(form: str, zone_name: str) -> str:
+    """A moment in UTC may fall on another day than it does where the event is."""
+    ends = []
+    for end in form.split("/"):
+        if end.endswith(("Z", "+00:00")) and zone_name != "UTC":
+            with suppress(OverflowError):
+                end = datetime.fromisoformat(end).astimezone(load_time_zone(zone_name)).isoformat(timespec="minutes")
+        ends.append(end)
+    return "/".join(ends)
 
 
 def _part_of(form: str, part: str) -> str:
@@ -132,7 +145,7 @@ def _joined(day_form: str, time_form: str) -> str:
 
 
 def _day_after(day: str) -> str:
-    return (date.fromisoformat(day) + DAY).isoformat()
+    return (min(date.fromisoformat(day), date.max - DAY) + DAY).isoformat()
 
 
 def chosen_part(record: ExportedRecord, view: CollectionView) -> ExportedRecord:

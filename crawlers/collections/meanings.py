@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from crawlers.exports.events import DATED_TYPES, names_an_aside, names_an_end
 from crawlers.field_meanings import CLOCKS, DAYS, meanings_of
-from crawlers.field_names import words_of
+from crawlers.field_names import TITLES, words_of
 from crawlers.notices.finding import mentions_status
 from crawlers.values.comparing import MOMENTS
 
@@ -42,9 +42,9 @@ def _meanings_of_fields(fields: tuple[tuple[str, str], ...], is_site: bool) -> M
         # A story's date is that of its publication.
         candidates["date"] = ["published"]
 
-    def rank(name: str) -> tuple[bool, bool, bool]:
+    def rank(name: str) -> tuple[bool, ...]:
         is_named_so = candidates[name][:1] == [name.lower()]
-        return types[name] == "text", not meanings_of(name), not is_named_so
+        return types[name] == "text", not meanings_of(name), not is_named_so, name.lower() not in TITLES
 
     meanings = dict.fromkeys(types, "")
     for name in sorted(types, key=rank):

@@ -133,6 +133,7 @@ class MergedRecord(models.Model):
             many=data["many"],
             sources=[RecordSource(**source) for source in data["sources"]],
             disagreements=[Disagreement(**disagreement) for disagreement in data["disagreements"]],
+            meanings=data["meanings"],
             status=data["status"],
             left_because=self.left_because or None,
             merged_into=self.merged_into or None,
@@ -157,6 +158,7 @@ def record_data(record: ExportedRecord) -> dict[str, Any]:
         "many": list(record.many),
         "sources": to_data(record.sources),
         "disagreements": to_data(record.disagreements),
+        "meanings": dict(record.meanings),
         "status": record.status,
     }
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
 
-from crawlers.collections.columns import SourceFields, columns_of
-from crawlers.collections.lining_up import line_up, names_in_view
+from crawlers.collections.columns import SourceFields, with_columns
+from crawlers.collections.lining_up import LineUp, line_up, names_in_view
 from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
@@ -40,8 +40,7 @@ class CollectionSource:
     # Only its records in these topics are collected. With none, all are.
     topics: tuple[int, ...]
     fields: SourceFields
-    # Its fields that go by another name in the collection.
-    names: dict[str, str]
+    names: LineUp
 
     @property
     def records(self) -> QuerySet[Record]:
@@ -110,7 +109,7 @@ def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
     crawlers = list(covered_crawlers(coverage).defer("history", "order", "settled", "access").order_by("pk"))
     crawlers.sort(key=lambda crawler: places.get(crawler.pk, len(places)))
     fields = _fields_of(crawlers)
-    view = replace(view, columns=columns_of(view, fields))
+    view = with_columns(view, fields)
     zone_name = Workspace.get().timezone
     by_id = {}
     for crawler, its_fields in zip(crawlers, fields, strict=True):
@@ -150,10 +149,12 @@ def _fields_of(crawlers: Sequence[Crawler]) -> list[SourceFields]:
     types: dict[int, dict[str, str]] = defaultdict(dict)
     has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
     versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=crawlers)
-    for crawler_id, fields in versions.order_by("-number").values_list("crawler", "fields"):
-        for name, type in fields:
-            types[crawler_id].setdefault(name, type)
+    many: dict[int, set[str]] = defaultdict(set)
+    for version in versions.order_by("-number").only("crawler", "fields", "marks"):
+        many[version.crawler_id].update(version.many)
+        for name, type in version.fields:
+            types[version.crawler_id].setdefault(name, type)
     for crawler in crawlers:
         for name, _ in crawler.fixed:
             types[crawler.pk].setdefault(name, "text")
-    return [SourceFields(crawler.pk, types[crawler.pk]) for crawler in crawlers]
+    return [SourceFields(each.pk, types[each.pk], many[each.pk], each.is_site) for each in crawlers]
