@@ -113,6 +113,7 @@ class RecordChanges:
         bare = replace(record.exported, link=None, image=None, text={}, values={}, sources=(), disagreements=())
         record.data = record_data(bare)
         record.words = ""
+        record.sort_key = None
         self._written.append(record)
 
     def write(self) -> None:
