@@ -20,7 +20,8 @@ ACTIONS = """
     accept-queued answer-queued look-ahead take-back-queued
 """
 FILES = """
-    capture-download download download-definition download-tag download-topic drawing search-feed secret-export
+    capture-download download download-collection download-definition download-tag download-topic drawing
+    search-feed secret-export
 """
 PARTS_OF_PAGES = """
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
@@ -28,7 +29,7 @@ PARTS_OF_PAGES = """
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics
-    api-search api-topic api-topic-records api-topics
+    api-collection api-collection-records api-collections api-search api-topic api-topic-records api-topics
 """
 EXEMPT = set(f"{ACTIONS} {FILES} {PARTS_OF_PAGES} {FOR_PROGRAMS}".split())
 

@@ -11,13 +11,17 @@ from jsonschema import Draft202012Validator
 from lxml import html
 from openapi_spec_validator import validate
 
+from crawlers.exports import FORMATS
+from tests.support.collections import ShowFeed, add_collection
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
-from webapp.services.accounts import credentials
+from webapp.services.accounts import credentials, secret_addresses
+from webapp.services.collections.sources import Coverage
 from webapp.services.crawlers import crawlers
+from webapp.services.exports import exports
 from webapp.services.runs import changes, leases, reports
 from webapp.services.topics import topics
 from webapp.urls import urlpatterns
@@ -89,11 +93,14 @@ def test_every_request_answers_as_documented_and_gives_no_secret_away(program, e
     feed.fail(500)
     run(crawler)
     subjects = {"crawlers": crawler, "topics": topics.create("Quiz", ["quiz"])}
+    subjects["collections"] = add_collection(coverage=Coverage(crawlers=(crawler.pk,)), upcoming=False)
+    secret_addresses.replace(subjects["collections"], User.objects.get(username="editor"))
     address = path.format(id=subjects.get(path.split("/")[2], crawler).pk)
     ask = getattr(program, method)
     answers = [ask(address), ask(f"{address}?sinse=1"), getattr(editor, method)(address)]
     answers += [ask(path.format(id=10**30))] if "{id}" in path else []
-    assert {str(answer.status_code) for answer in answers} == set(openapi.DOCUMENT["paths"][path][method]["responses"])
+    documented = openapi.DOCUMENT["paths"][path][method]["responses"].keys() - {"503"}
+    assert {str(answer.status_code) for answer in answers} == documented
     given = str([as_documented(answer) for answer in answers])
     assert [secret for secret in ("sesame", *(each.secret for each in subjects.values())) if secret in given] == []
 
@@ -209,6 +216,31 @@ def test_a_topics_records_come_in_pages_from_all_its_crawlers_and_since_tells_wh
     topics.answer(topic, row.pk, "out")
     [changed] = pages(program, f"{address}?since={last['cursor']}")
     assert {record["id"]: record["state"] for record in changed["records"]}[row.key] == "withdrawn"
+
+
+@pytest.mark.parametrize("is_descending", [False, True])
+def test_a_collections_pages_keep_its_order_while_the_last_record_of_one_moves(program, server, is_descending):
+    shows = [f"{day} Jan 2037 20:00 - {act} - Attic" for day, act in zip((19, 12, 12, 15), ACTS, strict=True)]
+    venue = ShowFeed(server, "venue", shows)
+    add_crawler(Feed(server, ["No date", "Nor here"], "/notes.xml").url, name="notes", tags=["town"])
+    venue.show(shows)
+    run(venue.crawler)
+    collection = add_collection(upcoming=False, sort="date", is_descending=is_descending)
+    address = f"/api/collections/{collection.pk}/records"
+    whole = json.loads(b"".join(exports.export(collection, FORMATS["json"])))["records"]
+    assert [record for page in pages(program, f"{address}?limit=1") for record in page["records"]] == whole
+    assert titles({"records": whole[-2:]}) == ["No date", "Nor here"]
+    assert titles({"records": whole}).index(ACTS[0]) == (0 if is_descending else 4)
+
+    reading = pages(program, f"{address}?limit=2")
+    [*_, moving] = titles(first := next(reading))
+    venue.show(
+        [show.replace("2037", "2019" if is_descending else "2038") if moving in show else show for show in shows]
+    )
+    run(venue.crawler)
+    assert set(titles(first, *reading)) == set(titles({"records": whole}))
+    assert titles(*pages(program, f"{address}?since={first['cursor']}&limit=1")) == [moving]
+    assert "“after”" in program.get(f"{address}?after=1.f").json()["error"]
 
 
 def test_search_takes_the_screens_parameters_and_comes_in_pages(program, crawler, feed):

@@ -79,5 +79,9 @@ class RecordParameters(PageParameters):
     cursor = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_NUMBER)
 
 
+class CollectedParameters(RecordParameters):
+    after = forms.RegexField(r"\A[0-9]{1,18}(\.([0-9a-f]{2})*)?\Z", required=False)  # type: ignore[assignment]
+
+
 class SearchParameters(LimitParameter, SearchForm):
     page = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)

@@ -1,5 +1,7 @@
 """The JSON API: its requests, parameters and answers. `openapi` describes them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -9,6 +11,7 @@ from crawlers.exports.json import record_as_data
 from crawlers.exports.records import timestamp
 from crawlers.source_keys import SourceKeys, public_address
 from webapp.forms.parameters import (
+    CollectedParameters,
     CrawlerParameters,
     NameParameters,
     NoParameters,
@@ -17,13 +20,19 @@ from webapp.forms.parameters import (
     SearchParameters,
 )
 from webapp.models import Crawler, Run, Workspace
+from webapp.models.collections import Collection
+from webapp.services.collections import publishing, updating
+from webapp.services.collections.sources import coverage_of
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
-from webapp.services.exports.records import keys_of
+from webapp.services.exports.collected import page_of_collection
+from webapp.services.exports.records import RecordPage, keys_of
 from webapp.services.runs import reports
 from webapp.services.search import hits, index
 from webapp.services.topics import topics
 from webapp.views.access import endpoint, failure
+
+SECONDS_TO_COUNT_RECORDS = 2
 
 Listed = TypeVar("Listed", bound=Model)
 
@@ -64,6 +73,22 @@ def list_runs(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 @endpoint("GET", "HEAD")
+def list_collections(request: HttpRequest) -> HttpResponse:
+    page, after = _asked_page(Collection.objects.all(), NameParameters(request.GET).read())
+    for collection in page:
+        updating.catch_up(collection, SECONDS_TO_COUNT_RECORDS / len(page))
+    return JsonResponse({"collections": list(map(_collection_as_data, page)), "next": _next_page(request, after=after)})
+
+
+@endpoint("GET", "HEAD")
+def get_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
+    NoParameters(request.GET).read()
+    collection = _one_of(Collection.objects.all(), collection_id)
+    updating.catch_up(collection, SECONDS_TO_COUNT_RECORDS)
+    return JsonResponse(_collection_as_data(collection))
+
+
+@endpoint("GET", "HEAD")
 def list_topics(request: HttpRequest) -> HttpResponse:
     page, after = _asked_page(topics.with_counts(), NameParameters(request.GET).read())
     return JsonResponse({"topics": list(map(_topic_as_data, page)), "next": _next_page(request, after=after)})
@@ -79,11 +104,26 @@ def get_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
 def list_records(request: HttpRequest, model: type[Any], subject_id: int) -> HttpResponse:
     asked = RecordParameters(request.GET).read()
     subject = _one_of(model.objects.all(), subject_id)
+    return _answer_with_records(request, asked, partial(exports.page_of_records, subject))
+
+
+@endpoint("GET", "HEAD")
+def list_collected(request: HttpRequest, collection_id: int) -> HttpResponse:
+    asked = CollectedParameters(request.GET).read()
+    collection = _one_of(Collection.objects.all(), collection_id)
+    try:
+        publishing.catch_up_to_serve(collection)
+    except publishing.NotReadyError as error:
+        return failure(503, str(error))
+    return _answer_with_records(request, asked, partial(page_of_collection, collection))
+
+
+def _answer_with_records(request: HttpRequest, asked: dict[str, Any], read: Callable[..., RecordPage]) -> HttpResponse:
     # Read before any record and handed from page to page, since a record on an earlier page may change meanwhile.
     cursor = asked["cursor"]
     if cursor is None:
         cursor = exports.cursor_after(asked["since"])
-    page, after = exports.page_of_records(subject, asked["since"], asked["after"], asked["limit"])
+    page, after = read(asked["since"], asked["after"], asked["limit"])
     records = [record_as_data(record) for record in page]
     return JsonResponse({"records": records, "cursor": cursor, "next": _next_page(request, after=after, cursor=cursor)})
 
@@ -183,6 +223,20 @@ def _crawler_as_data(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
         "held_count": crawler.held_count,
         "last_run": crawler.last_run_at and timestamp(crawler.last_run_at),
         "next_run": crawler.next_run_at and timestamp(crawler.next_run_at),
+    }
+
+
+def _collection_as_data(collection: Collection) -> dict[str, Any]:
+    coverage = coverage_of(collection)
+    return {
+        "id": collection.pk,
+        "name": collection.name,
+        "published": collection.secret is not None,
+        "crawlers": coverage.crawlers,
+        "tags": coverage.tags,
+        "topics": coverage.topics,
+        "columns": collection.column_names,
+        "record_count": collection.record_count,
     }
 
 

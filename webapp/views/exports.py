@@ -110,36 +110,34 @@ def _select(request: HttpRequest, owner: Owner) -> exports.Selection:
 
 def share(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    if request.method == "POST":
-        return _change_secret(request, crawler)
     context = {
         "crawler": crawler,
         "tags": crawler.tags.order_by("name"),
         "key_names": SourceKeys(crawler.url).names,
         "key_warning": definitions.key_warning(crawler),
     }
-    return render(request, "exports/crawler.html", context | _formats_context(request, crawler, "download"))
+    return _share(request, crawler, "download", "exports/crawler.html", context)
 
 
 def tag(request: HttpRequest, tag_id: int) -> HttpResponse:
     tag = get_object_or_404(Tag, pk=tag_id)
-    if request.method == "POST":
-        return _change_secret(request, tag)
     context = {"tag": tag, "crawlers": tag.crawlers.defer("history", "order", "settled").order_by(Lower("name"))}
-    return render(request, "exports/tag.html", context | _formats_context(request, tag, "download-tag"))
+    return _share(request, tag, "download-tag", "exports/tag.html", context)
 
 
 def share_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    if request.method == "POST":
-        return _change_secret(request, topic)
-    return render(request, "exports/topic.html", {"topic": topic} | _formats_context(request, topic, "download-topic"))
+    return _share(request, topic, "download-topic", "exports/topic.html", {"topic": topic})
 
 
-def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpResponse:
+def _share(
+    request: HttpRequest, subject: Crawler | Tag | Topic, download_view: str, template: str, context: dict[str, Any]
+) -> HttpResponse:
+    if request.method != "POST":
+        context |= format_addresses(request, subject, download_view) | {"has_dates": exports.has_dates(subject)}
+        return render(request, template, context)
     if "revoke" in request.POST:
-        subject.secret = None
-        subject.save(update_fields=["secret"])
+        secret_addresses.revoke(subject)
         messages.success(request, "The addresses no longer work.")
     else:
         secret_addresses.replace(subject, account_of(request))
@@ -147,7 +145,8 @@ def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpRespon
     return redirect(request.path)
 
 
-def _formats_context(request: HttpRequest, subject: Crawler | Tag | Topic, download_view: str) -> dict[str, Any]:
+def format_addresses(request: HttpRequest, subject: exports.Subject, download_view: str) -> dict[str, Any]:
+    """Give a page's context for the list of formats, and note that this person has seen their secret addresses."""
     secret_addresses.note_holder(account_of(request), [subject])
     secret = subject.secret
     formats = [
@@ -159,4 +158,4 @@ def _formats_context(request: HttpRequest, subject: Crawler | Tag | Topic, downl
         for name, format in FORMATS.items()
     ]
     warc = reverse(download_view, args=[subject.pk, WARC])
-    return {"formats": formats, "warc": warc, "has_secret": bool(secret), "has_dates": exports.has_dates(subject)}
+    return {"formats": formats, "warc": warc, "has_secret": bool(secret)}

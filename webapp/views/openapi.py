@@ -74,15 +74,16 @@ def _get_operation(schema: str) -> Data:
     return _operation(f"get{schema}", f"Get a {noun}", f"One {noun}, by its id.", [_ID], answers)
 
 
-def _records_operation(id: str, noun: str, schema: str) -> Data:
+def _records_operation(id: str, noun: str, schema: str, after_type: str = "integer") -> Data:
     description = (
-        "To keep a copy up to date, follow “next” to the last page, keep “cursor”, and give it as “since” next time. "
-        "No change is missed, but one can arrive twice: store records by their id."
+        "To keep a copy up to date, start with “since” at 0, follow “next” to the last page, keep “cursor”, and give "
+        "it as “since” next time. No change is missed, but one can arrive twice: store records by their id."
     )
     since = _parameter("since", "integer", "Only what is new, changed, gone or withdrawn since this cursor.", minimum=0)
+    after = _AFTER | {"schema": {"type": after_type}}
     cursor = _parameter("cursor", "integer", "The first page's cursor. The address in “next” sets it.", minimum=0)
     answers = {"200": _answer("A page of records.", schema)}
-    return _operation(id, f"List a {noun}'s records", description, [_ID, since, *_PAGING, cursor], answers)
+    return _operation(id, f"List a {noun}'s records", description, [_ID, since, _LIMIT, after, cursor], answers)
 
 
 def _record_page(schema: str, order: str) -> Data:
@@ -95,7 +96,8 @@ _NAME = _parameter("name", "string", "Only the one with exactly this name.")
 _LIMIT = _parameter(
     "limit", "integer", f"The most on a page, up to {MAX_LIMIT}.", minimum=1, maximum=MAX_LIMIT, default=USUAL_LIMIT
 )
-_PAGING = [_LIMIT, _parameter("after", "integer", "Where the page starts. The address in “next” sets it.", minimum=0)]
+_AFTER = _parameter("after", "integer", "Where the page starts. The address in “next” sets it.", minimum=0)
+_PAGING = [_LIMIT, _AFTER]
 _NEXT = _value("string", "The address of the next page, or null on the last.", or_null=True)
 
 _CRAWLER = {
@@ -172,6 +174,37 @@ _SCHEMAS = {
     ),
     "RecordPage": _record_page("Record", "In the order in which they were first seen."),
     "Record": _object(**_RECORD),
+    "CollectionPage": _object(collections=_list("Collection", "Oldest first."), next=_NEXT),
+    "Collection": _object(
+        id=_value("integer", "Never changes."),
+        name=_value("string", "Unique, but can be changed."),
+        published=_value("boolean", "Whether it has secret addresses. A token reads it either way."),
+        crawlers=_value("array", "The ids of the crawlers that it names.", items={"type": "integer"}),
+        tags=_value("array", "It also has all crawlers with these tags.", items={"type": "string"}),
+        topics=_value("array", "It also has the records of the topics with these ids.", items={"type": "integer"}),
+        columns=_value("array", "The fields that its records may have, in order.", items={"type": "string"}),
+        record_count=_value("integer", "The records that are in it now."),
+    ),
+    "CollectionRecordPage": _record_page("CollectionRecord", "In the collection's order, unless “since” is given."),
+    "CollectionRecord": _object(
+        **_RECORD,
+        status=_value("string", "Such as “cancelled” or “sold out”, if a source says so.", or_null=True),
+        sources=_list("Source", "The records that it stands for, the preferred one first."),
+        disagreements=_list("Disagreement", "What its sources say otherwise."),
+        left_because=_value("string", "Why it is withdrawn, such as “ended”. It then has no fields.", or_null=True),
+        merged_into=_value("string", "The id of the record that stands for it now.", or_null=True),
+    ),
+    "Source": _object(
+        crawler=_value("string", "The crawler's name."),
+        id=_value("string", "The id of that crawler's record."),
+        link=_value("string", "That record's link.", or_null=True),
+    ),
+    "Disagreement": _object(
+        field=_value("string", "The column."),
+        crawler=_value("string", "The crawler that says something else."),
+        text=_value("string", "What it says, as written."),
+        value=_value("string", "The normal form of that.", or_null=True),
+    ),
     "TopicPage": _object(topics=_list("Topic", "Oldest first."), next=_NEXT),
     "Topic": _object(
         id=_value("integer", "Never changes."),
@@ -217,6 +250,8 @@ _LIST_CRAWLERS = _operation(
     ],
     {"200": _answer("A page of crawlers.", "CrawlerPage")},
 )
+_LIST_COLLECTED = _records_operation("listCollectionRecords", "collection", "CollectionRecordPage", "string")
+_LIST_COLLECTED["responses"]["503"] = _answer("It has just been edited, and is being brought up to date.", "Error")
 _LIST_RUNS = _operation(
     "listRuns",
     "List a crawler's runs",
@@ -266,6 +301,9 @@ DOCUMENT: Data = {
         "/api/crawlers/{id}/records": {"get": _records_operation("listRecords", "crawler", "RecordPage")},
         "/api/crawlers/{id}/runs": {"get": _LIST_RUNS},
         "/api/crawlers/{id}/run": {"post": _RUN_NOW},
+        "/api/collections": {"get": _list_operation("Collection")},
+        "/api/collections/{id}": {"get": _get_operation("Collection")},
+        "/api/collections/{id}/records": {"get": _LIST_COLLECTED},
         "/api/topics": {"get": _list_operation("Topic")},
         "/api/topics/{id}": {"get": _get_operation("Topic")},
         "/api/topics/{id}/records": {"get": _records_operation("listTopicRecords", "topic", "TopicRecordPage")},

@@ -78,6 +78,11 @@ def replace(owner: Owner, maker: User) -> None:
         note_holder(maker, [owner])
 
 
+def revoke(owner: Crawler | Tag | Topic | Collection) -> None:
+    owner.secret = None
+    owner.save(update_fields=["secret"])
+
+
 def held_by(person: User) -> HeldAddresses:
     is_maker = dict(person.held_addresses.values_list("secret", "is_maker"))
     of_unknown_makers = AddressHolder.objects.filter(person=None, noted_at__gte=person.date_joined)
