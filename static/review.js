@@ -1,33 +1,48 @@
 // One key answers the case that has the focus. The keys are those that the buttons declare.
 
-const cases = [...document.querySelectorAll(".case")];
+const cases = () => [...document.querySelectorAll(".case")];
 const PLACE = `review-place:${location.pathname}`;
-let current = Math.min(Number(sessionStorage.getItem(PLACE)), cases.length - 1);
+let current = Number(sessionStorage.getItem(PLACE));
 let isAnswered = false;
 sessionStorage.removeItem(PLACE);
 
-function outline(number) {
-  current = number;
-  cases.forEach((found, index) => found.classList.toggle("current", index === number));
+function carryOn() {
+  current = Math.max(0, Math.min(current, cases().length - 1));
+  cases()[current]?.focus({ preventScroll: !current });
 }
 
-cases.forEach((found, number) => found.addEventListener("focusin", () => outline(number)));
-cases[current]?.focus({ preventScroll: !current });
+document.addEventListener("focusin", ({ target }) => {
+  const focused = target.closest(".case");
+  if (!focused) return;
+  current = cases().indexOf(focused);
+  for (const found of cases()) found.classList.toggle("current", found === focused);
+});
+carryOn();
 
 // The next page carries on where this one was, so that a skipped case stays skipped.
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
   isAnswered = true;
-  sessionStorage.setItem(PLACE, Math.max(0, current));
+  sessionStorage.setItem(PLACE, current);
 });
 addEventListener("pageshow", () => (isAnswered = false));
+
+// Pairs are answered without a new page. After a failure, a new page shows how things stand.
+const isOfPairs = ({ detail }) => detail.target?.id === "pairs";
+document.addEventListener("htmx:beforeRequest", (event) => (isAnswered ||= isOfPairs(event)));
+document.addEventListener("htmx:afterRequest", (event) => isOfPairs(event) && !event.detail.successful && location.reload());
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (target.id !== "pairs") return;
+  isAnswered = false;
+  carryOn();
+});
 
 document.addEventListener("keydown", (event) => {
   // A key that is held down must not answer rows that nobody has seen.
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   const key = event.key.toUpperCase();
   const move = { J: 1, K: -1 }[key];
-  if (move) return cases[current + move]?.focus();
+  if (move) return cases()[current + move]?.focus();
   if (event.repeat || isAnswered) return;
-  (key === "U" ? document : cases[current])?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`)?.click();
+  (key === "U" ? document : cases()[current])?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`)?.click();
 });

@@ -13,6 +13,7 @@ from crawlers.data_fields import labelled_rows
 from crawlers.formats.links import is_web_address
 from webapp.models import Crawler, Draft
 from webapp.services.captures.holdings import Holdings
+from webapp.services.collections import comparing
 from webapp.services.marking import assets, drafts
 from webapp.services.review import inbox
 from webapp.templatetags.fieldmark import icon
@@ -25,6 +26,7 @@ SHOWN_CHARACTERS = 300
 _PICTURE_FILE = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
 
 register.simple_tag(inbox.count_waiting, name="count_in_review")
+register.filter("described", comparing.describe)
 
 
 @register.simple_tag
@@ -33,13 +35,13 @@ def unsaved_marks(crawler: Crawler) -> Draft | None:
 
 
 @register.simple_tag
-def picture(address: str | None, crawler: Crawler, capture_id: int | None = None) -> str:
+def picture(address: str | None, crawler: Crawler | None, capture_id: int | None = None) -> str:
     """Draw a source's picture, which Fieldmark fetches in the browser's place. It needs static/pictures.js."""
     if not (address and is_web_address(address)):
         return ""
     served_at = assets.picture_address(address, crawler)
     # The copy that was kept outlasts the source's own.
-    if crawler.keep_assets and capture_id and Holdings().has(address):
+    if crawler and crawler.keep_assets and capture_id and Holdings().has(address):
         served_at = reverse("archived-media", args=[capture_id, archive_key(address)])
     return format_html('<span class="picture">{}<img src="{}" alt="" loading="lazy"></span>', icon("image"), served_at)
 

@@ -9,16 +9,19 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crawlers import FieldmarkError
 from crawlers.identity.known import ABOUT_AN_EVENT, CANCELLED, MOVED
+from webapp.batching import REQUEST_SECONDS
 from webapp.models import Crawler, SourceRow
 from webapp.models.edits import Edit
+from webapp.services.collections import updating
 from webapp.services.crawlers import edits
-from webapp.services.review import answers, events, inbox
+from webapp.services.review import answers, events, inbox, pairs
 from webapp.views import editing
 from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
 CRAWLERS_A_PAGE = 10
 GROUPS_A_CRAWLER = 5
+FIRST_PAIRS = 5
 
 # By question and answer: what it does, and what is said afterwards.
 ANSWERS_ABOUT_EVENTS = {
@@ -37,6 +40,11 @@ def review(request: HttpRequest) -> HttpResponse:
     page = page_of(request, inbox.crawlers_in_need(), CRAWLERS_A_PAGE)
     sections = [(crawler, *inbox.groups_of(crawler, GROUPS_A_CRAWLER)) for crawler in page]
     context = {"page": page, "sections": sections, "troubled": inbox.count_other_troubles()}
+    if page.number == 1:
+        updating.catch_up_all(REQUEST_SECONDS)
+        context["cards"] = pairs.cards_of(pairs.list_waiting()[:FIRST_PAIRS])
+        context["pair_count"] = pairs.count_waiting()
+        context["collections"] = pairs.collections_in_doubt()
     return render(request, "review/inbox.html", context)
 
 

@@ -5,6 +5,7 @@ what was there before.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations, product
 
 from django.contrib.auth.models import User
@@ -12,12 +13,53 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from crawlers import FieldmarkError
-from webapp.batching import BATCH, batches
+from webapp.batching import BATCH, REQUEST_SECONDS, batches
 from webapp.models.collections import Collection, DoubtfulPair, MergeAnswer, MergeDecision, pair_key
-from webapp.services.collections import updating
+from webapp.services.collections import browsing, updating
+from webapp.services.collections.comparing import SourceRecord, read_members
+from webapp.services.collections.sources import CollectionSources
 
 # Enough to join a hundred records at once.
 MOST_PAIRS = 5000
+MOST_JOINED = 100
+SHOWN_OF_A_SIDE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class ShownDecision:
+    """A decision, as far as it is about one collection's records."""
+
+    decision: MergeDecision
+    # Side by side: some of its records, and how many more it has.
+    sides: list[tuple[list[SourceRecord], int]]
+    is_overruled: bool
+
+
+def join_merged(collection: Collection, keys: Sequence[str], person: User) -> MergeDecision:
+    """Join merged records, each with all that is in it."""
+    if not collection.view.merge:
+        raise FieldmarkError("This collection does not merge records. Turn that on under “Edit”.")
+    if not 2 <= len(set(keys)) <= MOST_JOINED:
+        raise FieldmarkError("Tick at least two records to join. To find one on another page, open the first.")
+    updating.catch_up(collection, REQUEST_SECONDS)
+    sides = []
+    for key in dict.fromkeys(keys):
+        members = _members_of(collection, key)
+        if members not in sides:
+            sides.append(members)
+    if len(sides) < 2:
+        raise FieldmarkError("Those records are one already.")
+    return decide(sides, is_same=True, person=person)
+
+
+def part_member(collection: Collection, key: str, member: str, person: User) -> MergeDecision:
+    """Part a source's record from all the others in a merged record."""
+    updating.catch_up(collection, REQUEST_SECONDS)
+    members = _members_of(collection, key)
+    others = [other for other in members if other != member]
+    if member not in members or not others:
+        raise FieldmarkError("Those records are apart already.")
+    return decide([[member], others], is_same=False, person=person)
 
 
 def join(keys: Sequence[str]) -> MergeDecision:
@@ -61,3 +103,30 @@ def decisions_in(collection: Collection, about: Sequence[str] | None = None) -> 
     if about is not None:
         answers = answers.filter(one__in=about) | answers.filter(other__in=about)
     return MergeDecision.objects.filter(pk__in=answers.values("decision")).select_related("person").order_by("-pk")
+
+
+def explain(
+    collection: Collection, sources: CollectionSources, decisions: Iterable[MergeDecision]
+) -> list[ShownDecision]:
+    shown = []
+    for decision in decisions:
+        sides = [list(collection.members.filter(key__in=side).defer("listing")) for side in decision.sides]
+        sides = [side for side in sides if side]
+        groups = [{member.record_id for member in side} for side in sides]
+        is_followed = all(one.isdisjoint(other) for one, other in combinations(groups, 2))
+        if decision.is_same:
+            is_followed = len(set().union(*groups)) == 1
+        is_pending = any(member.is_pending for side in sides for member in side)
+        samples = []
+        for side in sides:
+            records = list(read_members(sources, side[:SHOWN_OF_A_SIDE]).values())
+            samples.append((records, len(side) - len(records)))
+        shown.append(ShownDecision(decision, samples, is_overruled=not (is_followed or is_pending)))
+    return shown
+
+
+def _members_of(collection: Collection, key: str) -> list[str]:
+    record = browsing.record_at(collection, key)
+    if record is None:
+        raise FieldmarkError("A record has left the collection meanwhile, so nothing was done.")
+    return list(record.members.order_by("pk").values_list("key", flat=True))

@@ -19,7 +19,7 @@ from webapp.services.captures import captures
 from webapp.services.crawlers import overview
 from webapp.services.marking import assets
 from webapp.services.marking.fields import field_colours
-from webapp.services.review import events
+from webapp.services.review import events, pairs
 from webapp.services.review.guesses import Guess, best_guess
 from webapp.services.runs import store
 
@@ -60,9 +60,9 @@ def crawlers_in_need() -> QuerySet[Crawler]:
 
 
 def count_waiting() -> int:
-    """Count the rows that wait for a person. An alarm counts once, since its rows wait for that one answer."""
+    """Count the rows and pairs that wait for a person. An alarm counts once, since its rows wait for one answer."""
     waiting = Case(When(is_suspended=True, then=Value(1)), default="held_count", output_field=BigIntegerField())
-    return int(Crawler.objects.aggregate(count=Sum(waiting, default=0))["count"])
+    return int(Crawler.objects.aggregate(count=Sum(waiting, default=0))["count"]) + pairs.count_waiting()
 
 
 def count_other_troubles() -> int:

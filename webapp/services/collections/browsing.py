@@ -1,0 +1,112 @@
+"""Finds and counts a collection's stored records for a person: those that are in, and those that are left out."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import reduce
+from operator import add
+
+from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
+from rapidfuzz.fuzz import token_set_ratio
+
+from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN
+from crawlers.exports.records import title_of
+from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
+from crawlers.values.comparing import comparable
+from webapp.models.collections import Collection, MergedRecord
+from webapp.services.exports.collected import chosen_records
+
+LEFT_OUT = {ENDED: "past", GONE: "gone from the source", FILTERED: "filtered out", WITHDRAWN: "withdrawn"}
+# The parts of the records that are in, each with its label. A reason in `LEFT_OUT` names a part too.
+PARTS = {
+    "": ("In the collection", Q()),
+    "merged": ("From several sources", Q(source_count__gt=1)),
+    "disagreeing": ("Sources disagree", Q(has_disagreements=True)),
+    "cancelled": ("Cancelled", Q(status=CANCELLED)),
+    "postponed": ("Postponed", Q(status=POSTPONED)),
+    "sold-out": ("Sold out", Q(status=SOLD_OUT)),
+}
+MOST_WORDS = 10
+
+OFFERED = 8
+# So many are read by their words, and again by their day, to choose those that are offered.
+CONSIDERED = 150
+TELLING_WORDS = 4
+# In points of likeness, where equal titles have 100.
+SAME_DAY = 30
+LEAST_UNASKED = 70
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    # By part: how many merged records it has.
+    parts: dict[str, int]
+    # All the merged records, and the sources' records that they stand for.
+    merged: int
+    members: int
+
+
+def select(collection: Collection, part: str, words: str) -> QuerySet[MergedRecord, int]:
+    """Give the primary keys of a part: in the collection's order, or the latest first if it is left out."""
+    if part in LEFT_OUT:
+        records = collection.records.filter(left_because=part).order_by(F("first_day").desc(nulls_last=True), "-pk")
+    else:
+        _, wanted = PARTS[part]
+        records = chosen_records(collection, since=None).filter(wanted)
+    return _with_words(records, words).values_list("pk", flat=True)
+
+
+def tally(collection: Collection, words: str) -> Tally:
+    conditions = {part: Q(left_because="") & wanted for part, (_, wanted) in PARTS.items()}
+    conditions |= {reason: Q(left_because=reason) for reason in LEFT_OUT}
+    counts = {f"part_{number}": Count("pk", filter=wanted) for number, wanted in enumerate(conditions.values())}
+    records = _with_words(_in_or_left_out(collection), words)
+    found = records.aggregate(merged=Count("pk"), members=Sum("source_count", default=0), **counts)
+    parts = {part: found[alias] for part, alias in zip(conditions, counts, strict=True)}
+    return Tally(parts, found["merged"], found["members"])
+
+
+def record_at(collection: Collection, key: str) -> MergedRecord | None:
+    """Find the record with an id, or the one that it is part of by now."""
+    record = collection.records.filter(key=key).first()
+    if record and record.left_because not in (MERGED, REMOVED):
+        return record
+    holder = collection.records.filter(members__key=key).first()
+    if holder is None and record and record.merged_into:
+        return record_at(collection, record.merged_into)
+    return holder
+
+
+def likely_twins(collection: Collection, record: MergedRecord, words: str) -> list[MergedRecord]:
+    """Offer records that may be the same thing, the likeliest first: with these words, or else any that are alike."""
+    title = comparable(title_of(record.exported))
+    others = _with_words(_in_or_left_out(collection), words).exclude(pk=record.pk)
+    considered = set(_by_shared_words(others, title)[:CONSIDERED])
+    if record.first_day:
+        considered.update(_by_shared_words(others.filter(first_day=record.first_day), title)[:CONSIDERED])
+    ranked = []
+    for other in MergedRecord.objects.filter(pk__in=considered):
+        days = abs(((other.first_day or date.min) - (record.first_day or date.min)).days)
+        points = token_set_ratio(title, comparable(title_of(other.exported)))
+        if record.first_day and not days:
+            points += SAME_DAY
+        if words or points >= LEAST_UNASKED:
+            ranked.append((not other.is_in, -points, days, other.pk, other))
+    return [other for *_, other in sorted(ranked)[:OFFERED]]
+
+
+def _by_shared_words(records: QuerySet[MergedRecord], title: str) -> QuerySet[MergedRecord, int]:
+    longest = sorted(set(re.findall(r"\w+", title)), key=lambda word: (-len(word), word))[:TELLING_WORDS]
+    shared = reduce(add, [Case(When(words__contains=word, then=1), default=0) for word in longest or [title]])
+    return records.order_by(shared.desc(), "-is_in", "-pk").values_list("pk", flat=True)
+
+
+def _in_or_left_out(collection: Collection) -> QuerySet[MergedRecord]:
+    """Skip the records that have no members any more, and are kept only for cursors."""
+    return collection.records.filter(left_because__in=["", *LEFT_OUT])
+
+
+def _with_words(records: QuerySet[MergedRecord], words: str) -> QuerySet[MergedRecord]:
+    for word in comparable(words.replace("\0", " ")).split()[:MOST_WORDS]:
+        records = records.filter(words__contains=word)
+    return records

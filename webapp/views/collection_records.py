@@ -1,0 +1,192 @@
+"""A collection's records, and what people say about which of them are the same: here, and of pairs in Review."""
+
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from crawlers import FieldmarkError
+from crawlers.exports.records import title_of
+from webapp.batching import REQUEST_SECONDS
+from webapp.models.collections import Collection, MergeDecision, MergedRecord
+from webapp.services.collections import answers, browsing, comparing, updating
+from webapp.services.collections.sources import coverage_of, covered_crawlers, sources_of
+from webapp.services.crawlers import overview
+from webapp.services.marking.fields import colours
+from webapp.services.review import pairs
+from webapp.views import editing
+from webapp.views.common import page_of, way_back
+
+SOURCES_A_PAGE = 12
+DECISIONS_A_PAGE = 20
+PAIRS_A_PAGE = 10
+LONGEST_TITLE = 80
+# Offers to undo are kept by crawler, and none has this id.
+ABOUT_MERGING = 0
+
+
+@never_cache
+def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    is_current = updating.catch_up(collection, REQUEST_SECONDS)
+    if "HX-Request" in request.headers:
+        # The page asks until the work is done.
+        return HttpResponseClientRefresh() if is_current else HttpResponse(status=204)
+    words = request.GET.get("q", "").strip()
+    part = request.GET.get("show", "")
+    if part not in (*browsing.PARTS, *browsing.LEFT_OUT):
+        part = ""
+    tally = browsing.tally(collection, words)
+    page = page_of(request, browsing.select(collection, part, words))
+    stored = MergedRecord.objects.in_bulk(list(page))
+    shown = [stored[key].exported for key in page if key in stored]
+    crawlers = covered_crawlers(coverage_of(collection))
+    context = {
+        "collection": collection,
+        "is_current": is_current,
+        "words": words,
+        "part": part,
+        "parts": [(name, label, tally.parts[name]) for name, (label, _) in browsing.PARTS.items()],
+        "left_out": [(name, why, tally.parts[name]) for name, why in browsing.LEFT_OUT.items()],
+        "tally": tally,
+        "page": page,
+        "records": shown,
+        "columns": collection.column_names,
+        "colours": colours(collection.column_names),
+        "has_pictures": any(record.image for record in shown),
+        "source_count": crawlers.count(),
+        "troubled": overview.by_need(crawlers.filter(overview.STATES["needs"][1])),
+        "has_answers": answers.decisions_in(collection).exists(),
+    }
+    return render(request, "collections/records.html", context)
+
+
+@never_cache
+def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    is_current = updating.catch_up(collection, REQUEST_SECONDS)
+    stored = browsing.record_at(collection, key)
+    if stored is None:
+        messages.info(request, "That record is not in this collection, or no longer.")
+        return redirect(collection)
+    if stored.key != key:
+        return redirect("merged-record", collection.pk, stored.key)
+    merged = stored.exported
+    sources = sources_of(collection)
+    members = comparing.read_members(sources, stored.members.defer("listing"))
+    page = page_of(request, list(members.values()), SOURCES_A_PAGE)
+    words = request.GET.get("q", "").strip()
+    context = {
+        "collection": collection,
+        "under": "collection",
+        "is_current": is_current,
+        "record": merged,
+        "title": title_of(merged),
+        "why_left_out": browsing.LEFT_OUT.get(stored.left_because),
+        "page": page,
+        "fields": comparing.compare_with_merged(sources, merged, list(page)),
+        "colours": colours(collection.column_names),
+        "words": words,
+    }
+    if collection.view.merge:
+        twins = browsing.likely_twins(collection, stored, words)
+        decisions = answers.decisions_in(collection, about=list(members))[:DECISIONS_A_PAGE]
+        context["twins"] = [twin.exported for twin in twins]
+        context["decisions"] = answers.explain(collection, sources, decisions)
+    return render(request, "collections/record.html", context)
+
+
+@never_cache
+def list_decisions(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    is_current = updating.catch_up(collection, REQUEST_SECONDS)
+    page = page_of(request, answers.decisions_in(collection), DECISIONS_A_PAGE)
+    decisions = answers.explain(collection, sources_of(collection), page)
+    context = {"collection": collection, "under": "collection", "is_current": is_current, "page": page}
+    return render(request, "collections/answers.html", context | {"decisions": decisions})
+
+
+@require_POST
+def join(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    back = way_back(request, collection.get_absolute_url())
+    try:
+        decision = answers.join_merged(collection, request.POST.getlist("ids"), cast(User, request.user))
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+        return redirect(back)
+    joined = _page_of_member(collection, decision.sides[0][0])
+    if not back.startswith(f"{collection.get_absolute_url()}/records/"):
+        joined = back
+    return _offer_undo(request, joined, f"The {len(decision.sides)} records are now one.", decision)
+
+
+@require_POST
+def part(request: HttpRequest, collection_id: int, key: str) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    try:
+        decision = answers.part_member(collection, key, request.POST.get("member", ""), cast(User, request.user))
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+        return redirect("merged-record", collection.pk, key)
+    _, others = decision.sides
+    return _offer_undo(
+        request, _page_of_member(collection, others[0]), "That one is now a record of its own.", decision
+    )
+
+
+@require_POST
+def take_back(request: HttpRequest, decision_id: int) -> HttpResponse:
+    editing.end_undo_offer(request, ABOUT_MERGING)
+    decision = MergeDecision.objects.filter(pk=decision_id).first()
+    if decision:
+        answers.forget(decision)
+        messages.success(request, "The answer is taken back.")
+    else:
+        messages.info(request, "That answer has been taken back already.")
+    return redirect(way_back(request, reverse("review")))
+
+
+@never_cache
+def list_pairs(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    updating.catch_up(collection, REQUEST_SECONDS)
+    page = page_of(request, pairs.list_waiting(collection), PAIRS_A_PAGE)
+    context = {"collection": collection, "page": page, "cards": pairs.cards_of(page)}
+    return render(request, "collections/pairs.html", context)
+
+
+@require_POST
+def answer_pair(request: HttpRequest, collection_id: int, key: str) -> HttpResponse:
+    back = way_back(request, reverse("review"))
+    given = request.POST.get("answer")
+    if given not in ("same", "different"):
+        raise FieldmarkError("Say whether the two records are the same or different.")
+    seen = request.POST.get("seen", "")
+    try:
+        card, decision = pairs.answer(collection_id, key, seen, given == "same", cast(User, request.user))
+    except FieldmarkError as error:
+        messages.warning(request, str(error))
+        return redirect(back)
+    one, other = (Truncator(title_of(each.record)).chars(LONGEST_TITLE) for each in card.records)
+    outcome = "are now one record" if decision.is_same else "stay apart"
+    return _offer_undo(request, back, f"“{one}” and “{other}” {outcome}.", decision)
+
+
+def _page_of_member(collection: Collection, key: str) -> str:
+    """Give the address of the record that a member is in after an answer, which may have another id than before."""
+    updating.catch_up(collection, REQUEST_SECONDS)
+    holder = collection.records.filter(members__key=key).values_list("key", flat=True).first()
+    return reverse("merged-record", args=[collection.pk, holder or key])
+
+
+def _offer_undo(request: HttpRequest, page: str, said: str, decision: MergeDecision) -> HttpResponse:
+    action = reverse("take-back-answer", args=[decision.pk])
+    return editing.offer_undo(request, page, said, action, {}, ABOUT_MERGING, is_answer=True)
