@@ -1,10 +1,32 @@
 """What matching needs to know of a record, in a form that is stored."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 
-from crawlers.exports.events import span_of
-from crawlers.exports.records import ExportedRecord, place_of, timestamp, title_of
+from crawlers.addresses import host_of, normalised, target_of
+from crawlers.exports.records import ExportedRecord, timestamp
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_names import words_of
+from crawlers.merging.places import LONGEST_PLACE, Place, PlaceLikeness, compare_places, read_place
+from crawlers.merging.story_sketches import sketch_of
+from crawlers.merging.times import Showing, showings_of
+from crawlers.merging.titles import LONGEST_TITLE, read_title
+from crawlers.merging.words import in_latin, words_in
+
+MOST_FORMER = 3
+MOST_REFERENCES = 4
+SHORTEST_CODE = 6
+SHORTEST_WORD_IN_A_LINK = 4
+
+# A number that is more than a year or a page's, or a long run of letters and digits.
+_IDENTIFIER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?:[01]\d[0-3]\d)?(?!\d))\d{3,}|(?=[a-z]*\d[a-z]+\d)[a-z\d]{8,}")
+# Unlike a source's own ids, these are the same everywhere.
+_CODE_NAMES = frozenset(("isbn", "ean", "gtin", "upc", "doi", "ecli", "citation", "mpn"))
+# A link of these is that of many events.
+_ABOUT_OTHERS = frozenset((*PLACE_MEANINGS, "organizer", "category", "author", "company", "image", "performer"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,34 +37,164 @@ class ListingSource:
     name: str
     url: str = ""
     is_site: bool = False
+    # For each column, what the crawler calls the field that is lined up in it.
+    own_names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """One source's account of a thing. It is stored with `crawlers.serialization`."""
+    """One source's account of a thing. It is stored with `crawlers.serialization`.
+
+    Texts are as the source wrote them, so that a later release may read them better.
+    """
 
     # The record's.
     id: str
     source: int
     is_listed: bool
     title: str
-    place: str = ""
-    start: str = ""
+    # Who performs, or else a subtitle.
+    subtitle: str = ""
+    location: str = ""
+    hall: str = ""
+    address: str = ""
+    town: str = ""
+    # The source's name and host, which may be those of the venue.
+    hints: str = ""
+    showings: tuple[Showing, ...] = ()
+    # Links and codes that seem to be this thing's alone.
+    references: tuple[str, ...] = ()
+    # The sketch of a news story, which is then all that is compared.
+    story: str = ""
     # What its source said before, the latest first, and when the source last moved it.
     former: "tuple[Listing, ...]" = ()
     moved_at: str = ""
 
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, (self.hall, self.location, self.address, self.town)))
+
+    def read_place(self) -> Place:
+        return read_place(self.location, self.hall, self.address, self.town)
+
+    @property
+    def start(self) -> str:
+        """Its first day, or its first moment in UTC. Blank if it has no date."""
+        if not self.showings:
+            return ""
+        first = self.showings[0]
+        if first.start is None:
+            return date.fromordinal(first.day).isoformat()
+        return first.begins.isoformat()
+
 
 def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
     """Describe a record whose fields are lined up."""
-    span = span_of(record)
-    start = span.start.isoformat() if span else ""
-    title = title_of(record).casefold()
-    return Listing(record.id, source.id, record.state == "listed", title, place_of(record).casefold(), start)
+    texts = _texts_by_meaning(record)
+    named = [*texts["title"], *texts["performer"], *texts["subtitle"]]
+    title, subtitle, *_ = [*(named or [_any_title(record, texts)]), ""]
+    location, hall, address, town = (", ".join(texts[meaning])[:LONGEST_PLACE] for meaning in PLACE_MEANINGS[:4])
+    source_url = normalised(source.url)
+    host = ""
+    if source_url:
+        host = host_of(source_url).rpartition(".")[0]
+    return Listing(
+        id=record.id,
+        source=source.id,
+        is_listed=record.state == "listed",
+        title=title[:LONGEST_TITLE],
+        subtitle=subtitle[:LONGEST_TITLE],
+        location=location,
+        hall=hall,
+        address=address,
+        town=town,
+        hints=f"{source.name} {host}".strip(),
+        showings=showings_of(record),
+        references=tuple(dict.fromkeys(_references(record, title, source_url)))[:MOST_REFERENCES],
+        story=sketch_of(record, source.is_site, source.own_names),
+    )
+
+
+def _texts_by_meaning(record: ExportedRecord) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for name, type, text, _ in record.fields():
+        meanings = meanings_of(name)
+        # The words of a link may be the title or the venue, but "Venue link" says only "Map".
+        is_text = type == "text" or (type == "link" and "link" not in meanings)
+        if is_text and meanings and text.strip():
+            texts[meanings[0]].append(record.in_one_line(name, text))
+    return texts
+
+
+def _any_title(record: ExportedRecord, texts: dict[str, list[str]]) -> str:
+    """Give the first text that is not just a place, a genre or the like."""
+    others = {text for meaning in (*PLACE_MEANINGS, "category", "status", "price") for text in texts[meaning]}
+    candidates = [record.in_one_line(name, text) for name, type, text, _ in record.fields() if type == "text"]
+    return next((text for text in candidates if text not in others), "")
+
+
+def _references(record: ExportedRecord, title: str, source_url: str | None) -> Iterator[str]:
+    links = [record.link]
+    for name, type, text, value in record.fields():
+        meanings = meanings_of(name)
+        if "docket" in meanings or not _CODE_NAMES.isdisjoint(words_of(name)):
+            code = "".join(words_in(in_latin(text[:LONGEST_TITLE])))
+            if len(code) >= SHORTEST_CODE and not code.isalpha():
+                yield code
+        elif (type == "link" or text.startswith("http")) and _ABOUT_OTHERS.isdisjoint(meanings):
+            links.append((value or "").partition("\n")[0])
+    for link in filter(None, links):
+        url = normalised(link)
+        if url and url != source_url and _is_of_one_thing(url, title):
+            yield host_of(url) + target_of(url).rstrip("/")
+
+
+def _is_of_one_thing(url: str, title: str) -> bool:
+    """Return whether an address has an id or a word of the title, unlike that of a box office or an agenda."""
+    target = target_of(url).lower()
+    if _IDENTIFIER.search(target):
+        return True
+    return any(len(word) >= SHORTEST_WORD_IN_A_LINK and word in target for word in read_title(title).names)
 
 
 def revised(old: Listing, new: Listing, at: datetime) -> Listing:
     """Give the new listing what has to be remembered of the old one. `at` is when the record changed."""
-    if old.start == new.start:
-        return replace(new, former=old.former, moved_at=old.moved_at)
-    return replace(new, former=(replace(old, former=()), *old.former), moved_at=timestamp(at))
+    if new.story or _has_rolled_on(old, new, at):
+        return new
+    before = _completed(replace(old, former=(), moved_at=""), new)
+    moved_at = old.moved_at
+    if _has_moved(before, new):
+        moved_at = timestamp(at)
+    former = {_account(each): each for each in (before, *(_completed(each, new) for each in old.former))}
+    former.pop(_account(new), None)
+    kept = list(former.values())
+    # A source that has not caught up most often says what was said first.
+    del kept[MOST_FORMER - 1 : -1]
+    return replace(new, former=tuple(kept), moved_at=moved_at)
+
+
+def _has_rolled_on(old: Listing, new: Listing, at: datetime) -> bool:
+    """Return whether a record that has had its day now stands for the next time, as that of a weekly quiz may."""
+    if not old.showings or not new.showings:
+        return False
+    last = old.showings[-1]
+    return new.showings[0].day > last.last_day and at >= last.begins
+
+
+def _completed(old: Listing, new: Listing) -> Listing:
+    """Add what was only left unsaid, so that the old account fits nothing that the new one rules out."""
+    is_untimed = all(showing.start is None for showing in old.showings)
+    has_same_days = [showing.day for showing in old.showings] == [showing.day for showing in new.showings]
+    if not old.showings or (is_untimed and has_same_days):
+        old = replace(old, showings=new.showings)
+    if not old.place:
+        old = replace(old, location=new.location, hall=new.hall, address=new.address, town=new.town)
+    return old
+
+
+def _has_moved(old: Listing, new: Listing) -> bool:
+    return old.start != new.start or compare_places(old.read_place(), new.read_place()) <= PlaceLikeness.OTHER_HALL
+
+
+def _account(listing: Listing) -> tuple[object, ...]:
+    return read_title(listing.title).words, listing.place, listing.start

@@ -1,10 +1,25 @@
-"""Compares listings in pairs."""
+"""Compares listings in pairs: which to compare, and what their titles, times, places and links say together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
 
 from crawlers.merging.listings import Listing
+from crawlers.merging.places import PlaceLikeness, compare_places, read_place
+from crawlers.merging.stories import story_keys, story_likeness
+from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
+from crawlers.merging.titles import Title, TitleComparison, TitleLikeness, compare_titles, is_common_word, read_title
+from crawlers.merging.words import in_latin, sound_of, words_in
+
+KEY_LETTERS = 4
+MOST_KEYED_WORDS = 6
+MOST_KEYED_DATES = 6
+# A key that more listings have says too little, and they are compared only if they have more in common.
+CROWD = 24
+# Without a date, only a title with so many names is worth a question.
+NAMES_OF_A_TELLING_TITLE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,26 +28,260 @@ class Match:
 
     one: str
     other: str
-    # Why it is not certain. Blank if it is.
+    # Why it is not certain, as a sentence. Blank if it is.
     doubt: str = ""
-
-
-def keys_of(listing: Listing) -> set[str]:
-    """Give the keys by which a listing is found. Two listings are compared only if they share one."""
-    return {f"{each.start} {each.title}" for each in (listing, *listing.former)}
+    # Of two matches that exclude each other, the stronger counts.
+    strength: tuple[float, ...] = ()
+    # Whether it rests on what a source no longer says.
+    is_former: bool = False
+    # Whether the doubt is only for want of a place, which a third listing may supply.
+    lacks_place: bool = False
 
 
 def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[Match]:
     """Compare each of `listings` with those of `among`, which may include them. The lower id comes first."""
+    own = {listing.id: listing for listing in listings}
+    everything = {listing.id: listing for listing in among} | own
     by_key = defaultdict(list)
-    for listing in among:
+    for listing in everything.values():
         for key in keys_of(listing):
             by_key[key].append(listing)
+    compared = set()
     matches = set()
+    for sharing in by_key.values():
+        if len(sharing) < 2 or not any(listing.id in own for listing in sharing):
+            continue
+        for one, other in _pairs_among(sharing):
+            pair = (one.id, other.id)
+            if pair not in compared and (one.id in own or other.id in own):
+                compared.add(pair)
+                matches.add(match_of(one, other))
+    return {match for match in matches if match}
+
+
+def keys_of(listing: Listing) -> set[str]:
+    """Give the keys by which a listing is found. Two listings are compared only if they share one."""
+    if listing.story:
+        return story_keys(listing.story)
+    keys = {f"reference {reference}" for reference in listing.references}
+    for account in (listing, *listing.former):
+        title = read_title(account.title)
+        if not account.showings:
+            if len(title.names) >= NAMES_OF_A_TELLING_TITLE:
+                keys.add(" ".join(sorted(title.words)))
+            continue
+        words = _key_words(title)
+        if account.subtitle:
+            words.update(word[:KEY_LETTERS] for word in map(sound_of, read_title(account.subtitle).names[:1]))
+        # Two lists of dates end alike more often than they begin alike.
+        showings = (account.showings[0], *account.showings[-MOST_KEYED_DATES:])
+        days = {day for showing in showings for day in showing.key_days}
+        keys.update(f"{day} {word}" for day in days for word in words)
+    return keys
+
+
+def _key_words(title: Title) -> set[str]:
+    """Give the beginnings of a title's names. The ending of the first is for a typing error in its beginning."""
+    if not title.words:
+        return set()
+    telling = [word for word in title.names if not is_common_word(word)][:MOST_KEYED_WORDS]
+    keys = {sound_of(word)[:KEY_LETTERS] for word in telling}
+    keys.update("-" + sound_of(word)[-KEY_LETTERS:] for word in telling[:1])
+    for part in title.parts[:2]:
+        names = part.names or part.words
+        if all(map(is_common_word, names)):
+            keys.add(sound_of("".join(sorted(names))))
+    # For a name that is also written without its spaces.
+    keys.add(sound_of("".join(title.names or title.words))[:KEY_LETTERS])
+    return keys
+
+
+def _pairs_among(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]]:
+    """Pair the listings of different sources that share a key."""
+    for block in _uncrowded(listings):
+        by_source = defaultdict(list)
+        for listing in block:
+            by_source[listing.source].append(listing)
+        earlier: list[Listing] = []
+        for of_source in by_source.values():
+            for one, other in product(earlier, of_source):
+                if one.id < other.id:
+                    yield one, other
+                else:
+                    yield other, one
+            earlier += of_source
+
+
+def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
+    """Divide a crowd by all else that its listings say, so that the pairs are not the square of their number."""
+    if len(listings) <= CROWD or listings[0].story:
+        return [listings]
+    by_word = defaultdict(list)
+    by_all = defaultdict(list)
     for listing in listings:
-        for key in keys_of(listing):
-            for other in by_key[key]:
-                if other.source != listing.source:
-                    doubt = "" if listing.place == other.place else "They name different places."
-                    matches.add(Match(min(listing.id, other.id), max(listing.id, other.id), doubt))
-    return matches
+        words = set(words_in(listing.hints.lower()))
+        for account in (listing, *listing.former):
+            title = read_title(account.title)
+            place = account.read_place().words
+            words.update(place, title.words, ["".join(title.names)], [f"{word} {account.start}" for word in place])
+        for word in words:
+            by_word[word].append(listing)
+        title = read_title(listing.title)
+        where = listing.read_place().venue or listing.place
+        if not where and all(map(is_common_word, title.words)):
+            continue
+        by_all[title.words, listing.start, where].append(listing)
+    return [block for block in by_word.values() if 1 < len(block) <= CROWD] + list(by_all.values())
+
+
+def match_of(one: Listing, other: Listing) -> Match | None:
+    """Compare what two listings say, and if that does not make them the same, what they said before."""
+    if one.story or other.story:
+        return _match_of_stories(one, other)
+    present = _match_of_accounts(one, other)
+    if (present and not present.doubt) or not (one.former or other.former):
+        return present
+    formers = []
+    for (age, mine), (other_age, theirs) in product(*(enumerate((each, *each.former)) for each in (one, other))):
+        match = _match_of_accounts(mine, theirs)
+        if match and not match.doubt:
+            formers.append(replace(match, strength=(-age - other_age, *match.strength), is_former=True))
+    return max(formers, key=lambda match: match.strength, default=present)
+
+
+def _match_of_stories(one: Listing, other: Listing) -> Match | None:
+    likeness = one.story and other.story and story_likeness(one.story, other.story)
+    if not likeness:
+        return None
+    return Match(one.id, other.id, strength=(likeness,))
+
+
+class _Evidence(NamedTuple):
+    title: TitleLikeness
+    is_common: bool
+    time: TimeLikeness
+    place: PlaceLikeness
+    is_linked: bool
+
+
+def _match_of_accounts(one: Listing, other: Listing) -> Match | None:
+    is_linked = not set(one.references).isdisjoint(other.references)
+    if not one.showings or not other.showings:
+        return _match_without_dates(one, other, is_linked)
+    time = compare_times(one.showings, other.showings)
+    if time is TimeLikeness.APART:
+        return None
+    title = _compare_titles(one, other)
+    if title.likeness is TitleLikeness.OPPOSED or (title.likeness is TitleLikeness.UNLIKE and not is_linked):
+        return None
+    if _is_matinee_of(one, other) or _is_matinee_of(other, one):
+        return None
+    evidence = _Evidence(title.likeness, title.is_common, time, _compare_places(one, other), is_linked)
+    doubts = list(_doubts(evidence, one, other))
+    if doubts and not _is_worth_asking(evidence, len(doubts)):
+        return None
+    strength: tuple[int, ...] = (time, evidence.place, is_linked, title.likeness, one.is_listed + other.is_listed)
+    if time is TimeLikeness.ONE_UNTIMED:
+        # A closer title or place does not tell a matinee from an evening show.
+        strength = (time, 0, is_linked, 0, one.is_listed + other.is_listed)
+    lacks_place = doubts == [_NO_PLACE]
+    return Match(one.id, other.id, " ".join(doubts), strength, lacks_place=lacks_place)
+
+
+_NO_PLACE = "Many places have an event of this name, and it is not clear that these are at the same one."
+
+
+def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
+    """Give a sentence for each thing that keeps two listings from being certainly the same."""
+    title, is_common, time, place, is_linked = evidence
+    is_same_place = place is PlaceLikeness.SAME or (is_linked and place >= PlaceLikeness.UNNAMED)
+    is_same_start = time is TimeLikeness.EXACT
+    is_near_start = time >= TimeLikeness.USUAL_GAP and not is_common
+
+    if title <= TitleLikeness.SIMILAR and not (is_linked and is_same_start and title is TitleLikeness.UNLIKE):
+        if is_linked:
+            yield "They have the same link, but different titles."
+        else:
+            yield "The titles are alike, but each may name something else."
+    elif title is TitleLikeness.LIKELY and not (is_same_place and (is_same_start or is_near_start)):
+        yield "One title says more than the other, or is spelt differently."
+
+    if time is TimeLikeness.SOME_DAYS:
+        yield "They have only some of their days in common."
+    elif time is TimeLikeness.OTHER_RECKONING and not is_same_place:
+        yield "They agree only if one counts the night to the day before, or has the wrong time zone."
+    elif time is TimeLikeness.HOURS_APART or (time is TimeLikeness.LONG_GAP and is_common and not is_linked):
+        starts = sorted(in_words(each.showings[0]) for each in (one, other))
+        yield f"One starts at {starts[0]} and the other at {starts[1]}, so they may be two showings."
+
+    if place is PlaceLikeness.OTHER_HALL and not (is_linked and is_same_start):
+        yield "They name different halls."
+    elif place <= PlaceLikeness.OTHER_VENUE:
+        yield "They name different places."
+    elif is_common and place >= PlaceLikeness.UNNAMED and not is_same_place:
+        yield _NO_PLACE
+
+
+def _is_worth_asking(evidence: _Evidence, doubts: int) -> bool:
+    """Leave out the doubts that a person would nearly always answer with "no"."""
+    title, is_common, time, place, is_linked = evidence
+    if doubts > 1 or place is PlaceLikeness.OTHER_TOWN:
+        return False
+    if is_linked:
+        return True
+    if is_common and place <= PlaceLikeness.UNNAMED:
+        return False
+    if place is PlaceLikeness.OTHER_VENUE:
+        return time >= TimeLikeness.USUAL_GAP
+    if title is TitleLikeness.SIMILAR:
+        return time >= TimeLikeness.USUAL_GAP or (time is TimeLikeness.ONE_UNTIMED and place is PlaceLikeness.SAME)
+    return True
+
+
+def _match_without_dates(one: Listing, other: Listing, is_linked: bool) -> Match | None:
+    title = _compare_titles(one, other)
+    if title.likeness is TitleLikeness.OPPOSED or _compare_places(one, other) <= PlaceLikeness.OTHER_VENUE:
+        return None
+    strength = (0, 0, is_linked, title.likeness, one.is_listed + other.is_listed)
+    if is_linked and title.likeness >= TitleLikeness.LIKELY:
+        return Match(one.id, other.id, strength=strength)
+    if is_linked and title.likeness is TitleLikeness.SIMILAR:
+        return Match(one.id, other.id, "They have the same link or number, but different titles.", strength)
+    if title.likeness is TitleLikeness.EQUAL and not title.is_common and not (one.showings or other.showings):
+        return Match(one.id, other.id, "They have the same title, but no date or link that would confirm it.", strength)
+    return None
+
+
+def _compare_titles(one: Listing, other: Listing) -> TitleComparison:
+    """Compare the titles, and if that settles nothing, each with its subtitle."""
+    place_words = one.read_place().written | other.read_place().written
+    best = compare_titles(read_title(one.title), read_title(other.title), place_words)
+    if best.likeness is TitleLikeness.OPPOSED or (best.likeness >= TitleLikeness.SAME_NAME and not best.is_common):
+        return best
+    if not one.subtitle and not other.subtitle:
+        return best
+    fuller = [read_title(f"{each.title} | {each.subtitle}") for each in (one, other)]
+    with_subtitles = compare_titles(fuller[0], fuller[1], place_words)
+    return max(best, with_subtitles, key=lambda each: (each.likeness, not each.is_common))
+
+
+def _compare_places(one: Listing, other: Listing) -> PlaceLikeness:
+    places = []
+    hints = []
+    for listing, against in ((one, other), (other, one)):
+        title = read_title(listing.title)
+        place = listing.read_place()
+        # What both have after "at" is part of the name, as in "Murder at the Vicarage".
+        names_its_venue = not set(title.place) <= set(read_title(against.title).words)
+        if not place.venue and names_its_venue and not all(map(is_common_word, title.place)):
+            place = read_place(" ".join(title.place), listing.hall, listing.address, listing.town)
+        places.append(place)
+        own_words = [word for word in title.words if word not in read_title(against.title).words]
+        hints.append([*words_in(in_latin(listing.hints)), *own_words, *title.place])
+    return compare_places(places[0], places[1], hints[0], hints[1])
+
+
+def _is_matinee_of(untimed: Listing, other: Listing) -> bool:
+    if untimed.showings[0].start is not None or (other.showings[0].start or 0) < EVENING_BEGINS:
+        return False
+    return "matinee" in read_title(untimed.title).words and "matinee" not in read_title(other.title).words

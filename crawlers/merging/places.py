@@ -1,0 +1,237 @@
+"""Tells whether two listings name one place, however much of hall, venue, street and town each gives."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import lru_cache
+
+from crawlers.merging import vocabulary as known
+from crawlers.merging.words import in_latin, sound_of, words_found, words_in
+
+LONGEST_PLACE = 300
+# A shorter name would be found inside too many hosts.
+SHORTEST_NAME_IN_A_HOST = 4
+SHORTEST_ACRONYM = 3
+
+_SEPARATOR = re.compile(r"[,;:|/()\[\]@\n]|\s-|-\s|\b(?:at|in|im)\b")
+_HOUSE_NUMBER = re.compile(r"\d{1,5}[a-z]?")
+_SPELLINGS = known.SYNONYMS | {
+    word: kind for kind, words in (known.VENUE_KINDS | known.HALL_SIZES).items() for word in words
+}
+_KINDS = known.VENUE_KINDS.keys() | known.HALLS
+_OF_A_HALL = known.HALLS | known.HALL_WORDS | known.HALL_SIZES.keys()
+
+_Name = tuple[str, ...]
+
+
+class PlaceLikeness(IntEnum):
+    OTHER_TOWN = auto()
+    OTHER_VENUE = auto()
+    OTHER_HALL = auto()
+    # Neither names a place.
+    UNNAMED = auto()
+    # Nothing speaks against it, as with an address and a venue's name.
+    POSSIBLE = auto()
+    SAME = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    # The venue, and then what is named after it, which may be its town or the building that it is in.
+    names: tuple[_Name, ...]
+    hall: frozenset[str]
+    street: _Name
+    house_numbers: frozenset[str]
+    town: _Name
+    # All of its words, in one spelling and as a title would have them.
+    words: frozenset[str]
+    written: frozenset[str]
+
+    @property
+    def venue(self) -> _Name:
+        return next(iter(self.names), ())
+
+    @property
+    def surroundings(self) -> list[_Name]:
+        return [name for name in (*self.names[1:], self.town) if name]
+
+
+def compare_places(
+    one: Place, other: Place, hints: Sequence[str] = (), other_hints: Sequence[str] = ()
+) -> PlaceLikeness:
+    """Compare two places. Hints are the words in which a listing may name its venue besides: title, source and host."""
+    if not one.words and not other.words:
+        return PlaceLikeness.UNNAMED
+    likeness = _compare_venues(one, other)
+    is_hinted = _is_hinted(one, other, hints) or _is_hinted(other, one, other_hints)
+    if is_hinted and likeness is PlaceLikeness.POSSIBLE:
+        likeness = PlaceLikeness.SAME
+    elif is_hinted and likeness is PlaceLikeness.OTHER_VENUE:
+        # A venue's site names a hall, or another venue at which it has a show.
+        likeness = PlaceLikeness.POSSIBLE
+    is_other_hall = not (one.hall <= other.hall or other.hall <= one.hall)
+    if is_other_hall:
+        return min(likeness, PlaceLikeness.OTHER_HALL)
+    return likeness
+
+
+def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
+    if one.words == other.words and (one.venue or one.street or one.hall):
+        return PlaceLikeness.SAME
+    both_have_streets = bool(one.street and other.street)
+    is_same_street = both_have_streets and (
+        _is_within(one.street, other.street) or _is_within(other.street, one.street)
+    )
+    is_same_address = is_same_street and not one.house_numbers.isdisjoint(other.house_numbers)
+    is_other_town = bool(one.town and other.town) and not words_found(one.town, other.town)
+    by_name = _compare_names(one.venue, other.venue)
+    if is_same_address and by_name is PlaceLikeness.OTHER_VENUE:
+        return PlaceLikeness.POSSIBLE
+    if is_same_address:
+        return PlaceLikeness.SAME
+    if by_name is PlaceLikeness.SAME:
+        # It may be a chain, or the town may have two names.
+        if is_other_town or (both_have_streets and not is_same_street) or _have_other_surroundings(one, other):
+            return PlaceLikeness.OTHER_VENUE
+        return by_name
+    if is_other_town:
+        return PlaceLikeness.OTHER_TOWN
+    if both_have_streets:
+        return PlaceLikeness.OTHER_VENUE
+    if _surrounds(one, other) or _surrounds(other, one):
+        return PlaceLikeness.POSSIBLE
+    return by_name
+
+
+def _compare_names(one: _Name, other: _Name) -> PlaceLikeness:
+    if not one or not other:
+        return PlaceLikeness.POSSIBLE
+    if "".join(one) == "".join(other) or _is_acronym(one, other) or _is_acronym(other, one):
+        return PlaceLikeness.SAME
+    found = words_found(one, other)
+    other_found = words_found(other, one)
+    own = set(one) - found
+    other_own = set(other) - other_found
+    if not own and not other_own:
+        return PlaceLikeness.SAME
+    if found <= _KINDS or (own & _KINDS and other_own & _KINDS):
+        return PlaceLikeness.OTHER_VENUE
+    if own - _KINDS and other_own - _KINDS:
+        return PlaceLikeness.OTHER_VENUE
+    # "Roxy Leeds" is the Roxy, but "Old Roxy" may not be.
+    if _proper(one)[0] in found and _proper(other)[0] in other_found:
+        return PlaceLikeness.SAME
+    return PlaceLikeness.POSSIBLE
+
+
+def _proper(name: _Name) -> _Name:
+    return tuple(word for word in name if word not in _KINDS) or name
+
+
+def _is_acronym(short: _Name, long: _Name) -> bool:
+    return len(long) >= SHORTEST_ACRONYM and short == ("".join(word[0] for word in long),)
+
+
+def _is_within(name: _Name, words: Sequence[str]) -> bool:
+    return bool(name) and words_found(name, words) == set(name)
+
+
+def _surrounds(outer: Place, inner: Place) -> bool:
+    """Return whether one place is what the other names as its building or its town."""
+    return any(_is_within(_proper(outer.venue), name) for name in inner.surroundings)
+
+
+def _have_other_surroundings(one: Place, other: Place) -> bool:
+    """Return whether two venues of one name are said to lie in different towns."""
+    ones = [word for name in one.surroundings for word in name]
+    others = [word for name in other.surroundings for word in name]
+    if not ones or not others:
+        return False
+    return not words_found(ones, sorted(other.words)) and not words_found(others, sorted(one.words))
+
+
+def _is_hinted(place: Place, other: Place, hints: Sequence[str]) -> bool:
+    """Return whether the hints of one listing name the venue of another."""
+    name = _proper(other.venue)
+    if not name or _surrounds(other, place):
+        return False
+    if _is_within(name, _respelt(hints)):
+        return True
+    # A host runs its words together.
+    run_together = sound_of("".join(name))
+    return len(run_together) >= SHORTEST_NAME_IN_A_HOST and any(run_together in sound_of(hint) for hint in hints)
+
+
+@lru_cache(maxsize=4096)
+def read_place(location: str, hall: str = "", address: str = "", town: str = "") -> Place:
+    names = []
+    halls = set(_words_of(hall))
+    street: _Name = ()
+    numbers: frozenset[str] = frozenset()
+    pieces = [(piece, False) for piece in _pieces_of(location)] + [(piece, True) for piece in _pieces_of(address)]
+    for written, is_address in pieces:
+        words = _respelt(written)
+        has_number = any(map(_HOUSE_NUMBER.fullmatch, written))
+        if not street and has_number and (is_address or _names_a_street(written)):
+            venue, street, numbers = _split_address(written)
+            # What follows a bare address is its town, and no venue.
+            names.append(venue)
+        elif all(word in _OF_A_HALL or _is_label(word) for word in words) and not known.HALLS.isdisjoint(words):
+            halls.update(words)
+        elif not known.ONLINE.isdisjoint(words):
+            names.append(("online",))
+        elif not known.NOWHERE.issuperset(words):
+            names.append(words)
+    if len(names) > 1 and names[0] and names[0][-1] in known.HALLS - {"hall", "halle"}:
+        halls.update(names.pop(0))
+    town_words = _words_of(town)
+    if names and names[0] == town_words:
+        names[0] = ()
+    every_word = frozenset(word for words in (*names, halls, street, numbers, town_words) for word in words)
+    as_written = frozenset(words_in(in_latin(f"{location} {hall} {town}")))
+    return Place(tuple(names), _telling_of_hall(halls), street, numbers, town_words, every_word, as_written)
+
+
+def _pieces_of(text: str) -> list[list[str]]:
+    return [words for words in map(words_in, _SEPARATOR.split(in_latin(text[:LONGEST_PLACE]))) if words]
+
+
+def _words_of(text: str) -> _Name:
+    return _respelt(words_in(in_latin(text[:LONGEST_PLACE])))
+
+
+def _respelt(words: Iterable[str]) -> _Name:
+    written = list(words)
+    # A last letter is a label, as in "Hall A".
+    kept = [word for word in written[:-1] if word not in known.SMALL_WORDS] + written[-1:]
+    return tuple(_SPELLINGS.get(word, word) for word in kept)
+
+
+def _is_label(word: str) -> bool:
+    return word.isascii() and (len(word) == 1 or word[0].isdigit())
+
+
+def _telling_of_hall(words: Collection[str]) -> frozenset[str]:
+    """Leave out the word for a hall, which differs by language, unless that is all that there is."""
+    return frozenset(word for word in words if word not in known.HALLS) or frozenset(words)
+
+
+def _names_a_street(words: Sequence[str]) -> bool:
+    return any(word in known.STREETS or word.endswith(known.STREET_ENDINGS) for word in words)
+
+
+def _split_address(words: Sequence[str]) -> tuple[_Name, _Name, frozenset[str]]:
+    """Give any venue that stands before the house number, the street's name, and the number."""
+    place = next(place for place, word in enumerate(words) if _HOUSE_NUMBER.fullmatch(word))
+    venue: Sequence[str] = ()
+    street = words[:place]
+    if _names_a_street(words[place + 1 :]) or not street:
+        venue = words[:place]
+        street = words[place + 1 :]
+    plain = [_without_ending(word) for word in street if word not in known.STREETS and word not in known.DIRECTIONS]
+    return _respelt(venue), _respelt(filter(None, plain)), frozenset([words[place]])
+
+
+def _without_ending(word: str) -> str:
+    return word.removesuffix("strasse").removesuffix("str")

@@ -1,0 +1,170 @@
+"""The words that matching knows in titles and in places. Any other word is taken for a name.
+
+A phrase is written as one word, without its small words: "meetgreet".
+"""
+
+from crawlers.merging.words import word_set
+from crawlers.notices.vocabulary import any_of
+
+# Titles
+
+SMALL_WORDS = word_set(
+    """the a an and n of for on in to at by from de het een en van voor op bij der die das den dem des ein eine und von
+    für im am zum zur le la les l un une et du d au aux pour el los las y e del al il lo gli di della da do os och og
+    i и в на και"""
+)
+# They add nothing to a name: "Uri Caine Trio live in concert" is "Uri Caine".
+FILLERS = word_set(
+    """live concert concerts show shows gig performance event tour tournee tournée gira world presents present official
+    special guest guests support supports more tba tbc friends band trio quartet quintet sextet duo solo ensemble group
+    dj set tickets ticket free only meeting regular edition no nr vol volume matinee matinée early late premiere
+    exhibition screening film movie konzert konzerte gäste gast vorband quartett quintett sitzung ausstellung
+    vorstellung optreden voorstelling voorprogramma gasten kwartet vergadering tentoonstelling expositie gratis
+    spectacle invités réunion séance exposition expo concierto directo vivo invitados exposición concerto mostra
+    koncert konsert концерт выставка спектакль ov omu"""
+)
+# Many places have an event whose title consists of these alone.
+COMMON_WORDS = word_set(
+    """open mic mike stage jam session sessions night nights evening morning afternoon day weekend weekly monthly annual
+    daily monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays
+    saturdays sundays spring summer autumn fall winter christmas xmas easter halloween new year years eve valentines
+    holiday carol carols quiz pub trivia bingo karaoke comedy stand up standup improv cabaret burlesque drag poetry
+    slam spoken word music jazz blues folk rock pop soul funk punk metal indie techno house disco silent acoustic
+    classical country irish latin salsa tango swing ballroom line dance dancing party club social happy hour brunch
+    lunch lunchtime dinner breakfast coffee tea wine beer tasting market farmers flea craft crafts art arts fair sale
+    book books reading writing story stories time storytime rhyme baby toddler preschool family kids children teen
+    adult senior seniors community yoga pilates zumba meditation fitness tai chi run walk walking guided class classes
+    course workshop lecture talk game games board chess lego knitting knit sewing repair cafe life drawing painting
+    choir organ piano recital rehearsal practice service worship mass prayer evensong cinema theatre theater festival
+    public general city town village county parish school library museum council committee commission hearing
+    planning zoning finance budget executive advisory work study business networking meetup volunteer help drop
+    language english conversation homework computer 70s 80s 90s 00s private closed
+    podium avond middag nacht muziek borrel vrijdag zaterdag zondag maandag dinsdag woensdag donderdag kerst nieuwjaars
+    markt rommel spelletjes lezing rondleiding voorlezen dans feest gemeente raad raads commissie koffie ochtend
+    offene offenes offener bühne abend musik kneipen tanz floh wochen weihnachts neujahrs silvester lesung führung
+    öffentliche stammtisch spiele treff kinder familien senioren gottesdienst orgel kino vortrag stadt rat gemeinderat
+    montag dienstag mittwoch donnerstag freitag samstag sonntag sommer fest vorlese stunde
+    scène ouverte ouvert micro soirée nuit musique marché noël bal visite guidée atelier conférence jeux conte heure
+    conseil municipal blind test fête brocante lundi mardi mercredi jeudi vendredi samedi dimanche
+    micrófono abierto noche música mercado mercadillo fiesta visita guiada taller cuentacuentos pleno navidad
+    serata microfono aperto mercato festa guidata consiglio comunale noite aberto microfone feira
+    öppen scen åben åpen kväll aften otwarta scena otwarty wieczór открытый микрофон вечер квиз караоке"""
+)
+# Events around a show. A title with such a word is never the show itself.
+SIDE_EVENTS = {
+    "tribute": word_set(
+        "tribute tributes tributeband coverband coversband hommage homenaje tributo omaggio eerbetoon трибьют"
+    ),
+    "party": word_set("afterparty aftershow afterpartys preparty preshow postshow warmup aftershowparty афтепати"),
+    "rehearsal": word_set("rehearsal soundcheck generalprobe probe repetitie répétition ensayo"),
+    "stream": word_set("livestream watchparty"),
+}
+# What is sold beside a ticket. Unlike the above, such a word counts after a "+" and beside "tour" too.
+EXTRAS = word_set(
+    """parking carpark parken parkplatz parkticket parkschein parkeren parkeerkaart parkeerticket aparcamiento
+    estacionamiento parcheggio парковка vip upgrade package packages paket pakket arrangement hospitality meetgreet
+    shuttle camping fasttrack addon voucher gutschein backstage premiumseats loge logen"""
+)
+# Where only one title has such a word, it may be another event, or a fuller description of the same.
+QUALIFIERS = {
+    "lesson": word_set("workshop workshops masterclass class clinic course kurs cursus atelier taller laboratorio"),
+    "talk": word_set(
+        """talk qa lecture discussion introduction signing einführung nachgespräch gespräch vortrag inleiding
+        nagesprek lezing rencontre conférence charla guided führung rondleiding visite"""
+    ),
+    "opening": word_set("opening vernissage finissage reception eröffnung inauguración"),
+    "imitation": word_set("experience legacy revival undercover singalong karaoke musicof songsof"),
+    "young": word_set("kids children childrens junior juniors youth teen teens baby kinder jugend jeugd enfants niños"),
+    "women": word_set("women womens ladies girls frauen damen vrouwen dames femmes"),
+    "beginners": word_set("beginner beginners anfänger débutants principiantes"),
+    "advanced": word_set("advanced intermediate fortgeschrittene gevorderden avancés avanzado"),
+}
+SHOWINGS = {"early": word_set("matinee matinée early"), "late": word_set("late")}
+TOURS = word_set("tour tournee tournée gira turné turnee trasa тур release albumrelease launch anniversary")
+FESTIVALS = word_set("festival fest festspiele biennale conference congress series")
+# Bodies that meet. Their names differ in single words.
+BODIES = ("committee", "board", "commission", "council", "ausschuss", "beirat", "commissie", "comite", "comision")
+INSTALMENTS = word_set("part pt episode ep chapter day round week teil folge tag deel dag partie parte dia часть")
+_NUMBERS = (
+    "one first eins uno",
+    "two second ii zwei twee deux",
+    "three third iii drei drie trois",
+    "four fourth iv vier quatre",
+    "five fifth fünf vijf cinq",
+    "six sixth vi",
+    "seven seventh vii",
+    "eight eighth viii",
+    "nine ninth ix",
+    "ten tenth",
+)
+SYNONYMS = {word: str(number) for number, words in enumerate(_NUMBERS, 1) for word in word_set(words)} | {
+    "saint": "st",
+    "sankt": "st",
+    "sint": "st",
+    "doctor": "dr",
+    "mister": "mr",
+    "versus": "vs",
+    "orchester": "orchestra",
+    "orkest": "orchestra",
+    "orchestre": "orchestra",
+    "cmte": "committee",
+    "cmt": "committee",
+    "mtg": "meeting",
+    "bd": "board",
+    "dept": "department",
+    "mike": "mic",
+}
+
+# Notices other than those of a status. Like those, they are patterns for folded text.
+MOVED_WORDS = any_of(
+    "moved, rescheduled, relocated, new (?:date|time|venue|location), (?:date|time|venue) changed?, change of venue",
+    "verplaatst, verzet, nieuwe (?:datum|locatie|tijd), verlegt, hochverlegt, neuer (?:termin|ort), ersatztermin",
+    "nachholtermin, déplacée?, nouvelle date, trasladado, nueva fecha, spostato, nuova data, перенос",
+)
+SALES_WORDS = any_of(
+    "(?:last|few|low|final|limited) tickets(?: left)?, selling fast, on sale(?: now)?, just announced, waiting list",
+    "(?:extra|additional|second|2nd) (?:show|date|night)(?: added)?, one night only",
+    "all ages, free (?:entry|admission)",
+    "laatste (?:kaarten|tickets), wachtlijst, restkarten, zusatz(?:show|konzert|termin), eintritt frei, entrée libre",
+    "an? (?:evening|night|audience) with, ein abend mit, een avond met, une soirée avec, una noche con",
+)
+MONTHS = (
+    "(?:jan|feb|fev|mar|maa|mrt|apr|avr|abr|ma[iy]|mei|ju[nli]|aug|aou|ago|sep|o[ck]t|nov|de[cz]|dic|ene)"
+    "(?:uary?|uari|ruary?|ruari|vier|rier|ch|z|s|rt|il|e|y|i|n|llet|ust|ustus|t|tember|tembre|ober|obre|ember|embre)?"
+)
+
+# Places
+
+# What a place is, where sources differ in whether they say so: "the Roxy" is "Roxy Theatre".
+VENUE_KINDS = {
+    "theatre": word_set("theatre theater teatro teatr schouwburg playhouse театр"),
+    "library": word_set("library bibliothek bücherei bibliotheek bibliothèque biblioteca библиотека"),
+    "museum": word_set("museum musée museo gallery galerie музей"),
+    "church": word_set("church kirche kerk église iglesia chiesa cathedral chapel"),
+    "cinema": word_set("cinema kino bioscoop cine"),
+    "park": word_set("park parc parque parco"),
+    "school": word_set("school schule école escuela college"),
+    "arena": word_set("arena stadium stadion stade estadio"),
+    "centre": word_set("centre center centrum zentrum centro ctr"),
+    "club": word_set("club klub bar pub cafe inn tavern lounge poppodium venue jazzclub musikclub клуб"),
+}
+HALLS = word_set(
+    """room rm hall stage floor fl studio foyer auditorium screen boardroom chamber chambers upstairs downstairs
+    basement garden terrace rooftop lobby zaal bovenzaal kelder saal raum bühne halle keller salle scène sala sal зал"""
+)
+# With these alone, or a number, a hall has no name that would tell its venue.
+HALL_SIZES = {
+    "main": word_set("main big large great grand grote groot großer große großen grosser grande gran большой"),
+    "small": word_set("small little kleine kleiner kleinen klein petite petit pequeña piccola малый"),
+}
+HALL_WORDS = word_set("conference meeting board council concert upper lower back front rode blauwe")
+STREETS = word_set(
+    """street st road rd avenue ave av boulevard blvd lane ln drive dr way square sq highway hwy rue quai calle avenida
+    plaza via piazza rua ul ulica улица"""
+)
+STREET_ENDINGS = tuple(
+    word_set("straße str platz weg allee damm gasse ufer straat laan plein kade gracht schans singel gatan gade vej")
+)
+DIRECTIONS = word_set("n s e w north south east west")
+NOWHERE = word_set("tba tbc tbd unknown various locations venues location diverse see website announced be na none")
+ONLINE = word_set("online virtual zoom webex teams livestream remote webinar")
