@@ -1,0 +1,159 @@
+"""On which days of an agenda a record stands.
+
+A record's days are stored as one short text, such as "2027-01-16T20:30 2027-02-01/2027-03-31". A page is laid out from
+those texts alone, and only the records that it then shows are read. Days stay ISO texts here, which sort as dates do
+and spare parsing thousands of them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta, tzinfo
+from operator import itemgetter
+
+from crawlers.exports.events import DAY, EventSpan, spans_of
+from crawlers.exports.records import ExportedRecord
+from crawlers.values.locales import load_time_zone
+
+# A record with more dates is laid out as one period. That also keeps its text within the size of an index entry.
+MOST_DATES = 60
+# A festival stands on each of its days in a month, and an exhibition only on its first.
+LONGEST_FESTIVAL = timedelta(days=4)
+UNDATED = ""
+
+_DAY_LENGTH = len("2027-01-16")
+
+# A record's key, and what `days_text` gave for it.
+RecordDays = tuple[int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """One time that an event is on, by the calendar and the clock of its own zone."""
+
+    span: EventSpan
+    first_day: date
+    # A night that goes on past midnight has only one day.
+    last_day: date
+    start: time | None = None
+    end: time | None = None
+
+
+@dataclass(slots=True)
+class Layout:
+    """Records' keys, in the order in which they are shown."""
+
+    by_day: dict[str, list[int]] = field(default_factory=dict)
+    # Periods that have begun and would otherwise fill every day. The one that ends first comes first.
+    ongoing: list[int] = field(default_factory=list)
+
+
+def showings_of(record: ExportedRecord) -> list[Showing]:
+    zone = own_zone(record)
+    return [_showing(span, zone) for span in spans_of(record)]
+
+
+def own_zone(record: ExportedRecord) -> tzinfo:
+    """Give the crawler's zone, unless the record states an offset that this zone does not have at the time.
+
+    UTC says nothing about the place, since calendars and feeds everywhere use it.
+    """
+    zone = load_time_zone(record.timezone)
+    for name, form in record.values.items():
+        if record.types.get(name) == "datetime" and form:
+            moment = datetime.fromisoformat(form.partition("\n")[0].partition("/")[0])
+            if moment.tzinfo and moment.utcoffset() and moment.utcoffset() != moment.astimezone(zone).utcoffset():
+                return moment.tzinfo
+    return zone
+
+
+def _showing(span: EventSpan, zone: tzinfo) -> Showing:
+    if not isinstance(span.start, datetime):
+        return Showing(span, span.start, (span.end or span.start + DAY) - DAY)
+    start = span.start.astimezone(zone)
+    if not isinstance(span.end, datetime):
+        return Showing(span, start.date(), start.date(), start.time())
+    end = span.end.astimezone(zone)
+    if end - start < DAY:
+        return Showing(span, start.date(), start.date(), start.time(), end.time())
+    if end.time() == time():
+        return Showing(span, start.date(), end.date() - DAY, start.time())
+    return Showing(span, start.date(), end.date(), start.time(), end.time())
+
+
+def days_text(showings: list[Showing]) -> str:
+    """Write the days in the form that is stored."""
+    if len(showings) > MOST_DATES:
+        return f"{showings[0].first_day}/{showings[-1].last_day}"
+    items = []
+    for showing in showings:
+        item = showing.first_day.isoformat()
+        if showing.start is not None:
+            item += f"T{showing.start:%H:%M}"
+        if showing.last_day > showing.first_day:
+            item += f"/{showing.last_day}"
+        items.append(item)
+    return " ".join(items)
+
+
+def lay_out_list(records: Iterable[RecordDays], today: date, is_newest_first: bool) -> Layout:
+    """Place each record once: on its next day, or on its last if all are past. Undated ones come at the end."""
+    now = today.isoformat()
+    placed = []
+    ongoing = []
+    undated = []
+    for key, days in records:
+        if not days:
+            undated.append(key)
+            continue
+        for item in days.split():
+            start, _, last_day = item.partition("/")
+            if (last_day or start) >= now:
+                break
+        if start < now <= last_day and not is_newest_first:
+            ongoing.append((last_day, key))
+        else:
+            placed.append((start, key))
+    layout = _layout(placed, ongoing, is_newest_first)
+    if undated:
+        layout.by_day[UNDATED] = undated
+    return layout
+
+
+def lay_out_period(records: Iterable[RecordDays], first: date, last: date, is_newest_first: bool) -> Layout:
+    """Place each record on all its days from the first to the last, as a month or a single day shows them."""
+    lowest = first.isoformat()
+    beyond = (last + DAY).isoformat()
+    placed = []
+    ongoing = []
+    for key, days in records:
+        for item in days.split():
+            start, _, last_day = item.partition("/")
+            if start >= beyond or (last_day or start) < lowest:
+                continue
+            if start >= lowest:
+                placed.append((start, key))
+            if not last_day:
+                continue
+            further_days = _further_days_of_festival(start[:_DAY_LENGTH], last_day)
+            placed += [(day, key) for day in further_days if lowest <= day < beyond]
+            if start < lowest and not further_days:
+                ongoing.append((last_day, key))
+    return _layout(placed, ongoing, is_newest_first)
+
+
+def _further_days_of_festival(first_day: str, last_day: str) -> list[str]:
+    first = date.fromisoformat(first_day)
+    length = date.fromisoformat(last_day) - first
+    if length >= LONGEST_FESTIVAL:
+        return []
+    return [(first + DAY * number).isoformat() for number in range(1, length.days + 1)]
+
+
+def _layout(placed: list[tuple[str, int]], ongoing: list[tuple[str, int]], is_newest_first: bool) -> Layout:
+    by_day: defaultdict[str, dict[int, None]] = defaultdict(dict)
+    for start, key in sorted(placed, key=itemgetter(0), reverse=is_newest_first):
+        # A matinee and the evening show of one record are one entry.
+        by_day[start[:_DAY_LENGTH]][key] = None
+    ending_first = dict.fromkeys(key for _, key in sorted(ongoing, key=itemgetter(0)))
+    return Layout({day: list(keys) for day, keys in by_day.items()}, list(ending_first))

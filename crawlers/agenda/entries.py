@@ -1,0 +1,228 @@
+"""How a record is presented in an agenda. Each field has one place, chosen by its type and by what its name means."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from crawlers.agenda.days import Showing, own_zone, showings_of
+from crawlers.agenda.wording import Wording
+from crawlers.exports.events import DATED_TYPES
+from crawlers.exports.ics import compact_form
+from crawlers.exports.records import ExportedRecord, place_of, title_of
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_names import TITLES
+from crawlers.list_fields import split_items
+from crawlers.notices.finding import CANCELLED, STATUSES
+
+# Of a longer text, the rest is folded away.
+EXCERPT_LENGTH = 180
+LONGEST_DETAIL = 120
+LONGEST_LABEL = 40
+MOST_FURTHER_DATES = 4
+
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"[\d.,\s]+")
+
+
+class Labelled(NamedTuple):
+    """A text or an address, with the words that stand before it or for it."""
+
+    label: str
+    text: str
+
+
+class Passage(NamedTuple):
+    label: str
+    excerpt: str
+    rest: str
+
+
+@dataclass(slots=True)
+class Entry:
+    """One record in plain texts. Its addresses all begin with http or https."""
+
+    record: ExportedRecord
+    title: str
+    link: str | None
+    image: str | None
+    is_story: bool
+    status: str = ""
+    # When it is on. The day is left out where a heading gives it.
+    day: str = ""
+    hours: str = ""
+    further_dates: list[str] = field(default_factory=list)
+    subtitles: list[str] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    price: str = ""
+    categories: list[str] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    details: list[Labelled] = field(default_factory=list)
+    tickets: str = ""
+    links: list[Labelled] = field(default_factory=list)
+    # The papers that have a story, each with its address or "".
+    papers: list[Labelled] = field(default_factory=list)
+    fits_calendar: bool = False
+
+
+def entry_of(
+    record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
+) -> Entry:
+    """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
+    entry = Entry(record, heading_of(record), _web(record.link), _web(record.image), _is_story(record, papers))
+    showings = showings_of(record)
+    if showings:
+        _tell_times(entry, showings, wording, under)
+        entry.fits_calendar = not entry.is_story and record.status != CANCELLED
+    if record.status in STATUSES:
+        entry.status = wording.words[record.status.replace(" ", "_")]
+    if entry.is_story:
+        links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
+        entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
+    for name, type, text, form in record.fields():
+        is_shown_already = text == entry.title or text == record.status or _is_told(record, type, form, showings)
+        if text.strip() and not is_shown_already:
+            _place_field(entry, name, type, text, form)
+    return entry
+
+
+def heading_of(record: ExportedRecord) -> str:
+    """Give the title, also from a column that an editor has named in their own language."""
+    if not any(name.lower() in TITLES for name in record.text):
+        for name, type, text, _ in record.fields():
+            if type == "text" and text and meanings_of(name)[:1] == ("title",):
+                return record.in_one_line(name, text)
+    return title_of(record)
+
+
+def next_showings(showings: list[Showing], day: date) -> list[Showing]:
+    """Give those that are not over before the day, or else the last."""
+    return [showing for showing in showings if showing.last_day >= day] or showings[-1:]
+
+
+def google_calendar_address(record: ExportedRecord, today: date) -> str:
+    """Give the address at which Google Calendar offers to save the next showing of a dated record."""
+    span = next_showings(showings_of(record), today)[0].span
+    query = {
+        "action": "TEMPLATE",
+        "text": heading_of(record),
+        "dates": f"{compact_form(span.start)}/{compact_form(span.end or span.start)}",
+        "location": place_of(record),
+        "details": record.web_link or "",
+    }
+    return "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
+
+
+def _is_story(record: ExportedRecord, papers: Collection[str]) -> bool:
+    """Tell news from events: it comes from a news site, or its only dates say when it was published."""
+    if any(source.crawler in papers for source in record.sources):
+        return True
+    dated = [name for name, type, _, _ in record.fields() if type in DATED_TYPES]
+    return bool(dated) and all(meanings_of(name)[:1] in (("published",), ("updated",)) for name in dated)
+
+
+def _tell_times(entry: Entry, showings: list[Showing], wording: Wording, under: date | None) -> None:
+    shown, *further = next_showings(showings, under or wording.today)
+    entry.hours = wording.hours(shown.start, shown.end)
+    has_begun = shown.first_day <= (under or wording.today) <= shown.last_day
+    if shown.first_day < shown.last_day and has_begun:
+        entry.day = f"{wording.words['until']} {wording.short_day(shown.last_day)}"
+    elif shown.first_day != under:
+        entry.day = wording.period(shown.first_day, shown.last_day)
+    for showing in further[:MOST_FURTHER_DATES]:
+        day = wording.period(showing.first_day, showing.last_day)
+        if showing.start == shown.start:
+            entry.further_dates.append(day)
+        else:
+            entry.further_dates.append(f"{day} {wording.hours(showing.start)}")
+    if len(further) > MOST_FURTHER_DATES:
+        last_day = wording.short_day(further[-1].last_day)
+        entry.further_dates.append(
+            f"+{len(further) - MOST_FURTHER_DATES} ({wording.words['until'].lower()} {last_day})"
+        )
+
+
+def _is_told(record: ExportedRecord, type: str, form: str | None, showings: list[Showing]) -> bool:
+    """Tell whether a field is a date or a time of the event itself, unlike a deadline or the time of its doors."""
+    if type not in (*DATED_TYPES, "time") or not form:
+        return False
+    told = set()
+    for showing in showings:
+        told |= {showing.first_day.isoformat(), showing.last_day.isoformat()}
+        told |= {f"{clock:%H:%M}" for clock in (showing.start, showing.end) if clock is not None}
+    return _day_or_clock(re.split("[/\n]", form)[0], own_zone(record)) in told
+
+
+def _day_or_clock(form: str, zone: tzinfo) -> str:
+    """Give the clock of a normal form, or its day if it has no clock."""
+    if "T" in form:
+        moment = datetime.fromisoformat(form)
+        if moment.tzinfo:
+            moment = moment.astimezone(zone)
+        return f"{moment:%H:%M}"
+    if ":" in form:
+        return form[: len("20:30")]
+    return form
+
+
+def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None) -> None:
+    meaning = next(iter(meanings_of(name)), "")
+    label = name.replace("_", " ")
+    line = entry.record.in_one_line(name, text)
+    addresses = split_items(form or text)
+    if addresses and all(map(_web, addresses)):
+        _place_links(entry, name, split_items(text), addresses)
+    elif len(line) > LONGEST_DETAIL and meaning not in PLACE_MEANINGS or meaning == "description":
+        entry.passages.append(_passage(label, line, meaning))
+    elif (type == "price" or meaning == "price") and not entry.price and not _BARE_NUMBER.fullmatch(line):
+        entry.price = line
+    elif type != "text":
+        entry.details.append(Labelled(label, line))
+    elif meaning in PLACE_MEANINGS:
+        if line not in entry.places:
+            entry.places.append(line)
+    elif meaning == "subtitle":
+        entry.subtitles.append(line)
+    elif meaning == "category":
+        entry.categories += split_items(text)
+    elif name == "text":
+        entry.passages.append(Passage("", line, ""))
+    else:
+        entry.details.append(Labelled(label, line))
+
+
+def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]) -> None:
+    if len(texts) != len(addresses):
+        texts = addresses
+    for text, address in zip(texts, addresses, strict=True):
+        label = text
+        if _web(text) or len(text) > LONGEST_LABEL:
+            label = name.replace("_", " ")
+        meanings = (*meanings_of(name), *meanings_of(label))
+        if "tickets" in meanings and not entry.tickets:
+            entry.tickets = address
+        elif "image" in meanings_of(name) and entry.image in (None, address):
+            entry.image = address
+        elif meanings[:1] == ("link",) and entry.link in (None, address):
+            entry.link = address
+        else:
+            entry.links.append(Labelled(label, address))
+
+
+def _passage(label: str, text: str, meaning: str) -> Passage:
+    if meaning == "description" or label == "text":
+        label = ""
+    if len(text) <= EXCERPT_LENGTH * 1.3:
+        return Passage(label, text, "")
+    cut = text.rfind(" ", EXCERPT_LENGTH // 2, EXCERPT_LENGTH)
+    if cut < 0:
+        cut = EXCERPT_LENGTH
+    return Passage(label, text[:cut], text[cut:])
+
+
+def _web(address: str | None) -> str | None:
+    if address and address.lower().startswith(("http://", "https://")):
+        return address
+    return None
