@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import groupby
 from operator import itemgetter
 
 from crawlers.exports.events import DAY, EventSpan, spans_of
@@ -19,6 +20,7 @@ from crawlers.values.locales import load_time_zone
 MOST_DATES = 60
 # A festival stands on each of its days in a month, and an exhibition only on its first.
 LONGEST_FESTIVAL = timedelta(days=4)
+PAGE_SIZE = 50
 UNDATED = ""
 
 _DAY_LENGTH = len("2027-01-16")
@@ -46,6 +48,15 @@ class Layout:
     by_day: dict[str, list[int]] = field(default_factory=dict)
     # Periods that have begun and would otherwise fill every day. The one that ends first comes first.
     ongoing: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ListPage:
+    by_day: dict[str, list[int]]
+    number: int
+    last_number: int
+    # The page that a visitor comes to first.
+    is_opening: bool
 
 
 def showings_of(record: ExportedRecord) -> list[Showing]:
@@ -94,6 +105,15 @@ def days_text(showings: list[Showing]) -> str:
             item += f"/{showing.last_day}"
         items.append(item)
     return " ".join(items)
+
+
+def extent_of(records: Iterable[RecordDays]) -> tuple[date, date] | None:
+    """Give the first and the last day on which anything is on."""
+    dated = [days for _, days in records if days]
+    if not dated:
+        return None
+    last = max(days.rpartition(" ")[2].rpartition("/")[2] for days in dated)
+    return date.fromisoformat(min(dated)[:_DAY_LENGTH]), date.fromisoformat(last[:_DAY_LENGTH])
 
 
 def lay_out_list(records: Iterable[RecordDays], today: date, is_newest_first: bool) -> Layout:
@@ -157,3 +177,24 @@ def _layout(placed: list[tuple[str, int]], ongoing: list[tuple[str, int]], is_ne
         by_day[start[:_DAY_LENGTH]][key] = None
     ending_first = dict.fromkeys(key for _, key in sorted(ongoing, key=itemgetter(0)))
     return Layout({day: list(keys) for day, keys in by_day.items()}, list(ending_first))
+
+
+def cut_page(by_day: dict[str, list[int]], number: int | None, opens_on: date | None = None) -> ListPage:
+    """Give one page, by default the opening one. A number beyond the end gives the last, since lists get shorter.
+
+    If there is more than one page, one of them begins with `opens_on`, so that past days are a step back.
+    """
+    placed = [(day, key) for day, keys in by_day.items() for key in keys]
+    opening_place = 0
+    if opens_on and len(placed) > PAGE_SIZE:
+        opening_place = _count_before(by_day, opens_on.isoformat())
+    starts = sorted({0, *range(opening_place % PAGE_SIZE, len(placed), PAGE_SIZE)})
+    opening = sum(start <= opening_place for start in starts)
+    number = min(number or opening, len(starts))
+    ends = [*starts[1:], len(placed)]
+    shown = groupby(placed[starts[number - 1] : ends[number - 1]], itemgetter(0))
+    return ListPage({day: [key for _, key in keys] for day, keys in shown}, number, len(starts), number == opening)
+
+
+def _count_before(by_day: dict[str, list[int]], first_day: str) -> int:
+    return sum(len(keys) for day, keys in by_day.items() if day != UNDATED and day < first_day)

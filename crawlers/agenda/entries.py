@@ -22,6 +22,7 @@ EXCERPT_LENGTH = 180
 LONGEST_DETAIL = 120
 LONGEST_LABEL = 40
 MOST_FURTHER_DATES = 4
+STORY_TEXT = "text"
 
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[\d.,\s]+")
@@ -115,12 +116,15 @@ def google_calendar_address(record: ExportedRecord, today: date) -> str:
     return "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
 
 
+def are_dates_of_news(names: Collection[str]) -> bool:
+    """Tell whether fields with these names only say when something was written."""
+    return bool(names) and all(meanings_of(name)[:1] in (("published",), ("updated",)) for name in names)
+
+
 def _is_story(record: ExportedRecord, papers: Collection[str]) -> bool:
-    """Tell news from events: it comes from a news site, or its only dates say when it was published."""
     if any(source.crawler in papers for source in record.sources):
         return True
-    dated = [name for name, type, _, _ in record.fields() if type in DATED_TYPES]
-    return bool(dated) and all(meanings_of(name)[:1] in (("published",), ("updated",)) for name in dated)
+    return are_dates_of_news([name for name, type, _, _ in record.fields() if type in DATED_TYPES])
 
 
 def _tell_times(entry: Entry, showings: list[Showing], wording: Wording, under: date | None) -> None:
@@ -174,7 +178,7 @@ def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None
     addresses = split_items(form or text)
     if addresses and all(map(_web, addresses)):
         _place_links(entry, name, split_items(text), addresses)
-    elif len(line) > LONGEST_DETAIL and meaning not in PLACE_MEANINGS or meaning == "description":
+    elif meaning == "description" or name == STORY_TEXT or len(line) > LONGEST_DETAIL:
         entry.passages.append(_passage(label, line, meaning))
     elif (type == "price" or meaning == "price") and not entry.price and not _BARE_NUMBER.fullmatch(line):
         entry.price = line
@@ -187,8 +191,6 @@ def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None
         entry.subtitles.append(line)
     elif meaning == "category":
         entry.categories += split_items(text)
-    elif name == "text":
-        entry.passages.append(Passage("", line, ""))
     else:
         entry.details.append(Labelled(label, line))
 
@@ -212,7 +214,7 @@ def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]
 
 
 def _passage(label: str, text: str, meaning: str) -> Passage:
-    if meaning == "description" or label == "text":
+    if meaning == "description" or label == STORY_TEXT:
         label = ""
     if len(text) <= EXCERPT_LENGTH * 1.3:
         return Passage(label, text, "")

@@ -7,29 +7,29 @@ from babel import Locale, dates
 from crawlers.values.locales import cldr_table, language_of, locale_of
 
 _NAMES = """list month search clear today tomorrow earlier later newer older previous next ongoing all undated until
-    also more tickets add subscribe cancelled postponed sold_out empty not_found"""
+    also more tickets add subscribe cancelled postponed sold_out unconfirmed empty not_found"""
 _WORDS = {
     "en": """List|Month|Search|Clear the search|Today|Tomorrow|Earlier|Later|Newer|Older|Previous|Next|Ongoing|Show all
         |No date|Until|Also|More|Tickets|Add to calendar|Subscribe|Cancelled|Postponed|Sold out
-        |Nothing is listed here yet.|Nothing was found.""",
+        |Unconfirmed|Nothing is listed here yet.|Nothing was found.""",
     "de": """Liste|Monat|Suchen|Suche löschen|Heute|Morgen|Früher|Später|Neuer|Älter|Zurück|Weiter|Laufend|Alle anzeigen
         |Ohne Datum|Bis|Auch|Mehr|Tickets|Zum Kalender hinzufügen|Abonnieren|Abgesagt|Verschoben|Ausverkauft
-        |Hier gibt es noch keine Einträge.|Nichts gefunden.""",
+        |Unbestätigt|Hier gibt es noch keine Einträge.|Nichts gefunden.""",
     "es": """Lista|Mes|Buscar|Borrar la búsqueda|Hoy|Mañana|Antes|Después|Más recientes|Más antiguas|Anterior|Siguiente
         |En curso|Ver todo|Sin fecha|Hasta el|También|Más|Entradas|Añadir al calendario|Suscribirse|Cancelado|Aplazado
-        |Agotado|Aquí todavía no hay nada.|No se ha encontrado nada.""",
+        |Agotado|Por confirmar|Aquí todavía no hay nada.|No se ha encontrado nada.""",
     "fr": """Liste|Mois|Rechercher|Effacer la recherche|Aujourd’hui|Demain|Plus tôt|Plus tard|Plus récents|Plus anciens
         |Précédent|Suivant|En cours|Tout afficher|Sans date|Jusqu’au|Aussi|Plus|Billets|Ajouter au calendrier|S’abonner
-        |Annulé|Reporté|Complet|Il n’y a encore rien ici.|Aucun résultat.""",
+        |Annulé|Reporté|Complet|À confirmer|Il n’y a encore rien ici.|Aucun résultat.""",
     "it": """Elenco|Mese|Cerca|Cancella la ricerca|Oggi|Domani|Prima|Dopo|Più recenti|Meno recenti|Precedente|Successivo
         |In corso|Mostra tutto|Senza data|Fino al|Anche|Altro|Biglietti|Aggiungi al calendario|Iscriviti|Annullato
-        |Rinviato|Esaurito|Qui non c’è ancora nulla.|Nessun risultato.""",
+        |Rinviato|Esaurito|Da confermare|Qui non c’è ancora nulla.|Nessun risultato.""",
     "nl": """Lijst|Maand|Zoeken|Zoekopdracht wissen|Vandaag|Morgen|Eerder|Later|Nieuwer|Ouder|Vorige|Volgende|Doorlopend
         |Alles tonen|Zonder datum|Tot en met|Ook|Meer|Tickets|Zet in agenda|Abonneren|Afgelast|Uitgesteld|Uitverkocht
-        |Hier staat nog niets.|Niets gevonden.""",
+        |Onder voorbehoud|Hier staat nog niets.|Niets gevonden.""",
     "pt": """Lista|Mês|Pesquisar|Limpar a pesquisa|Hoje|Amanhã|Antes|Depois|Mais recentes|Mais antigas|Anterior|Seguinte
         |Em curso|Ver tudo|Sem data|Até|Também|Mais|Bilhetes|Adicionar ao calendário|Subscrever|Cancelado|Adiado
-        |Esgotado|Ainda não há nada aqui.|Nenhum resultado.""",
+        |Esgotado|A confirmar|Ainda não há nada aqui.|Nenhum resultado.""",
 }
 
 
