@@ -10,12 +10,11 @@ from urllib.parse import urlencode
 from crawlers.agenda.days import Showing, own_zone, showings_of
 from crawlers.agenda.wording import Wording
 from crawlers.exports.events import DATED_TYPES
-from crawlers.exports.ics import compact_form
 from crawlers.exports.records import ExportedRecord, place_of, title_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.field_names import TITLES
 from crawlers.list_fields import split_items
-from crawlers.notices.finding import CANCELLED, STATUSES
+from crawlers.notices.finding import CANCELLED
 
 # Of a longer text, the rest is folded away.
 EXCERPT_LENGTH = 180
@@ -49,8 +48,7 @@ class Entry:
     title: str
     link: str | None
     image: str | None
-    is_story: bool
-    status: str = ""
+    status: str
     # When it is on. The day is left out where a heading gives it.
     day: str = ""
     hours: str = ""
@@ -67,19 +65,22 @@ class Entry:
     papers: list[Labelled] = field(default_factory=list)
     fits_calendar: bool = False
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self.record.status == CANCELLED
+
 
 def entry_of(
     record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
 ) -> Entry:
     """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
-    entry = Entry(record, heading_of(record), _web(record.link), _web(record.image), _is_story(record, papers))
+    entry = Entry(record, heading_of(record), _web(record.link), _web(record.image), _status(record, wording))
+    is_story = _is_story(record, papers)
     showings = showings_of(record)
     if showings:
         _tell_times(entry, showings, wording, under)
-        entry.fits_calendar = not entry.is_story and record.status != CANCELLED
-    if record.status in STATUSES:
-        entry.status = wording.words[record.status.replace(" ", "_")]
-    if entry.is_story:
+        entry.fits_calendar = not is_story and not entry.is_cancelled
+    if is_story:
         links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
         entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
     for name, type, text, form in record.fields():
@@ -87,6 +88,14 @@ def entry_of(
         if text.strip() and not is_shown_already:
             _place_field(entry, name, type, text, form)
     return entry
+
+
+def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry:
+    """Give only the title, the status and the starting times, for a day of the month view."""
+    starts = [wording.hours(showing.start) for showing in showings_of(record) if showing.first_day == day]
+    return Entry(
+        record, heading_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts))
+    )
 
 
 def heading_of(record: ExportedRecord) -> str:
@@ -103,17 +112,29 @@ def next_showings(showings: list[Showing], day: date) -> list[Showing]:
     return [showing for showing in showings if showing.last_day >= day] or showings[-1:]
 
 
-def google_calendar_address(record: ExportedRecord, today: date) -> str:
+def google_calendar_address(record: ExportedRecord, now: datetime) -> str:
     """Give the address at which Google Calendar offers to save the next showing of a dated record."""
-    span = next_showings(showings_of(record), today)[0].span
+    span = next_showings(showings_of(record), now.astimezone(own_zone(record)).date())[0].span
     query = {
         "action": "TEMPLATE",
         "text": heading_of(record),
-        "dates": f"{compact_form(span.start)}/{compact_form(span.end or span.start)}",
+        "dates": f"{_compact(span.start)}/{_compact(span.end or span.start)}",
         "location": place_of(record),
         "details": record.web_link or "",
     }
     return "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
+
+
+def _compact(moment: date) -> str:
+    if isinstance(moment, datetime):
+        return f"{moment:%Y%m%dT%H%M%S}Z"
+    return f"{moment:%Y%m%d}"
+
+
+def _status(record: ExportedRecord, wording: Wording) -> str:
+    if not record.status:
+        return ""
+    return wording.words[record.status.replace(" ", "_")]
 
 
 def are_dates_of_news(names: Collection[str]) -> bool:

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.cache import get_conditional_response
+from django.utils.timezone import now
 from django.views.decorators.clickjacking import xframe_options_exempt, xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
@@ -83,6 +84,6 @@ def _event(request: HttpRequest, collection: Collection | None, key: str, format
     if not record or format not in ("ics", "google"):
         return plain_refusal("This event is no longer listed.", status=404)
     if format == "google":
-        return HttpResponseRedirect(google_calendar_address(record), headers={"Referrer-Policy": "no-referrer"})
+        return HttpResponseRedirect(google_calendar_address(record, now()), headers={"Referrer-Policy": "no-referrer"})
     headers = file_headers(heading_of(record)[:60], "ics", as_attachment=True)
     return HttpResponse(agenda.calendar_of(record), FORMATS["ics"].content_type, headers=headers)

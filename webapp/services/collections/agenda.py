@@ -7,7 +7,7 @@ from base64 import b64encode
 from calendar import Calendar, monthrange
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from hashlib import sha256
@@ -21,7 +21,7 @@ from django.utils.timezone import now
 
 from crawlers.agenda import days
 from crawlers.agenda.days import UNDATED, Layout, RecordDays
-from crawlers.agenda.entries import Entry, are_dates_of_news, brief_entry_of, entry_of
+from crawlers.agenda.entries import Entry, are_dates_of_news, brief_entry_of, entry_of, heading_of
 from crawlers.agenda.wording import Wording, default_locale
 from crawlers.digests import digest
 from crawlers.exports import Export, ExportedRecord
@@ -34,6 +34,7 @@ from crawlers.version import __version__
 from webapp.batching import BATCH
 from webapp.models import Workspace
 from webapp.models.collections import Collection, MergedRecord
+from webapp.services.collections import updating
 from webapp.services.collections.sources import coverage_of, covered_crawlers
 
 MONTH = "month"
@@ -272,14 +273,26 @@ class Agenda:
 
 
 def write_page(collection: Collection) -> Iterator[bytes]:
-    """Write a collection that is up to date as one file."""
+    """Write a collection as one file."""
+    updating.catch_up(collection)
     for piece in Agenda(collection, AgendaQuery()).write_file():
         yield piece.encode(errors="replace")
 
 
-def calendar_of(record: ExportedRecord, name: str) -> bytes:
-    """Write one event with the UID that it has in the collection's calendar."""
-    return b"".join(write_ics(Export(name, "", now(), [record])))
+def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
+    """Find a record that is in the collection and shows a date, also by an id that was merged into it."""
+    updating.catch_up(collection)
+    record = collection.records.filter(key=key).first()
+    if record and record.merged_into:
+        record = collection.records.filter(key=record.merged_into).first()
+    if record and record.is_in and record.days:
+        return record.exported
+    return None
+
+
+def calendar_of(record: ExportedRecord) -> bytes:
+    """Write one event, with the UID that it has in the collection's calendar."""
+    return b"".join(write_ics(Export(heading_of(record), "", now(), [record])))
 
 
 @cache
@@ -314,4 +327,4 @@ def _last_of_month(first: date) -> date:
 def _calendar_inside(entry: Entry) -> str:
     if not entry.fits_calendar:
         return ""
-    return "data:text/calendar;base64," + b64encode(calendar_of(entry.record, entry.title)).decode()
+    return "data:text/calendar;base64," + b64encode(calendar_of(entry.record)).decode()
