@@ -5,9 +5,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from crawlers.agenda import days
-from crawlers.agenda.entries import entry_of, google_calendar_address
-from crawlers.agenda.wording import Wording, default_locale
+from crawlers.collections.agenda import days
+from crawlers.collections.agenda.entries import entry_of, google_calendar_address
+from crawlers.collections.agenda.wording import Wording, default_locale
+from crawlers.collections.occurrences import occurrences_of
 from crawlers.exports.records import RecordSource
 from crawlers.values.locales import languages
 from tests.support.exports import NOW, record_of
@@ -36,7 +37,7 @@ def dated(form, type="datetime", zone="Europe/Amsterdam"):
     ],
 )
 def test_days_are_those_of_the_events_own_zone(record, text):
-    assert days.days_text(days.showings_of(record)) == text
+    assert days.days_text(occurrences_of(record)) == text
 
 
 def test_the_list_has_each_record_once_on_its_next_day():
@@ -85,7 +86,10 @@ def test_each_field_has_one_place():
         "status": "sold out",
         "description": "A long night. " * 30,
     }
-    entry = entry_of(record_of(fields, status="sold out", many=["genre"]), ENGLISH, under=date(2027, 1, 16))
+    meanings = {"Zaal": "room", "genre": "category", "description": "description"}
+    entry = entry_of(
+        record_of(fields, status="sold out", many=["genre"], meanings=meanings), ENGLISH, under=date(2027, 1, 16)
+    )
     assert (entry.title, entry.day, entry.hours, entry.status) == ("The Lanterns", "", "20:30", "Sold out")
     assert (entry.places, entry.price, entry.categories) == (["Main Hall"], "€ 12,50", ["folk", "jazz"])
     assert (entry.tickets, entry.image) == ("https://example.org/buy", "https://example.org/poster.jpg")
@@ -116,7 +120,7 @@ def test_a_story_names_its_papers_and_is_no_event():
     entry = entry_of(record_of(EVENING, sources=sources), ENGLISH, papers={"Post"})
     assert entry.papers == [("Herald", "https://example.org/a"), ("Post", "")]
     assert not entry.fits_calendar
-    assert not entry_of(record_of({"title": "News", "published": ("date", "2027-01-09")}), ENGLISH).fits_calendar
+    assert not entry_of(record_of({"title": "News", "published": ("date", "2026-12-09")}), ENGLISH).fits_calendar
 
 
 def test_google_is_given_the_next_showing():

@@ -4,7 +4,7 @@ Nothing here reads the session, so a visitor gets no cookie.
 """
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.cache import get_conditional_response
@@ -13,13 +13,18 @@ from django.views.decorators.clickjacking import xframe_options_exempt, xframe_o
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
-from crawlers.agenda.entries import google_calendar_address, heading_of
+from crawlers.collections.agenda.entries import google_calendar_address
 from crawlers.exports import FORMATS
+from crawlers.exports.records import title_of
 from webapp.forms.agenda import read_agenda_query
 from webapp.forms.parameters import check_parameters
 from webapp.models.collections import Collection
-from webapp.services.collections import agenda, updating
+from webapp.services.collections import agenda, publishing
 from webapp.views.common import file_headers, plain_refusal
+
+HTML = "html"
+NO_EVENT = "This event is no longer listed."
+LONGEST_FILE_NAME = 60
 
 
 @xframe_options_exempt
@@ -44,10 +49,20 @@ def own_page(request: HttpRequest, collection_id: int) -> HttpResponse:
     return _page(request, collection, {"events": "page/"}, policy)
 
 
+def download(request: HttpRequest, collection: Collection) -> StreamingHttpResponse:
+    check_parameters(request.GET, [])
+    publishing.catch_up_to_serve(collection)
+    headers = file_headers(collection.name, HTML, as_attachment=True)
+    return StreamingHttpResponse(agenda.write_page(collection), "text/html; charset=utf-8", headers=headers)
+
+
 @login_not_required
 @require_safe
 def event(request: HttpRequest, secret: str, key: str, format: str) -> HttpResponse:
-    return _event(request, Collection.objects.filter(secret=secret).first(), key, format)
+    collection = Collection.objects.filter(secret=secret).first()
+    if collection is None:
+        return plain_refusal(NO_EVENT, status=404)
+    return _event(request, collection, key, format)
 
 
 @require_safe
@@ -56,34 +71,45 @@ def own_event(request: HttpRequest, collection_id: int, key: str, format: str) -
 
 
 def _page(request: HttpRequest, collection: Collection, addresses: dict[str, str], policy: str) -> HttpResponse:
+    # A refusal has to be readable in the frame too.
     try:
         query = read_agenda_query(request.GET)
+        publishing.catch_up_to_serve(collection)
+        response = _unless_known(request, agenda.Agenda(collection, query), addresses)
     except FieldmarkError as error:
-        response = plain_refusal(str(error))
-    else:
-        updating.catch_up(collection)
-        shown = agenda.Agenda(collection, query)
-        etag = f'W/"{shown.fingerprint()}"'
-        response = get_conditional_response(request, etag) or HttpResponse(
-            shown.render(addresses).encode(errors="replace")
-        )
-        response["ETag"] = etag
-        for name, value in file_headers(collection.name, "html", as_attachment=False).items():
-            response[name] = value
+        response = _refusal(error)
     response["Content-Security-Policy"] = policy
     response["Referrer-Policy"] = "no-referrer"
     return response
 
 
-def _event(request: HttpRequest, collection: Collection | None, key: str, format: str) -> HttpResponse:
+def _unless_known(request: HttpRequest, shown: agenda.Agenda, addresses: dict[str, str]) -> HttpResponse:
+    etag = f'W/"{shown.fingerprint()}"'
+    response = get_conditional_response(request, etag)
+    if response is None:
+        response = HttpResponse(shown.render(addresses).encode(errors="replace"))
+    response["ETag"] = etag
+    for name, value in file_headers(shown.collection.name, HTML, as_attachment=False).items():
+        response[name] = value
+    return response
+
+
+def _event(request: HttpRequest, collection: Collection, key: str, format: str) -> HttpResponse:
     try:
         check_parameters(request.GET, [])
+        publishing.catch_up_to_serve(collection)
     except FieldmarkError as error:
-        return plain_refusal(str(error))
-    record = collection and agenda.dated_record(collection, key)
-    if not record or format not in ("ics", "google"):
-        return plain_refusal("This event is no longer listed.", status=404)
+        return _refusal(error)
+    record = agenda.dated_record(collection, key)
+    if record is None or format not in ("ics", "google"):
+        return plain_refusal(NO_EVENT, status=404)
     if format == "google":
         return HttpResponseRedirect(google_calendar_address(record, now()), headers={"Referrer-Policy": "no-referrer"})
-    headers = file_headers(heading_of(record)[:60], "ics", as_attachment=True)
+    headers = file_headers(title_of(record)[:LONGEST_FILE_NAME], "ics", as_attachment=True)
     return HttpResponse(agenda.calendar_of(record), FORMATS["ics"].content_type, headers=headers)
+
+
+def _refusal(error: FieldmarkError) -> HttpResponse:
+    if isinstance(error, publishing.NotReadyError):
+        return plain_refusal(str(error), status=503)
+    return plain_refusal(str(error))

@@ -15,27 +15,29 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.timezone import now
 
-from crawlers.agenda import days
-from crawlers.agenda.days import UNDATED, Layout, RecordDays
-from crawlers.agenda.entries import Entry, are_dates_of_news, brief_entry_of, entry_of, heading_of
-from crawlers.agenda.wording import Wording, default_locale
+from crawlers.collections.agenda import days
+from crawlers.collections.agenda.days import UNDATED, Layout, RecordDays
+from crawlers.collections.agenda.entries import Entry, brief_entry_of, entry_of
+from crawlers.collections.agenda.wording import Wording, default_locale
+from crawlers.collections.occurrences import is_only_published
+from crawlers.collections.view import BY_DATE
 from crawlers.digests import digest
 from crawlers.exports import Export, ExportedRecord
-from crawlers.exports.events import DAY
+from crawlers.exports.events import DAY, timing_fields
 from crawlers.exports.ics import write_ics
-from crawlers.field_meanings import meanings_of
+from crawlers.exports.records import title_of
 from crawlers.values.comparing import comparable
 from crawlers.values.locales import load_time_zone
 from crawlers.version import __version__
 from webapp.batching import BATCH
 from webapp.models import Workspace
 from webapp.models.collections import Collection, MergedRecord
-from webapp.services.collections import updating
 from webapp.services.collections.sources import coverage_of, covered_crawlers
+from webapp.services.exports.collected import chosen_records
 
 MONTH = "month"
 ONGOING = "ongoing"
@@ -82,11 +84,16 @@ class Agenda:
         self.today = now().astimezone(load_time_zone(zone_name)).date()
         self.wording = Wording(query.lang or default_locale(zone_name), self.today)
 
-        date_columns = [name for name in collection.column_names if {"date", "published"} & set(meanings_of(name))]
-        is_news = 0 < len(self.papers) == len(crawlers) or are_dates_of_news(date_columns)
-        self.is_by_day = self.view.sort in ("", "date", *date_columns[:1])
-        self.is_newest_first = self.view.is_descending or (is_news and not self.view.sort)
-        self.is_news = is_news
+        # The records share their columns, so any dated one tells which column dates them.
+        dated = chosen_records(collection, None).exclude(days="").first()
+        self.has_days = dated is not None
+        self.is_news = 0 < len(self.papers) == len(crawlers)
+        date_columns: list[str] = []
+        if dated:
+            self.is_news |= is_only_published(dated.exported)
+            date_columns, _ = timing_fields(dated.exported)
+        self.is_by_day = self.view.sort in ("", BY_DATE, *date_columns[:1])
+        self.is_newest_first = self.view.is_descending or (self.is_news and not self.view.sort)
 
     def fingerprint(self) -> str:
         """Give a digest of all that the page depends on, but for its address."""
@@ -109,8 +116,7 @@ class Agenda:
         links = {"list": query.link(), "month": query.link(view=MONTH), "unsearched": query.link(q="")}
         if query.day:
             links["month"] = query.link(month=f"{query.day:%Y-%m}")
-        has_days = self.collection.records.filter(is_in=True, days__gt="").exists()
-        return self._render("page", context | addresses | {"query": query, "links": links, "has_days": has_days})
+        return self._render("page", context | addresses | {"query": query, "links": links, "has_days": self.has_days})
 
     def write_file(self) -> Iterator[str]:
         """Write one page with every record, which needs nothing from this server."""
@@ -264,24 +270,20 @@ class Agenda:
         return list(self._matching().values_list("pk", "days"))
 
     def _matching(self) -> QuerySet[MergedRecord]:
-        records = self.collection.records.filter(is_in=True)
+        records = chosen_records(self.collection, None)
         for word in comparable(self.query.q).split()[:MOST_SEARCH_WORDS]:
             records = records.filter(words__contains=word)
-        if self.view.is_descending:
-            return records.order_by(F("sort_key").desc(nulls_last=True), "pk")
-        return records.order_by(F("sort_key").asc(nulls_last=True), "pk")
+        return records
 
 
 def write_page(collection: Collection) -> Iterator[bytes]:
-    """Write a collection as one file."""
-    updating.catch_up(collection)
+    """Write a collection that is up to date as one file."""
     for piece in Agenda(collection, AgendaQuery()).write_file():
         yield piece.encode(errors="replace")
 
 
 def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
     """Find a record that is in the collection and shows a date, also by an id that was merged into it."""
-    updating.catch_up(collection)
     record = collection.records.filter(key=key).first()
     if record and record.merged_into:
         record = collection.records.filter(key=record.merged_into).first()
@@ -292,7 +294,7 @@ def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
 
 def calendar_of(record: ExportedRecord) -> bytes:
     """Write one event, with the UID that it has in the collection's calendar."""
-    return b"".join(write_ics(Export(heading_of(record), "", now(), [record])))
+    return b"".join(write_ics(Export(title_of(record), "", now(), [record])))
 
 
 @cache

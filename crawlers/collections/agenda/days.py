@@ -8,13 +8,12 @@ and spare parsing thousands of them.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta
 from itertools import groupby
 from operator import itemgetter
 
-from crawlers.exports.events import DAY, EventSpan, spans_of
-from crawlers.exports.records import ExportedRecord
-from crawlers.values.locales import load_time_zone
+from crawlers.collections.occurrences import Occurrence
+from crawlers.exports.events import DAY
 
 # A record with more dates is laid out as one period. That also keeps its text within the size of an index entry.
 MOST_DATES = 60
@@ -27,18 +26,6 @@ _DAY_LENGTH = len("2027-01-16")
 
 # A record's key, and what `days_text` gave for it.
 RecordDays = tuple[int, str]
-
-
-@dataclass(frozen=True, slots=True)
-class Showing:
-    """One time that an event is on, by the calendar and the clock of its own zone."""
-
-    span: EventSpan
-    first_day: date
-    # A night that goes on past midnight has only one day.
-    last_day: date
-    start: time | None = None
-    end: time | None = None
 
 
 @dataclass(slots=True)
@@ -59,50 +46,17 @@ class ListPage:
     is_opening: bool
 
 
-def showings_of(record: ExportedRecord) -> list[Showing]:
-    zone = own_zone(record)
-    return [_showing(span, zone) for span in spans_of(record)]
-
-
-def own_zone(record: ExportedRecord) -> tzinfo:
-    """Give the crawler's zone, unless the record states an offset that this zone does not have at the time.
-
-    UTC says nothing about the place, since calendars and feeds everywhere use it.
-    """
-    zone = load_time_zone(record.timezone)
-    for name, form in record.values.items():
-        if record.types.get(name) == "datetime" and form:
-            moment = datetime.fromisoformat(form.partition("\n")[0].partition("/")[0])
-            if moment.tzinfo and moment.utcoffset() and moment.utcoffset() != moment.astimezone(zone).utcoffset():
-                return moment.tzinfo
-    return zone
-
-
-def _showing(span: EventSpan, zone: tzinfo) -> Showing:
-    if not isinstance(span.start, datetime):
-        return Showing(span, span.start, (span.end or span.start + DAY) - DAY)
-    start = span.start.astimezone(zone)
-    if not isinstance(span.end, datetime):
-        return Showing(span, start.date(), start.date(), start.time())
-    end = span.end.astimezone(zone)
-    if end - start < DAY:
-        return Showing(span, start.date(), start.date(), start.time(), end.time())
-    if end.time() == time():
-        return Showing(span, start.date(), end.date() - DAY, start.time())
-    return Showing(span, start.date(), end.date(), start.time(), end.time())
-
-
-def days_text(showings: list[Showing]) -> str:
+def days_text(occurrences: list[Occurrence]) -> str:
     """Write the days in the form that is stored."""
-    if len(showings) > MOST_DATES:
-        return f"{showings[0].first_day}/{showings[-1].last_day}"
+    if len(occurrences) > MOST_DATES:
+        return f"{occurrences[0].first_day}/{occurrences[-1].last_day}"
     items = []
-    for showing in showings:
-        item = showing.first_day.isoformat()
-        if showing.start is not None:
-            item += f"T{showing.start:%H:%M}"
-        if showing.last_day > showing.first_day:
-            item += f"/{showing.last_day}"
+    for occurrence in occurrences:
+        item = occurrence.first_day.isoformat()
+        if occurrence.start_time is not None:
+            item += f"T{occurrence.start_time:%H:%M}"
+        if occurrence.last_day > occurrence.first_day:
+            item += f"/{occurrence.last_day}"
         items.append(item)
     return " ".join(items)
 

@@ -7,12 +7,11 @@ from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from crawlers.agenda.days import Showing, own_zone, showings_of
-from crawlers.agenda.wording import Wording
+from crawlers.collections.agenda.wording import Wording
+from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
 from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.records import ExportedRecord, place_of, title_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
-from crawlers.field_names import TITLES
 from crawlers.list_fields import split_items
 from crawlers.notices.finding import CANCELLED
 
@@ -74,17 +73,17 @@ def entry_of(
     record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
 ) -> Entry:
     """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
-    entry = Entry(record, heading_of(record), _web(record.link), _web(record.image), _status(record, wording))
-    is_story = _is_story(record, papers)
-    showings = showings_of(record)
-    if showings:
-        _tell_times(entry, showings, wording, under)
+    entry = Entry(record, title_of(record), _web(record.link), _web(record.image), _status(record, wording))
+    is_story = is_only_published(record) or any(source.crawler in papers for source in record.sources)
+    occurrences = occurrences_of(record)
+    if occurrences:
+        _tell_times(entry, occurrences, wording, under)
         entry.fits_calendar = not is_story and not entry.is_cancelled
     if is_story:
         links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
         entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
     for name, type, text, form in record.fields():
-        is_shown_already = text == entry.title or text == record.status or _is_told(record, type, form, showings)
+        is_shown_already = text == entry.title or text == record.status or _is_told(type, form, occurrences)
         if text.strip() and not is_shown_already:
             _place_field(entry, name, type, text, form)
     return entry
@@ -92,32 +91,19 @@ def entry_of(
 
 def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry:
     """Give only the title, the status and the starting times, for a day of the month view."""
-    starts = [wording.hours(showing.start) for showing in showings_of(record) if showing.first_day == day]
-    return Entry(
-        record, heading_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts))
-    )
-
-
-def heading_of(record: ExportedRecord) -> str:
-    """Give the title, also from a column that an editor has named in their own language."""
-    if not any(name.lower() in TITLES for name in record.text):
-        for name, type, text, _ in record.fields():
-            if type == "text" and text and meanings_of(name)[:1] == ("title",):
-                return record.in_one_line(name, text)
-    return title_of(record)
-
-
-def next_showings(showings: list[Showing], day: date) -> list[Showing]:
-    """Give those that are not over before the day, or else the last."""
-    return [showing for showing in showings if showing.last_day >= day] or showings[-1:]
+    starts = [
+        wording.hours(occurrence.start_time) for occurrence in occurrences_of(record) if occurrence.first_day == day
+    ]
+    return Entry(record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts)))
 
 
 def google_calendar_address(record: ExportedRecord, now: datetime) -> str:
-    """Give the address at which Google Calendar offers to save the next showing of a dated record."""
-    span = next_showings(showings_of(record), now.astimezone(own_zone(record)).date())[0].span
+    """Give the address at which Google Calendar offers to save the next occurrence of a dated record."""
+    occurrences = occurrences_of(record)
+    span = next((one for one in occurrences if one.end > now), occurrences[-1]).span
     query = {
         "action": "TEMPLATE",
-        "text": heading_of(record),
+        "text": title_of(record),
         "dates": f"{_compact(span.start)}/{_compact(span.end or span.start)}",
         "location": place_of(record),
         "details": record.web_link or "",
@@ -137,31 +123,21 @@ def _status(record: ExportedRecord, wording: Wording) -> str:
     return wording.words[record.status.replace(" ", "_")]
 
 
-def are_dates_of_news(names: Collection[str]) -> bool:
-    """Tell whether fields with these names only say when something was written."""
-    return bool(names) and all(meanings_of(name)[:1] in (("published",), ("updated",)) for name in names)
-
-
-def _is_story(record: ExportedRecord, papers: Collection[str]) -> bool:
-    if any(source.crawler in papers for source in record.sources):
-        return True
-    return are_dates_of_news([name for name, type, _, _ in record.fields() if type in DATED_TYPES])
-
-
-def _tell_times(entry: Entry, showings: list[Showing], wording: Wording, under: date | None) -> None:
-    shown, *further = next_showings(showings, under or wording.today)
-    entry.hours = wording.hours(shown.start, shown.end)
-    has_begun = shown.first_day <= (under or wording.today) <= shown.last_day
+def _tell_times(entry: Entry, occurrences: list[Occurrence], wording: Wording, under: date | None) -> None:
+    seen_from = under or wording.today
+    shown, *further = [one for one in occurrences if one.last_day >= seen_from] or occurrences[-1:]
+    entry.hours = wording.hours(shown.start_time, shown.end_time)
+    has_begun = shown.first_day <= seen_from <= shown.last_day
     if shown.first_day < shown.last_day and has_begun:
         entry.day = f"{wording.words['until']} {wording.short_day(shown.last_day)}"
     elif shown.first_day != under:
         entry.day = wording.period(shown.first_day, shown.last_day)
-    for showing in further[:MOST_FURTHER_DATES]:
-        day = wording.period(showing.first_day, showing.last_day)
-        if showing.start == shown.start:
+    for occurrence in further[:MOST_FURTHER_DATES]:
+        day = wording.period(occurrence.first_day, occurrence.last_day)
+        if occurrence.start_time == shown.start_time:
             entry.further_dates.append(day)
         else:
-            entry.further_dates.append(f"{day} {wording.hours(showing.start)}")
+            entry.further_dates.append(f"{day} {wording.hours(occurrence.start_time)}")
     if len(further) > MOST_FURTHER_DATES:
         last_day = wording.short_day(further[-1].last_day)
         entry.further_dates.append(
@@ -169,15 +145,15 @@ def _tell_times(entry: Entry, showings: list[Showing], wording: Wording, under: 
         )
 
 
-def _is_told(record: ExportedRecord, type: str, form: str | None, showings: list[Showing]) -> bool:
+def _is_told(type: str, form: str | None, occurrences: list[Occurrence]) -> bool:
     """Tell whether a field is a date or a time of the event itself, unlike a deadline or the time of its doors."""
-    if type not in (*DATED_TYPES, "time") or not form:
+    if type not in (*DATED_TYPES, "time") or not form or not occurrences:
         return False
     told = set()
-    for showing in showings:
-        told |= {showing.first_day.isoformat(), showing.last_day.isoformat()}
-        told |= {f"{clock:%H:%M}" for clock in (showing.start, showing.end) if clock is not None}
-    return _day_or_clock(re.split("[/\n]", form)[0], own_zone(record)) in told
+    for occurrence in occurrences:
+        told |= {occurrence.first_day.isoformat(), occurrence.last_day.isoformat()}
+        told |= {f"{clock:%H:%M}" for clock in (occurrence.start_time, occurrence.end_time) if clock is not None}
+    return _day_or_clock(re.split("[/\n]", form)[0], occurrences[0].zone) in told
 
 
 def _day_or_clock(form: str, zone: tzinfo) -> str:
@@ -193,7 +169,7 @@ def _day_or_clock(form: str, zone: tzinfo) -> str:
 
 
 def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None) -> None:
-    meaning = next(iter(meanings_of(name)), "")
+    meaning = entry.record.meanings.get(name, "")
     label = name.replace("_", " ")
     line = entry.record.in_one_line(name, text)
     addresses = split_items(form or text)
@@ -223,12 +199,12 @@ def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]
         label = text
         if _web(text) or len(text) > LONGEST_LABEL:
             label = name.replace("_", " ")
-        meanings = (*meanings_of(name), *meanings_of(label))
-        if "tickets" in meanings and not entry.tickets:
+        own_meanings = meanings_of(entry.record.label_of(name))
+        if "tickets" in (*own_meanings, *meanings_of(label)) and not entry.tickets:
             entry.tickets = address
-        elif "image" in meanings_of(name) and entry.image in (None, address):
+        elif "image" in own_meanings and entry.image in (None, address):
             entry.image = address
-        elif meanings[:1] == ("link",) and entry.link in (None, address):
+        elif own_meanings == ("link",) and entry.link in (None, address):
             entry.link = address
         else:
             entry.links.append(Labelled(label, address))
