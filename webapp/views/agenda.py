@@ -1,6 +1,6 @@
 """A collection's page for visitors, and its single events for their calendars.
 
-Nothing here reads the session, so a visitor gets no cookie.
+A visitor needs no cookie and gets none, since browsers keep them from a frame on another site.
 """
 
 from django.contrib.auth.decorators import login_not_required
