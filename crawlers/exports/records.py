@@ -190,12 +190,18 @@ def place_of(record: ExportedRecord) -> str:
 
 
 def description_of(record: ExportedRecord) -> list[str]:
-    """Write a line for each field. A link is given by its address, since its words lead nowhere."""
+    """Write a line for each field, and then for each source. A link is given by its address: its words lead nowhere."""
     lines = []
     for name, type, text, value in record.fields():
         lines.append(f"{name}: {record.in_one_line(name, value if value and type == 'link' else text)}")
     if record.crawler:
         lines.append(f"crawler: {record.crawler}")
+    if record.status and f"status: {record.status}" not in lines:
+        lines.append(f"status: {record.status}")
+    for other in record.disagreements:
+        lines.append(f"{other.field} according to {other.crawler}: {record.in_one_line(other.field, other.text)}")
+    for source in record.sources:
+        lines.append(f"source: {source.crawler} {source.link or ''}".rstrip())
     return lines
 
 
