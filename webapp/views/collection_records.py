@@ -4,6 +4,7 @@ from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -24,6 +25,7 @@ from webapp.services.review import pairs
 from webapp.views import editing
 from webapp.views.common import page_of, way_back
 
+RECORDS_A_PAGE = 50
 SOURCES_A_PAGE = 12
 DECISIONS_A_PAGE = 20
 PAIRS_A_PAGE = 10
@@ -44,7 +46,10 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
     if part not in (*browsing.PARTS, *browsing.LEFT_OUT):
         part = ""
     tally = browsing.tally(collection, words)
-    page = page_of(request, browsing.select(collection, part, words))
+    paginator = Paginator(browsing.select(collection, part, words), RECORDS_A_PAGE)
+    # It would count them again.
+    paginator.count = tally.parts[part]
+    page = paginator.get_page(request.GET.get("page"))
     stored = MergedRecord.objects.in_bulk(list(page))
     shown = [stored[key].exported for key in page if key in stored]
     crawlers = covered_crawlers(coverage_of(collection))

@@ -103,7 +103,7 @@ def _by_shared_words(records: QuerySet[MergedRecord], title: str) -> QuerySet[Me
 
 def _in_or_left_out(collection: Collection) -> QuerySet[MergedRecord]:
     """Skip the records that have no members any more, and are kept only for cursors."""
-    return collection.records.filter(left_because__in=["", *LEFT_OUT])
+    return collection.records.exclude(left_because__in=[MERGED, REMOVED])
 
 
 def _with_words(records: QuerySet[MergedRecord], words: str) -> QuerySet[MergedRecord]:
