@@ -198,7 +198,6 @@ def test_a_collection_that_does_not_merge_offers_no_joining(editor, club):
 # Answers
 
 
-@pytest.mark.xfail(reason="Grouping does not weigh answers yet")
 def test_contradictory_answers_end_in_the_last_and_each_can_be_taken_back(editor, server, club):
     paper = ShowFeed(server, "paper", ["2 Feb 2037 20:00 - Static Bloom - Dock"])
     radio = ShowFeed(server, "radio", ["9 Feb 2037 20:00 - Velvet Choir - Yard"])
