@@ -48,14 +48,14 @@ def count_waiting() -> int:
 
 
 def list_waiting(collection: Collection | None = None) -> QuerySet[DoubtfulPair]:
-    """Give the pairs of all collections or of one: the soonest first, and those that are past last."""
+    """Give the pairs of all collections or of one: the soonest first, and last those that have begun."""
     pairs = DoubtfulPair.objects.all()
     if collection:
         pairs = pairs.filter(collection=collection)
     else:
         pairs = pairs.filter(pk__in=pairs.values("key").annotate(first=Min("pk")).values("first"))
-    is_past = Case(When(one__record__last_day__gte=localdate(), then=False), default=True)
-    return pairs.order_by(is_past, "one__record__first_day", "key")
+    has_begun = Case(When(one__record__first_day__gte=localdate(), then=False), default=True)
+    return pairs.order_by(has_begun, "one__record__first_day", "key")
 
 
 def collections_in_doubt() -> QuerySet[Collection, tuple[str, int]]:
