@@ -11,6 +11,7 @@ from crawlers.merging.places import PlaceLikeness, compare_places, read_place
 from crawlers.merging.stories import story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
 from crawlers.merging.titles import Title, TitleComparison, TitleLikeness, compare_titles, is_common_word, read_title
+from crawlers.merging.vocabulary import OCCASIONS
 from crawlers.merging.words import in_latin, sound_of, words_in
 
 KEY_LETTERS = 4
@@ -90,7 +91,7 @@ def _key_words(title: Title) -> set[str]:
     for part in title.parts[:2]:
         names = part.names or part.words
         if all(map(is_common_word, names)):
-            keys.add(sound_of("".join(sorted(names))))
+            keys.add(sound_of("".join(sorted(set(names) - OCCASIONS))))
     # For a name that is also written without its spaces.
     keys.add(sound_of("".join(title.names or title.words))[:KEY_LETTERS])
     return keys

@@ -27,6 +27,7 @@ SIMILAR_SHARE = 0.65
 # One letter makes another name of a name that is shorter than this.
 LETTERS_OF_A_SURE_NAME = 7
 _SHORTEST_IN_A_COMPOUND = 3
+_SHORTEST_ENDING = 7
 
 _CHANGE = f"{notices.CANCELLED_WORDS}|{notices.POSTPONED_WORDS}|{known.MOVED_WORDS}"
 _NOTICE = lazy_pattern(
@@ -39,12 +40,18 @@ _ASIDE = lazy_pattern(
     r"|\b\d\d?(?:[:.]\d\d)?\s?(?:[ap]m|uhr|uur)\b|\b\d\d?[:h]\d\d\b|\b\d\d?[./]\d\d?[./](?:\d{4}|\d\d)?(?!\d)"
     rf"|\b\d\d?(?:st|nd|rd|th|\.)? {known.MONTHS}\b|\b{known.MONTHS} \d\d?(?:st|nd|rd|th)?\b|\b\d{{4}}-\d\d-\d\d\b"
 )
-_SEPARATOR = re.compile(
-    r"(?P<support>\+|\bw/|\b(?:plus|feat|ft|featuring|supports?|supported by|special guests?|voorprogramma)\b)"
-    r"|(?P<presents>\b(?:presents?|pres|presenteert|prasentiert|presente|presenta|apresenta)\b(?! by))"
-    r"|(?P<place>@|\b(?:at|im|bij)\b)"
-    r"""|(?<!\bq)&|[:;,|/()\[\]{}<>"*~]|\s-|-\s|--|[.!?]\s|\s'|'\s*$"""
-    r"|\b(?:and|en|und|et|y|x|b2b|with|met|mit|avec|con|by|in|plays|performs|spielt|speelt|presented)\b(?=\s+\S)"
+# Between the sections of a title. A group's name is the role of what follows, but a presenter comes before.
+_SECTION_BREAK = re.compile(
+    r"(?P<SUPPORT>\+|\bw/|\b(?:plus|feat|ft|featuring|supports?|supported by|special guests?|voorprogramma)\b\W*)"
+    r"|(?P<PRESENTER>\b(?:presents?|pres|presenteert|prasentiert|presente|presenta|apresenta)\b(?! by))"
+    r"|(?P<PLACE>@|(?<=\s)(?:at|im|bij)\b)"
+    r"|(?P<REPERTOIRE>(?<=\s)(?:plays?|performs?|sings|spielt|spielen|singt|speelt|zingt|joue|chante|canta)\s)"
+    r"|(?P<ASIDE>[(\[])"
+    r"""|[:;|)\]{}<>"*~]|\s-|-\s|--|(?<=\w\w\w)[.!?]\s|\s'|'\s*$"""
+)
+# Between the parts of a section.
+_PART_BREAK = re.compile(
+    r"(?<!\bq)&|[,/]|(?<=\s)(?:and|en|und|et|y|x|vs?\.?|b2b|with|met|mit|avec|con|by|presented by|in)\s+(?=\w)"
 )
 _ORDINAL = re.compile(r"0*(\d+)(?:st|nd|rd|th|e|er|de|ste)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -73,10 +80,19 @@ class TitleComparison(NamedTuple):
 
 class _Role(Enum):
     NAME = auto()
+    # After "and", "with" or a comma.
+    COMPANY = auto()
+    # In brackets.
+    ASIDE = auto()
+    REPERTOIRE = auto()
     SUPPORT = auto()
     TOUR = auto()
     PRESENTER = auto()
     PLACE = auto()
+
+
+_LEADING = {_Role.NAME, _Role.COMPANY, _Role.TOUR, _Role.PRESENTER}
+_OFTEN_LEFT_OUT = {_Role.SUPPORT, _Role.TOUR, _Role.PRESENTER}
 
 
 class _Part(NamedTuple):
@@ -99,10 +115,6 @@ class Title:
     def place(self) -> tuple[str, ...]:
         """The words after "at"."""
         return next((part.words for part in self.parts if part.role is _Role.PLACE and part.names), ())
-
-    @property
-    def showings(self) -> set[str]:
-        return _kinds_in(self.words, known.SHOWINGS)
 
 
 def compare_titles(one: Title, other: Title, place_words: Collection[str] = ()) -> TitleComparison:
@@ -136,9 +148,9 @@ class _Side:
         self.own_names: list[str] = []
         # The roles of the parts that the other title has whole.
         self.whole: set[_Role] = set()
-        # The parts that it has in part, and those that it lacks for no evident reason.
+        # The parts that it has in part, and the roles of those that it lacks though sources seldom leave them out.
         self.mixed: list[_Part] = []
-        self.unexplained: list[_Part] = []
+        self.unexplained: set[_Role] = set()
         for part in title.parts:
             own = [word for word in part.names if word not in self.shared and word not in place_words]
             is_shared = not self.shared.isdisjoint(part.names)
@@ -147,15 +159,15 @@ class _Side:
                 self.whole.add(part.role)
             elif is_shared:
                 self.mixed.append(part)
-            if own and part.role in (_Role.NAME, _Role.PLACE):
-                self.unexplained.append(part)
+            if own and part.role not in _OFTEN_LEFT_OUT:
+                self.unexplained.add(part.role)
         self.main_parts = [part for part in title.parts if self._is_main(part)]
         self.own_words = [word for part in self.main_parts for word in part.words if word not in self.shared]
 
     def _is_main(self, part: _Part) -> bool:
         """Return whether a part tells what the event is, unlike the name of a tour or of a support act."""
         if part.role is _Role.TOUR:
-            return not self.shared.isdisjoint(part.names)
+            return not self.shared.isdisjoint(part.names) or part is self.title.parts[0]
         return part.role is not _Role.SUPPORT
 
 
@@ -165,7 +177,7 @@ def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLik
     if first.whole and second.whole:
         return _likeness_of_whole_parts(first, second, is_common)
     for short, long in ((first, second), (second, first)):
-        if short.whole - {_Role.SUPPORT, _Role.PLACE} and not short.unexplained and long.mixed:
+        if short.whole & _LEADING and short.unexplained <= {_Role.ASIDE} and long.mixed:
             return _likeness_within_a_part(short, long, is_common)
     most_names = max(len(side.shared_names) + len(side.own_names) for side in (first, second))
     if not is_common and min(len(first.shared_names), len(second.shared_names)) >= SIMILAR_SHARE * most_names:
@@ -175,15 +187,18 @@ def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLik
 
 def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
     """Judge titles that have a part in common, such as "Moths + support" and "Moths: Night Songs"."""
-    leading = [side for side in (first, second) if side.whole - {_Role.SUPPORT, _Role.PLACE}]
+    leading = [side for side in (first, second) if side.whole & _LEADING]
     if not leading:
         return TitleLikeness.UNLIKE
     if first.unexplained and second.unexplained:
-        # An act with two descriptions looks just like two events of a series.
-        is_named = all(_Role.NAME in side.whole for side in (first, second))
-        if is_named and not is_common:
+        if is_common or not all(_Role.NAME in side.whole for side in (first, second)):
+            return TitleLikeness.UNLIKE
+        # An act with two descriptions of one kind looks just like two events of a series.
+        if first.unexplained & second.unexplained:
             return TitleLikeness.SIMILAR
-        return TitleLikeness.UNLIKE
+        return TitleLikeness.LIKELY
+    if len(leading) == 1 and _Role.REPERTOIRE in first.whole | second.whole:
+        return TitleLikeness.SIMILAR
     both_say_more = bool(first.own_names and second.own_names)
     if both_say_more and (is_common or len(leading) == 1):
         return TitleLikeness.SIMILAR
@@ -196,16 +211,20 @@ def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> Ti
 def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> TitleLikeness:
     """Judge a name that runs on in the other title. "Moths Night Songs Tour" is "Moths", but "Killer Moths" is not."""
     part = long.mixed[0]
-    if part.names[0] not in long.shared:
+    extra = [word for word in part.names if word not in long.shared]
+    if is_common and known.OCCASIONS.issuperset(extra):
+        return TitleLikeness.LIKELY
+    if part.names[0] in extra:
         return TitleLikeness.SIMILAR
     if short.is_cut and len(short.shared_names) > 1:
         return TitleLikeness.SAME_NAME
-    if is_common:
+    name = part.names[: -len(extra)]
+    if is_common or not long.shared.issuperset(name):
         return TitleLikeness.SIMILAR
-    if part.role is _Role.TOUR:
+    if not known.TOURS.isdisjoint(part.words):
         return TitleLikeness.SAME_NAME
-    is_interrupted = not long.shared.issuperset(part.names[: len(long.shared.intersection(part.names))])
-    if len(part.names) > 2 and not is_interrupted:
+    is_sure_name = len(name) > 1 or (len(extra) > 1 and len(name[0]) >= LETTERS_OF_A_SURE_NAME)
+    if (is_sure_name or part.role is _Role.TOUR) and extra[-1] not in known.THEMES:
         return TitleLikeness.LIKELY
     return TitleLikeness.SIMILAR
 
@@ -218,7 +237,9 @@ def _limit(side: _Side, other: _Side) -> TitleLikeness:
     other_years = {number for number in others if _YEAR.fullmatch(number)}
     if (years and other_years) or (numbers - years and others - other_years):
         return TitleLikeness.OPPOSED
-    if side.title.showings and other.title.showings and side.title.showings.isdisjoint(other.title.showings):
+    if any(
+        ones.intersection(side.own_words) and theirs.intersection(other.own_words) for ones, theirs in known.OPPOSITES
+    ):
         return TitleLikeness.OPPOSED
     if _is_extra(side) and known.EXTRAS.isdisjoint(_with_phrases(other.title.words)):
         return TitleLikeness.OPPOSED
@@ -229,8 +250,10 @@ def _limit(side: _Side, other: _Side) -> TitleLikeness:
         return TitleLikeness.OPPOSED
     if _own_kinds(side, other, known.QUALIFIERS) or not numbers.isdisjoint(_sequel_numbers(side)):
         return TitleLikeness.SIMILAR
+    if _names_an_audience(side, other):
+        return TitleLikeness.SIMILAR
     is_body = any(word.endswith(known.BODIES) for word in side.shared)
-    if is_body and side.own_names and not other.is_cut:
+    if is_body and (side.mixed or side.unexplained - {_Role.ASIDE, _Role.PLACE}) and not other.is_cut:
         return TitleLikeness.SIMILAR
     is_misspelt = set(side.shared_names).isdisjoint(other.title.words)
     if is_misspelt and len("".join(side.shared_names)) < LETTERS_OF_A_SURE_NAME:
@@ -248,6 +271,17 @@ def _sequel_numbers(side: _Side) -> Iterator[str]:
         last = part.words[-1]
         if not last.isdigit() or int(last) < FIRST_EDITION:
             yield last
+
+
+def _names_an_audience(side: _Side, other: _Side) -> bool:
+    """Return whether only this title says for whom the event is. "Baby Come Back" is an album."""
+    for part in side.main_parts:
+        own = [word for word in part.names if word not in side.shared]
+        kinds = _kinds_in(own, known.AUDIENCES)
+        is_a_name = part not in side.mixed and sum(not is_common_word(word) for word in own) > 1
+        if kinds and not is_a_name and not kinds <= _kinds_in(other.title.words, known.AUDIENCES):
+            return True
+    return False
 
 
 def _is_extra(side: _Side) -> bool:
@@ -277,7 +311,9 @@ def _kinds_in(words: Collection[str], kinds: Mapping[str, frozenset[str]]) -> se
 
 
 def _with_phrases(words: Collection[str]) -> list[str]:
-    return [*words, *map("".join, pairwise(words))]
+    """Add each two words as one, and the endings that may be the last word of a compound."""
+    endings = [word[-size:] for word in words for size in range(_SHORTEST_ENDING, len(word) - _SHORTEST_IN_A_COMPOUND)]
+    return [*words, *map("".join, pairwise(words)), *endings]
 
 
 def _are_common(words: Collection[str]) -> bool:
@@ -321,28 +357,39 @@ def read_title(text: str) -> Title:
 
 def _parts_of(text: str) -> list[_Part]:
     parts: list[_Part] = []
+    for role, section in _sections_of(text):
+        pieces = list(filter(None, map(_telling_words, _PART_BREAK.split(section))))
+        if not parts and role is not _Role.PRESENTER:
+            role = _Role.NAME
+        # "Moths and Owls Tour" begins with an act, but "Moths: Salt and Stone Tour" goes on with a tour.
+        if parts and role in (_Role.NAME, _Role.ASIDE) and any(map(_names_a_tour, pieces)):
+            role = _Role.TOUR
+        for words in pieces:
+            own_role = role
+            if role is _Role.NAME and _names_a_tour(words):
+                own_role = _Role.TOUR
+            elif role is _Role.NAME and words is not pieces[0]:
+                own_role = _Role.COMPANY
+            parts.append(_Part(own_role, words, _names_among(words, is_first=not parts)))
+    return parts
+
+
+def _sections_of(text: str) -> Iterator[tuple[_Role, str]]:
     role = _Role.NAME
     start = 0
-    for separator in [*_SEPARATOR.finditer(text), None]:
-        words = _telling_words(text[start : separator.start() if separator else None])
-        kind = separator and separator.lastgroup
-        if words:
-            if kind == "presents":
-                role = _Role.PRESENTER
-            elif role is _Role.NAME and not known.TOURS.isdisjoint(words):
-                role = _Role.TOUR
-            parts.append(_Part(role, words, _names_among(words, is_first=not parts)))
-            # A list of support acts goes on after a comma.
-            is_in_list = role is _Role.SUPPORT and separator is not None and separator[0] in (",", "&", "and", "/")
-            if not is_in_list:
-                role = _Role.NAME
-        if parts and kind == "support":
-            role = _Role.SUPPORT
-        elif parts and kind == "place":
-            role = _Role.PLACE
-        if separator:
-            start = separator.end()
-    return parts
+    for found in _SECTION_BREAK.finditer(text):
+        following = _Role[found.lastgroup or "NAME"]
+        if following is _Role.PRESENTER:
+            role = following
+            following = _Role.NAME
+        yield role, text[start : found.start()]
+        role = following
+        start = found.end()
+    yield role, text[start:]
+
+
+def _names_a_tour(words: tuple[str, ...]) -> bool:
+    return not known.TOURS.isdisjoint(words) or (len(words) > 2 and _YEAR.fullmatch(words[-1]) is not None)
 
 
 def _telling_words(text: str) -> tuple[str, ...]:

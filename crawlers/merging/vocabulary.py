@@ -11,7 +11,7 @@ from crawlers.notices.vocabulary import any_of
 SMALL_WORDS = word_set(
     """the a an and n of for on in to at by from de het een en van voor op bij der die das den dem des ein eine und von
     für im am zum zur le la les l un une et du d au aux pour el los las y e del al il lo gli di della da do os och og
-    i и в на και"""
+    i vs versus и в на και"""
 )
 # They add nothing to a name: "Uri Caine Trio live in concert" is "Uri Caine".
 FILLERS = word_set(
@@ -21,7 +21,8 @@ FILLERS = word_set(
     exhibition screening film movie konzert konzerte gäste gast vorband quartett quintett sitzung ausstellung
     vorstellung optreden voorstelling voorprogramma gasten kwartet vergadering tentoonstelling expositie gratis
     spectacle invités réunion séance exposition expo concierto directo vivo invitados exposición concerto mostra
-    koncert konsert концерт выставка спектакль ov omu"""
+    koncert konsert konser konseri konsertti концерт выставка спектакль группа συναυλία حفل הופעה ov omu 2d 3d hybrid
+    unplugged"""
 )
 # Many places have an event whose title consists of these alone.
 COMMON_WORDS = word_set(
@@ -63,23 +64,32 @@ SIDE_EVENTS = {
 EXTRAS = word_set(
     """parking carpark parken parkplatz parkticket parkschein parkeren parkeerkaart parkeerticket aparcamiento
     estacionamiento parcheggio парковка vip upgrade package packages paket pakket arrangement hospitality meetgreet
-    shuttle camping fasttrack addon voucher gutschein backstage premiumseats loge logen"""
+    shuttle camping fasttrack addon voucher gutschein backstage premiumseats businessseats
+    dinnershow guidedtour loge logen"""
 )
 # Where only one title has such a word, it may be another event, or a fuller description of the same.
 QUALIFIERS = {
     "lesson": word_set("workshop workshops masterclass class clinic course kurs cursus atelier taller laboratorio"),
     "talk": word_set(
         """talk qa lecture discussion introduction signing einführung nachgespräch gespräch vortrag inleiding
-        nagesprek lezing rencontre conférence charla guided führung rondleiding visite"""
+        nagesprek lezing rencontre conférence charla führung rondleiding visite"""
     ),
     "opening": word_set("opening vernissage finissage reception eröffnung inauguración"),
-    "imitation": word_set("experience legacy revival undercover singalong karaoke musicof songsof"),
+    "imitation": word_set("experience legacy revival undercover singalong candlelight musicof songsof"),
+}
+AUDIENCES = {
     "young": word_set("kids children childrens junior juniors youth teen teens baby kinder jugend jeugd enfants niños"),
     "women": word_set("women womens ladies girls frauen damen vrouwen dames femmes"),
     "beginners": word_set("beginner beginners anfänger débutants principiantes"),
     "advanced": word_set("advanced intermediate fortgeschrittene gevorderden avancés avanzado"),
 }
-SHOWINGS = {"early": word_set("matinee matinée early"), "late": word_set("late")}
+OPPOSITES = ((word_set("matinee early"), word_set("late")), (word_set("regular"), word_set("special")))
+# "Open Mic Night" is "Open Mic", but "Moths Night" is a party with that band's songs.
+OCCASIONS = word_set(
+    """night nights evening session sessions class weekly monthly big monday tuesday wednesday thursday friday saturday
+    sunday avond abend soirée noche"""
+)
+THEMES = word_set("night party disco quiz karaoke bingo brunch story nacht abend avond soirée noche fiesta")
 TOURS = word_set("tour tournee tournée gira turné turnee trasa тур release albumrelease launch anniversary")
 FESTIVALS = word_set("festival fest festspiele biennale conference congress series")
 # Bodies that meet. Their names differ in single words.
@@ -103,7 +113,6 @@ SYNONYMS = {word: str(number) for number, words in enumerate(_NUMBERS, 1) for wo
     "sint": "st",
     "doctor": "dr",
     "mister": "mr",
-    "versus": "vs",
     "orchester": "orchestra",
     "orkest": "orchestra",
     "orchestre": "orchestra",
@@ -127,6 +136,7 @@ SALES_WORDS = any_of(
     "all ages, free (?:entry|admission)",
     "laatste (?:kaarten|tickets), wachtlijst, restkarten, zusatz(?:show|konzert|termin), eintritt frei, entrée libre",
     "an? (?:evening|night|audience) with, ein abend mit, een avond met, une soirée avec, una noche con",
+    unspaced="ライブ ツアー コンサート 公演 演唱会 演唱會 音乐会 音樂會 巡演 콘서트 공연",
 )
 MONTHS = (
     "(?:jan|feb|fev|mar|maa|mrt|apr|avr|abr|ma[iy]|mei|ju[nli]|aug|aou|ago|sep|o[ck]t|nov|de[cz]|dic|ene)"

@@ -20,7 +20,9 @@ _SPACED_SCRIPT = re.compile(f"[^\x00-\x7f{UNSPACED}]")
 # In a script without spaces, each character stands for a word.
 _WORD = re.compile(f"[a-z0-9]+|(?!・)[{UNSPACED}]")
 # "R.E.M." is "REM", and "Guns N' Roses" is "Guns N Roses".
-_WITHIN_A_WORD = re.compile(r"['`]|(?<=\b[a-z])\.(?=[a-z]\b)")
+_WITHIN_A_WORD = re.compile(r"(?<!\b[dl])['`]|(?<=\b[a-z])\.(?=[a-z]\b)")
+_SIGN_FOR_A_LETTER = re.compile(r"(?<=[a-z])[!$](?=[a-z])")
+_LETTERS_FOR_SIGNS = {"!": "i", "$": "s"}
 _LETTERS_SPELT_OUT = re.compile(r"(?<=[aou])e|(?<=k)h|([a-z])(?=\1)")
 _SAME_SOUND = str.maketrans("yjw", "iiv")
 
@@ -42,6 +44,7 @@ def _latin_for(character: str) -> str:
 
 
 def words_in(latin: str) -> list[str]:
+    latin = _SIGN_FOR_A_LETTER.sub(lambda sign: _LETTERS_FOR_SIGNS[sign[0]], latin)
     return _WORD.findall(_WITHIN_A_WORD.sub("", latin))
 
 

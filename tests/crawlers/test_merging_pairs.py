@@ -59,7 +59,12 @@ SAME_TITLES = """
     Cancelled ¦ CANCELLED
     Murder at the Vicarage ¦ Murder at the Vicarage (premiere)
     Mothlike ¦ Mothlike - a tribute to The Moths
-    Harbour Committee ¦ Harbour Committee Meeting
+    Harbour Committee ¦ Harbour Committee Meeting (by video link)
+    M!nk ¦ Mink
+    Ida Marsh ¦ Concert d'Ida Marsh
+    Ida Marsh ¦ Ida Marsh - Baby Come Home
+    Ida Marsh (folk) ¦ Ida Marsh: Salt and Stone Tour
+    Leeds - York ¦ Leeds vs. York
 """
 OTHER_TITLES = """
     The Lanterns ¦ The Moths ¦ apart
@@ -85,6 +90,11 @@ OTHER_TITLES = """
     The Lanterns ¦ Workshop: The Lanterns ¦ doubt
     The Lanterns ¦ The Lanterns for kids ¦ doubt
     The Lanterns ¦ The Australian Lanterns ¦ doubt
+    The Lanterns ¦ Mothlike plays The Lanterns ¦ doubt
+    Ida Marsh ¦ Ida Marsh Night ¦ doubt
+    Ida Marsh ¦ Ida Marsh - Gitarrenworkshop ¦ doubt
+    Moth ¦ Moth Eats Wool ¦ doubt
+    Harbour Board: regular meeting ¦ Harbour Board: special meeting ¦ apart
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
 """
@@ -108,6 +118,7 @@ def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expec
     The Lanterns + Moths ¦ Moths
     Ida Marsh ¦ Ida Marsh Paper Skies
     The Hives ¦ The Hivez
+    Ida Marsh: Paper Skies ¦ Ida Marsh with Tom Reed
     Harbour Festival ¦ Harbour Festival: Ida Marsh
     """),
 )
