@@ -110,6 +110,8 @@ SILENCED_SYSTEM_CHECKS = [
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 25_000_000
+# A collection's form has up to three fields for each of its crawlers, and three for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 USE_TZ = True
 USE_I18N = False

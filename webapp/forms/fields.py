@@ -61,7 +61,7 @@ class FieldNamesField(forms.CharField):
 
 
 def parse_ids(values: Iterable[str]) -> list[int]:
-    """Read the ids of ticked items. A value can hold many, since Django takes at most 1,000 fields."""
+    """Read the ids of ticked items. A value can hold many, since Django limits the number of fields."""
     words = " ".join(values).split()
     return [int(word) for word in words if word.isdecimal() and len(word) <= MOST_ID_DIGITS]
 

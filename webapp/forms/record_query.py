@@ -195,5 +195,11 @@ def _filter_of(head: ColumnHead) -> FieldFilter:
     )
 
 
+def tests_of(wanted: FieldFilter) -> dict[str, str]:
+    """Give a filter as its form has it."""
+    emptiness = next((word for word, is_empty in EMPTINESS.items() if is_empty == wanted.is_empty), "")
+    return dict(zip(TESTS, (wanted.contains, wanted.equals, emptiness, wanted.lowest, wanted.highest), strict=True))
+
+
 def _address(parameters: Mapping[str, str]) -> str:
     return f"?{urlencode(parameters)}"

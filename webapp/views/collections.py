@@ -1,14 +1,43 @@
 """The list of collections, the screen on which one is built, and removing one."""
 
+from typing import Any, NamedTuple
+
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.db.models.functions import Lower
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.timezone import now
 
-from webapp.models import Crawler
+from crawlers import FieldmarkError
+from crawlers.collections import filtering
+from crawlers.values.comparing import MOMENTS
+from webapp.batching import REQUEST_SECONDS
+from webapp.forms.collections import CollectionForm
+from webapp.models import Crawler, Tag
 from webapp.models.collections import Collection
-from webapp.services.collections import collections
+from webapp.services.collections import collections, preview, updating
+from webapp.services.collections.sources import Coverage
+from webapp.services.topics import topics
+from webapp.wording import counted
+
+# In the session, since the ids of thousands of crawlers are too long for an address.
+TICKED_KEY = "crawlers-to-collect"
+LEFT_OUT_WORDS = {
+    filtering.ENDED: "past",
+    filtering.GONE: "gone from the source",
+    filtering.WITHDRAWN: "withdrawn",
+    preview.UNDATED: "without a date",
+    filtering.FILTERED: "filtered out",
+    filtering.MERGED: "merged",
+}
+
+
+class SourceChoice(NamedTuple):
+    value: int | str
+    name: str
+    size: str
+    is_ticked: bool
 
 
 def list_collections(request: HttpRequest) -> HttpResponse:
@@ -18,7 +47,82 @@ def list_collections(request: HttpRequest) -> HttpResponse:
 
 
 def build(request: HttpRequest, collection_id: int | None = None) -> HttpResponse:
-    return render(request, "collections/base.html", {"collection": get_object_or_404(Collection, pk=collection_id)})
+    collection = None
+    if collection_id is not None:
+        collection = get_object_or_404(Collection, pk=collection_id)
+    if request.method == "POST" and "HX-Request" in request.headers:
+        return _show_result(request, collection)
+    if request.method == "POST":
+        return _save(request, collection)
+    if collection:
+        return _draw(request, collection, CollectionForm.for_saved(collection))
+    chosen = request.GET
+    if "ticked" in chosen:
+        chosen = QueryDict(mutable=True)
+        chosen.setlist("crawlers", request.session.get(TICKED_KEY, []))
+    return _draw(request, None, CollectionForm.for_new(chosen))
+
+
+def _save(request: HttpRequest, collection: Collection | None) -> HttpResponse:
+    form = CollectionForm(request.POST, collection)
+    if collection and request.POST.get("revision") != str(collection.revision):
+        return _draw(request, collection, form, is_overtaken=True)
+    if not form.has_sources:
+        return _draw(request, collection, form, refusals=["Tick at least one source."])
+    if form.problems:
+        return _draw(request, collection, form, refusals=form.problems)
+    try:
+        saved = collections.save(form.cleaned_name(), form.coverage, form.view, collection)
+    except FieldmarkError as error:
+        return _draw(request, collection, form, refusals=[str(error)])
+    updating.catch_up(saved, REQUEST_SECONDS)
+    messages.success(request, f"Saved “{saved.name}”.")
+    return redirect(saved)
+
+
+def _draw(request: HttpRequest, collection: Collection | None, form: CollectionForm, **context: Any) -> HttpResponse:
+    context |= {"collection": collection, "form": form, "source_kinds": _source_kinds(form.coverage)}
+    if collection:
+        return render(request, "collections/building/edit.html", context)
+    return render(request, "collections/building/new.html", context)
+
+
+def _source_kinds(coverage: Coverage) -> list[dict[str, Any]]:
+    """List what can be ticked. A ticked tag is there even while no crawler has it."""
+    tagged = Tag.objects.annotate(count=Count("crawlers", filter=Q(crawlers__is_removed=False)))
+    tag_sizes = dict.fromkeys(coverage.tags, 0) | dict(tagged.values_list("name", "count"))
+    tags = [(name, name, counted(count, "crawler")) for name, count in tag_sizes.items()]
+    all_topics = [(topic.pk, topic.name, counted(topic.count, "record")) for topic in topics.with_counts()]
+    sizes = Crawler.objects.values_list("pk", "name", "record_count")
+    crawlers = [(pk, name, counted(count, "record")) for pk, name, count in sizes]
+    kinds = []
+    for name, help, found in (
+        ("tags", "also bring crawlers that get them later", tags),
+        ("topics", "", all_topics),
+        ("crawlers", "", crawlers),
+    ):
+        ticked = set(getattr(coverage, name))
+        choices = [SourceChoice(value, label, size, value in ticked) for value, label, size in found]
+        choices.sort(key=lambda choice: (not choice.is_ticked, choice.name.casefold()))
+        kinds.append({"name": name, "label": name.capitalize(), "help": help, "choices": choices})
+    return kinds
+
+
+def _show_result(request: HttpRequest, collection: Collection | None) -> HttpResponse:
+    """Answer a change on the screen with the live result, and with the inputs if there are other ones now."""
+    form = CollectionForm(request.POST, collection)
+    context: dict[str, Any] = {"form": form, "is_redrawn": form.shape != request.POST.get("shape")}
+    if not form.problems:
+        result = preview.preview(form.collection_sources(), collection, now())
+        context |= {
+            "result": result,
+            "left_out": [
+                (result.left_out[why], words) for why, words in LEFT_OUT_WORDS.items() if result.left_out[why]
+            ],
+            "columns": [column for column in form.view.columns if column.is_chosen],
+            "moments": MOMENTS,
+        }
+    return render(request, "collections/building/result.html", context)
 
 
 def remove(request: HttpRequest, collection_id: int) -> HttpResponse:

@@ -16,10 +16,12 @@ from webapp.forms.crawlers import CrawlerForm, FilterForm, RetagForm, ScheduleFo
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler, Tag
 from webapp.services.captures import retention
+from webapp.services.collections import collections
 from webapp.services.crawlers import bulk, crawlers, overview, removal
 from webapp.services.marking import drafts, queue
 from webapp.services.sources import sessions
 from webapp.views.charts import draw_run_chart
+from webapp.views.collections import TICKED_KEY
 from webapp.views.common import page_of
 from webapp.wording import counted
 
@@ -72,10 +74,15 @@ def change_many(request: HttpRequest) -> HttpResponse:
                 count = bulk.retag(chosen, tags.cleaned_data["added"], tags.cleaned_data.get("removed", ()))
                 return _done(request, "Changed the tags of", count)
             return _ask(request, "tag", chosen, form=tags)
+        case "collect":
+            request.session[TICKED_KEY] = [str(pk) for pk in chosen.values_list("pk", flat=True)]
+            return redirect(reverse("new-collection", query={"ticked": "yes"}))
         case "remove":
             if answers:
                 return _done(request, "Removed", bulk.remove(chosen))
-            return _ask(request, "remove", chosen, goes=bulk.what_goes_with(chosen))
+            return _ask(
+                request, "remove", chosen, goes=bulk.what_goes_with(chosen), collections=collections.drawing_on(chosen)
+            )
     raise FieldmarkError("That cannot be done to crawlers. Go back and press one of the buttons.")
 
 
@@ -178,5 +185,6 @@ def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
         removal.remove(crawler)
         messages.success(request, f"“{crawler.name}” is removed.")
         return redirect("home")
-    goes = bulk.what_goes_with(Crawler.objects.filter(pk=crawler_id))
-    return render(request, "crawlers/remove.html", {"crawler": crawler, "goes": goes})
+    chosen = Crawler.objects.filter(pk=crawler_id)
+    context = {"crawler": crawler, "goes": bulk.what_goes_with(chosen), "collections": collections.drawing_on(chosen)}
+    return render(request, "crawlers/remove.html", context)

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.db.models.functions import Lower
 
 from crawlers import FieldmarkError
 from crawlers.collections.view import CollectionView
@@ -13,7 +14,7 @@ from webapp.models import Crawler
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
 from webapp.services.collections import updating
-from webapp.services.collections.sources import Coverage, coverage_of, sources_of
+from webapp.services.collections.sources import Coverage, coverage_of, covered_crawlers, sources_of
 
 
 def save(name: str, coverage: Coverage, view: CollectionView, edited: Collection | None = None) -> Collection:
@@ -63,6 +64,15 @@ def fix_columns(collection: Collection) -> Collection:
         return collection
     view = replace(collection.view, columns=sources_of(collection).view.columns)
     return save(collection.name, coverage_of(collection), view, collection)
+
+
+def drawing_on(crawlers: QuerySet[Crawler]) -> list[Collection]:
+    """Find the collections that have these crawlers' records: directly, by a tag or by a topic."""
+    return [
+        collection
+        for collection in Collection.objects.order_by(Lower("name"))
+        if covered_crawlers(coverage_of(collection)).filter(pk__in=crawlers.values("pk")).exists()
+    ]
 
 
 def remove(collection: Collection) -> None:

@@ -1,14 +1,15 @@
 """Makes the groups of pending members again, with those of all members that bear on them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from django.db.models import Q
 
 from crawlers.collections.collecting import collect
 from crawlers.collections.combining import GroupMember
-from crawlers.merging.grouping import PairAnswer, group_listings
+from crawlers.exports import ExportedRecord
+from crawlers.merging.grouping import Grouping, PairAnswer, group_listings
 from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, find_matches
 from crawlers.serialization import from_data
@@ -26,11 +27,9 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
     readings = _read_members(sources, found)
     matches = [match for match in found.matches if match.one in readings and match.other in readings]
     answers = [answer for _, answer in sorted(found.answers.items())]
-    grouping = group_listings([reading.listing for reading in readings.values()], matches, answers)
+    grouping = group_members(readings, matches, answers)
 
-    places = {key: place for place, key in enumerate(readings)}
-    groups = [sorted(group, key=places.__getitem__) for group in grouping.groups]
-    groups.sort(key=lambda group: places[group[0]])
+    groups = grouping.groups
     changes = RecordChanges(collection, found.members, now)
     record_of = {}
     for group, record in zip(groups, changes.assign_records(groups), strict=True):
@@ -42,6 +41,22 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
         changes.write()
         _write_members(found, record_of)
         _write_doubts(collection, found.members, doubts)
+
+
+def group_members(
+    members: Mapping[str, GroupMember], matches: Iterable[Match], answers: Sequence[PairAnswer]
+) -> Grouping:
+    """Group members, of which the most preferred comes first. The groups, and the keys in each, are in that order."""
+    grouping = group_listings([member.listing for member in members.values()], matches, answers)
+    places = {key: place for place, key in enumerate(members)}
+    groups = [sorted(group, key=places.__getitem__) for group in grouping.groups]
+    return Grouping(sorted(groups, key=lambda group: places[group[0]]), grouping.doubts)
+
+
+def called_off_rows(records: Mapping[int, ExportedRecord]) -> set[int]:
+    """Find the records, by their primary keys, of which a person has answered "Cancelled?" with yes."""
+    withdrawn = [row for row, record in records.items() if record.state == "withdrawn"]
+    return set(Record.objects.filter(pk__in=withdrawn, withdrawn_while_gone=True).values_list("pk", flat=True))
 
 
 class _Neighbourhood:
@@ -113,10 +128,7 @@ def _read_members(sources: CollectionSources, found: _Neighbourhood) -> dict[str
     for crawler_id, source in sources.by_id.items():
         for rows in batches(sorted(rows_by_crawler[crawler_id])):
             records = source.read(rows)
-            withdrawn = [row for row, record in records.items() if record.state == "withdrawn"]
-            called_off = set(
-                Record.objects.filter(pk__in=withdrawn, withdrawn_while_gone=True).values_list("pk", flat=True)
-            )
+            called_off = called_off_rows(records)
             for row, record in records.items():
                 readings[record.id] = GroupMember(record, found.listings[record.id], row in called_off)
     return readings

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
+from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
 
 from crawlers.collections.columns import SourceFields, with_columns
 from crawlers.collections.lining_up import LineUp, line_up, names_in_view
@@ -51,6 +51,11 @@ class CollectionSource:
 
     def has_changed(self, since: int) -> bool:
         return self.crawler.change > since or self._filings.filter(change__gt=since).exists()
+
+    @property
+    def last_change(self) -> int:
+        """The number of the last change to its records, or to which of them are in its topics."""
+        return max(self.crawler.change, self._filings.aggregate(last=Max("change"))["last"] or 0)
 
     def changes_after(self, since: int) -> dict[int, int]:
         """Give the change number of each of its records that has changed or entered a topic after a cursor."""

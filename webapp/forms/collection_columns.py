@@ -1,0 +1,190 @@
+"""The columns on the screen that builds a collection: keeping, naming and ordering them, and correcting their fields.
+
+The screen carries the columns as they were drawn, and its inputs say what a person has done to them since. A column
+goes by the name that it was first drawn with until the collection is previewed or saved, so that filters and the order
+stay with one that is being renamed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from django.core import signing
+from django.http import QueryDict
+
+from crawlers import FieldmarkError
+from crawlers.collections.columns import columns_of, fields_in_columns
+from crawlers.collections.view import CollectionColumn, CollectionView
+from crawlers.digests import digest
+from crawlers.serialization import from_data, to_data
+from webapp.services.collections.preview import sample_values
+from webapp.services.collections.sources import CollectionSource
+
+_SALT = "collection columns"
+
+
+@dataclass(frozen=True, slots=True)
+class DrawnColumns:
+    columns: tuple[CollectionColumn, ...] = ()
+    # Until a person changes one, they are proposed anew whenever the sources change.
+    is_arranged: bool = False
+    # "COLUMN.CRAWLER" for each field that a person has put in its column, or saved there.
+    decided: frozenset[str] = frozenset()
+
+    @classmethod
+    def of_saved(cls, columns: tuple[CollectionColumn, ...]) -> "DrawnColumns":
+        decided = frozenset(f"{key_of(column.name)}.{source}" for column in columns for source in column.fields)
+        return cls(columns, bool(columns), decided)
+
+    @classmethod
+    def of_signed(cls, signed: str) -> "DrawnColumns":
+        try:
+            drawn: DrawnColumns = from_data(cls, signing.loads(signed, salt=_SALT))
+        except signing.BadSignature:
+            raise FieldmarkError("This screen is out of date. Open it again.") from None
+        return drawn
+
+    @property
+    def signed(self) -> str:
+        return signing.dumps(to_data(self), salt=_SALT, compress=True)
+
+
+class FieldChoice(NamedTuple):
+    """Which of one source's fields stands in a column."""
+
+    source: CollectionSource
+    input_name: str
+    field: str
+    is_proposed: bool
+    samples: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnRow:
+    """A column as the screen shows it."""
+
+    column: CollectionColumn
+    key: str
+    # As it is typed.
+    name: str
+    source_count: int
+    sample: str
+    # The fields of other names that stand in it, by whether that is only proposed.
+    proposed: list[str]
+    decided: list[str]
+    # Only for the column that is opened.
+    choices: list[FieldChoice]
+
+
+def key_of(name: str) -> str:
+    """Give what stands for a column in the names and ids of inputs."""
+    return digest(name)[:10]
+
+
+class ColumnsForm:
+    def __init__(self, given: QueryDict, sources: Mapping[int, CollectionSource], is_new: bool) -> None:
+        self._given = given
+        self._sources = sources
+        self.opened = given.get("opened", "")
+        drawn = DrawnColumns.of_signed(given.get("drawn", ""))
+        decided = set(drawn.decided)
+        columns = self._in_order(drawn.columns)
+        for column, source, field in list(self._corrections(columns)):
+            columns = _with_field(columns, column, source, field)
+            decided.add(f"{key_of(column.name)}.{source.crawler.pk}")
+        is_renamed = any(self._name_of(column) != column.name for column in columns)
+        is_arranged = drawn.is_arranged or is_renamed or tuple(columns) != drawn.columns
+
+        own = tuple(columns) if is_arranged else ()
+        fields = [source.fields for source in sources.values()]
+        columns = list(columns_of(CollectionView(columns=own), fields))
+        if is_new:
+            # Nothing is public yet, so the fields of a further source are shown, and those of a dropped one go.
+            columns[len(own) :] = [replace(column, is_chosen=True) for column in columns[len(own) :]]
+            in_use = {name for source in fields for name in fields_in_columns(source, columns)}
+            columns = [column for column in columns if column.name in in_use]
+        self.drawn = DrawnColumns(tuple(columns), is_arranged, frozenset(decided))
+        self.names = {column.name: self._name_of(column) for column in columns}
+
+    @property
+    def renamed(self) -> tuple[CollectionColumn, ...]:
+        return tuple(replace(column, name=self.names[column.name]) for column in self.drawn.columns)
+
+    def _name_of(self, column: CollectionColumn) -> str:
+        typed = self._given.get(f"name.{key_of(column.name)}", "")
+        if typed == column.name:
+            return typed
+        return " ".join(typed.split()) or column.name
+
+    def _in_order(self, columns: Sequence[CollectionColumn]) -> list[CollectionColumn]:
+        """Put the columns in the order of their inputs, and tick them. A screen that is first opened has none."""
+        places = {key: place for place, key in enumerate(self._given.getlist("column"))}
+        if not places:
+            return list(columns)
+        chosen = set(self._given.getlist("chosen"))
+        in_order = sorted(columns, key=lambda column: places.get(key_of(column.name), len(places)))
+        return [replace(column, is_chosen=key_of(column.name) in chosen) for column in in_order]
+
+    def _corrections(
+        self, columns: Sequence[CollectionColumn]
+    ) -> Iterator[tuple[CollectionColumn, CollectionSource, str]]:
+        for column in columns:
+            key = key_of(column.name)
+            for crawler_id, source in self._sources.items():
+                field = self._given.get(f"field.{key}.{crawler_id}")
+                if field is not None and field != _field_in(column, source):
+                    yield column, source, field
+
+    def rows(self) -> Iterator[ColumnRow]:
+        samples: dict[int, dict[str, str]] = {}
+
+        def samples_of(source: CollectionSource) -> dict[str, str]:
+            if source.crawler.pk not in samples:
+                samples[source.crawler.pk] = sample_values(source)
+            return samples[source.crawler.pk]
+
+        for column in self.drawn.columns:
+            key = key_of(column.name)
+            choices = []
+            for crawler_id, source in self._sources.items():
+                field = _field_in(column, source)
+                if field or key == self.opened:
+                    is_proposed = bool(field) and f"{key}.{crawler_id}" not in self.drawn.decided
+                    is_sampled = key == self.opened or not choices
+                    values = samples_of(source) if is_sampled else {}
+                    choices.append(FieldChoice(source, f"field.{key}.{crawler_id}", field, is_proposed, values))
+            filled = [choice for choice in choices if choice.field]
+            others = [choice for choice in filled if choice.field != column.name]
+            yield ColumnRow(
+                column,
+                key,
+                name=self.names[column.name],
+                source_count=len(filled),
+                sample=filled[0].samples.get(filled[0].field, "") if filled else "",
+                proposed=sorted({choice.field for choice in others if choice.is_proposed}),
+                decided=sorted({choice.field for choice in others if not choice.is_proposed}),
+                choices=choices if key == self.opened else [],
+            )
+
+
+def _field_in(column: CollectionColumn, source: CollectionSource) -> str:
+    field = column.fields.get(str(source.crawler.pk), "")
+    return field if field in source.fields.types else ""
+
+
+def _with_field(
+    columns: Sequence[CollectionColumn], wanted: CollectionColumn, source: CollectionSource, field: str
+) -> list[CollectionColumn]:
+    """Put a source's field into a column. It leaves any other, unless it has a day for one and a time for the other."""
+    has_day_and_time = source.fields.types.get(field) == "datetime"
+    source_id = str(source.crawler.pk)
+    corrected = []
+    for column in columns:
+        is_shared = has_day_and_time and {column.type, wanted.type} == {"date", "time"}
+        if column.name == wanted.name:
+            corrected.append(replace(column, fields=column.fields | {source_id: field}))
+        elif column.fields.get(source_id) == field and not is_shared:
+            corrected.append(replace(column, fields=column.fields | {source_id: ""}))
+        else:
+            corrected.append(column)
+    return corrected
