@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from crawlers.collections.agenda.days import days_text
 from crawlers.collections.combining import GroupMember, combine
 from crawlers.collections.filtering import Admission, judge, sort_key
 from crawlers.collections.lining_up import chosen_part
-from crawlers.collections.occurrences import days_of
+from crawlers.collections.occurrences import occurrences_of
 from crawlers.collections.view import CollectionView
 from crawlers.exports.records import ExportedRecord
 from crawlers.values.comparing import comparable
@@ -21,7 +22,7 @@ class CollectedRecord:
     sort_key: bytes | None
     # These three are of the chosen columns alone, so that looking for a day or a word gives nothing else away.
     first_day: date | None
-    last_day: date | None
+    days: str
     words: str
 
 
@@ -29,8 +30,8 @@ def collect(members: Sequence[GroupMember], view: CollectionView, now: datetime)
     """Combine and judge a group, of which the most preferred comes first. The view must have its columns."""
     combined = combine(members)
     shown = chosen_part(combined, view)
-    days = days_of(shown)
-    first_day = min((first for first, _ in days), default=None)
-    last_day = max((last for _, last in days), default=None)
+    occurrences = occurrences_of(shown)
+    first_day = min((occurrence.first_day for occurrence in occurrences), default=None)
+    days = days_text(occurrences)
     words = comparable(" ".join(shown.text.values()))
-    return CollectedRecord(shown, judge(combined, view, now), sort_key(combined, view, now), first_day, last_day, words)
+    return CollectedRecord(shown, judge(combined, view, now), sort_key(combined, view, now), first_day, days, words)

@@ -22,6 +22,25 @@ class Occurrence(NamedTuple):
     first_day: date
     last_day: date
     zone: tzinfo
+    # Only what the source states.
+    span: EventSpan
+
+    @property
+    def start_time(self) -> time | None:
+        """The time on the event's own clock, if the source states one."""
+        if isinstance(self.span.start, datetime):
+            return self.start.astimezone(self.zone).time()
+        return None
+
+    @property
+    def end_time(self) -> time | None:
+        """Likewise. The midnight that closes several days is not stated, but follows from the last day."""
+        if not isinstance(self.span.end, datetime):
+            return None
+        end = self.end.astimezone(self.zone).time()
+        if end == time() and self.last_day > self.first_day:
+            return None
+        return end
 
 
 def occurrences_of(record: ExportedRecord) -> list[Occurrence]:
@@ -58,13 +77,13 @@ def _occurrence(span: EventSpan, zone: tzinfo) -> Occurrence:
     if not isinstance(span.start, datetime):
         day_after = span.end or span.start + DAY
         start = start_of_day(span.start, zone)
-        return Occurrence(start, start_of_day(day_after, zone), span.start, day_after - DAY, zone)
+        return Occurrence(start, start_of_day(day_after, zone), span.start, day_after - DAY, zone, span)
     first_day = span.start.astimezone(zone).date()
     if not isinstance(span.end, datetime):
         end = max(start_of_day(first_day + DAY, zone), span.start + LEAST_LENGTH)
-        return Occurrence(span.start, end, first_day, first_day, zone)
+        return Occurrence(span.start, end, first_day, first_day, zone, span)
     last_day = (span.end.astimezone(zone) - END_OF_NIGHT - timedelta.resolution).date()
-    return Occurrence(span.start, span.end, first_day, max(first_day, last_day), zone)
+    return Occurrence(span.start, span.end, first_day, max(first_day, last_day), zone, span)
 
 
 def _zone_of(record: ExportedRecord) -> tzinfo:

@@ -22,8 +22,10 @@ ACTIONS = """
 FILES = """
     capture-download download download-collection download-definition download-tag download-topic drawing
     search-feed secret-export
+    collection-event secret-event
 """
 PARTS_OF_PAGES = """
+    collection-page
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
     edit-progress further-pages page-lists preview-built-link row-cutout start-upload time-zones upload-piece
 """

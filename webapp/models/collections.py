@@ -96,13 +96,18 @@ class MergedRecord(models.Model):
     # As a `CollectedRecord` has them.
     sort_key = models.BinaryField(null=True)
     first_day = models.DateField(null=True)
-    last_day = models.DateField(null=True)
+    days = models.TextField(blank=True)
     words = models.TextField(blank=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["collection", "key"], name="one_merged_record"),)
         indexes = (
-            models.Index(fields=["collection", "sort_key", "id"], condition=models.Q(is_in=True), name="collected"),
+            # The agenda page is laid out from this alone.
+            models.Index(
+                fields=["collection", "sort_key", "id", "days", "is_in"],
+                condition=models.Q(is_in=True),
+                name="collected",
+            ),
             models.Index(fields=["collection", "change"]),
             models.Index(fields=["collection", "valid_until"]),
             # The Records tab counts and narrows from this alone.

@@ -29,6 +29,7 @@ from webapp.services.collections import publishing
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
 from webapp.services.search import hits
+from webapp.views import agenda
 from webapp.views.access import account_of
 from webapp.views.common import file_headers, plain_refusal
 
@@ -38,6 +39,8 @@ WARC = "warc"
 @require_safe
 def download(request: HttpRequest, model: type[exports.Subject], subject_id: int, format: str) -> HttpResponseBase:
     subject = cast(exports.Subject, get_object_or_404(model, pk=subject_id))
+    if format == agenda.HTML and isinstance(subject, Collection):
+        return agenda.download(request, subject)
     if format != WARC:
         return _stream(request, subject, format, as_attachment=True)
     check_parameters(request.GET, [])
@@ -64,6 +67,8 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
     owner = secret_addresses.owner_of(secret)
     if owner is None:
         return plain_refusal("Nothing is published at this address. It may have been replaced or revoked.", status=404)
+    if format == agenda.HTML and isinstance(owner, Collection):
+        return agenda.page(request, owner)
     try:
         return _stream(request, owner, format, as_attachment=False)
     except Http404 as error:
@@ -76,7 +81,10 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
 
 def _stream(request: HttpRequest, owner: Owner, extension: str, as_attachment: bool) -> HttpResponseBase:
     if extension not in FORMATS:
-        raise Http404(f"There is no such format here. End the address with one of: {', '.join(FORMATS)}.")
+        endings = ", ".join(FORMATS)
+        raise Http404(
+            f"There is no such format here. End the address with one of: {endings}. A collection has html too."
+        )
     format = FORMATS[extension]
     selection = _select(request, owner)
     # Weak, because two exports of the same records differ in when they were made.

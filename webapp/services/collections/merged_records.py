@@ -84,7 +84,7 @@ class RecordChanges:
             "valid_until": collected.admission.until,
             "sort_key": collected.sort_key,
             "first_day": collected.first_day,
-            "last_day": collected.last_day,
+            "days": collected.days,
             "words": collected.words,
         }
         if not has_other_data and all(getattr(record, name) == value for name, value in columns.items()):

@@ -1,0 +1,227 @@
+"""How a record is presented in an agenda. Each field has one place, chosen by its type and by what its name means."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from crawlers.collections.agenda.wording import Wording
+from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
+from crawlers.exports.events import DATED_TYPES
+from crawlers.exports.records import ExportedRecord, place_of, title_of
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.list_fields import split_items
+from crawlers.notices.finding import CANCELLED
+
+# Of a longer text, the rest is folded away.
+EXCERPT_LENGTH = 180
+LONGEST_DETAIL = 120
+LONGEST_LABEL = 40
+MOST_FURTHER_DATES = 4
+STORY_TEXT = "text"
+
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"[\d.,\s]+")
+
+
+class Labelled(NamedTuple):
+    """A text or an address, with the words that stand before it or for it."""
+
+    label: str
+    text: str
+
+
+class Passage(NamedTuple):
+    label: str
+    excerpt: str
+    rest: str
+
+
+@dataclass(slots=True)
+class Entry:
+    """One record in plain texts. Its addresses all begin with http or https."""
+
+    record: ExportedRecord
+    title: str
+    link: str | None
+    image: str | None
+    status: str
+    # When it is on. The day is left out where a heading gives it.
+    day: str = ""
+    hours: str = ""
+    further_dates: list[str] = field(default_factory=list)
+    subtitles: list[str] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    price: str = ""
+    categories: list[str] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    details: list[Labelled] = field(default_factory=list)
+    tickets: str = ""
+    links: list[Labelled] = field(default_factory=list)
+    # The papers that have a story, each with its address or "".
+    papers: list[Labelled] = field(default_factory=list)
+    fits_calendar: bool = False
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.record.status == CANCELLED
+
+
+def entry_of(
+    record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
+) -> Entry:
+    """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
+    entry = Entry(record, title_of(record), _web(record.link), _web(record.image), _status(record, wording))
+    is_story = is_only_published(record) or any(source.crawler in papers for source in record.sources)
+    occurrences = occurrences_of(record)
+    if occurrences:
+        _tell_times(entry, occurrences, wording, under)
+        entry.fits_calendar = not is_story and not entry.is_cancelled
+    if is_story:
+        links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
+        entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
+    for name, type, text, form in record.fields():
+        is_shown_already = text == entry.title or text == record.status or _is_told(type, form, occurrences)
+        if text.strip() and not is_shown_already:
+            _place_field(entry, name, type, text, form)
+    return entry
+
+
+def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry:
+    """Give only the title, the status and the starting times, for a day of the month view."""
+    starts = [
+        wording.hours(occurrence.start_time) for occurrence in occurrences_of(record) if occurrence.first_day == day
+    ]
+    return Entry(record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts)))
+
+
+def google_calendar_address(record: ExportedRecord, now: datetime) -> str:
+    """Give the address at which Google Calendar offers to save the next occurrence of a dated record."""
+    occurrences = occurrences_of(record)
+    span = next((one for one in occurrences if one.end > now), occurrences[-1]).span
+    query = {
+        "action": "TEMPLATE",
+        "text": title_of(record),
+        "dates": f"{_compact(span.start)}/{_compact(span.end or span.start)}",
+        "location": place_of(record),
+        "details": record.web_link or "",
+    }
+    return "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
+
+
+def _compact(moment: date) -> str:
+    if isinstance(moment, datetime):
+        return f"{moment:%Y%m%dT%H%M%S}Z"
+    return f"{moment:%Y%m%d}"
+
+
+def _status(record: ExportedRecord, wording: Wording) -> str:
+    if not record.status:
+        return ""
+    return wording.words[record.status.replace(" ", "_")]
+
+
+def _tell_times(entry: Entry, occurrences: list[Occurrence], wording: Wording, under: date | None) -> None:
+    seen_from = under or wording.today
+    shown, *further = [one for one in occurrences if one.last_day >= seen_from] or occurrences[-1:]
+    entry.hours = wording.hours(shown.start_time, shown.end_time)
+    has_begun = shown.first_day <= seen_from <= shown.last_day
+    if shown.first_day < shown.last_day and has_begun:
+        entry.day = f"{wording.words['until']} {wording.short_day(shown.last_day)}"
+    elif shown.first_day != under:
+        entry.day = wording.period(shown.first_day, shown.last_day)
+    for occurrence in further[:MOST_FURTHER_DATES]:
+        day = wording.period(occurrence.first_day, occurrence.last_day)
+        if occurrence.start_time == shown.start_time:
+            entry.further_dates.append(day)
+        else:
+            entry.further_dates.append(f"{day} {wording.hours(occurrence.start_time)}")
+    if len(further) > MOST_FURTHER_DATES:
+        last_day = wording.short_day(further[-1].last_day)
+        entry.further_dates.append(
+            f"+{len(further) - MOST_FURTHER_DATES} ({wording.words['until'].lower()} {last_day})"
+        )
+
+
+def _is_told(type: str, form: str | None, occurrences: list[Occurrence]) -> bool:
+    """Tell whether a field is a date or a time of the event itself, unlike a deadline or the time of its doors."""
+    if type not in (*DATED_TYPES, "time") or not form or not occurrences:
+        return False
+    told = set()
+    for occurrence in occurrences:
+        told |= {occurrence.first_day.isoformat(), occurrence.last_day.isoformat()}
+        told |= {f"{clock:%H:%M}" for clock in (occurrence.start_time, occurrence.end_time) if clock is not None}
+    return _day_or_clock(re.split("[/\n]", form)[0], occurrences[0].zone) in told
+
+
+def _day_or_clock(form: str, zone: tzinfo) -> str:
+    """Give the clock of a normal form, or its day if it has no clock."""
+    if "T" in form:
+        moment = datetime.fromisoformat(form)
+        if moment.tzinfo:
+            moment = moment.astimezone(zone)
+        return f"{moment:%H:%M}"
+    if ":" in form:
+        return form[: len("20:30")]
+    return form
+
+
+def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None) -> None:
+    meaning = entry.record.meanings.get(name, "")
+    label = name.replace("_", " ")
+    line = entry.record.in_one_line(name, text)
+    addresses = split_items(form or text)
+    if addresses and all(map(_web, addresses)):
+        _place_links(entry, name, split_items(text), addresses)
+    elif meaning == "description" or name == STORY_TEXT or len(line) > LONGEST_DETAIL:
+        entry.passages.append(_passage(label, line, meaning))
+    elif (type == "price" or meaning == "price") and not entry.price and not _BARE_NUMBER.fullmatch(line):
+        entry.price = line
+    elif type != "text":
+        entry.details.append(Labelled(label, line))
+    elif meaning in PLACE_MEANINGS:
+        if line not in entry.places:
+            entry.places.append(line)
+    elif meaning == "subtitle":
+        entry.subtitles.append(line)
+    elif meaning == "category":
+        entry.categories += split_items(text)
+    else:
+        entry.details.append(Labelled(label, line))
+
+
+def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]) -> None:
+    if len(texts) != len(addresses):
+        texts = addresses
+    for text, address in zip(texts, addresses, strict=True):
+        label = text
+        if _web(text) or len(text) > LONGEST_LABEL:
+            label = name.replace("_", " ")
+        own_meanings = meanings_of(entry.record.label_of(name))
+        if "tickets" in (*own_meanings, *meanings_of(label)) and not entry.tickets:
+            entry.tickets = address
+        elif "image" in own_meanings and entry.image in (None, address):
+            entry.image = address
+        elif own_meanings == ("link",) and entry.link in (None, address):
+            entry.link = address
+        else:
+            entry.links.append(Labelled(label, address))
+
+
+def _passage(label: str, text: str, meaning: str) -> Passage:
+    if meaning == "description" or label == STORY_TEXT:
+        label = ""
+    if len(text) <= EXCERPT_LENGTH * 1.3:
+        return Passage(label, text, "")
+    cut = text.rfind(" ", EXCERPT_LENGTH // 2, EXCERPT_LENGTH)
+    if cut < 0:
+        cut = EXCERPT_LENGTH
+    return Passage(label, text[:cut], text[cut:])
+
+
+def _web(address: str | None) -> str | None:
+    if address and address.lower().startswith(("http://", "https://")):
+        return address
+    return None
