@@ -27,10 +27,11 @@ class Case:
 
 
 def load_cases(folder: Path) -> list[Case]:
-    cases = []
-    for path in sorted(folder.glob("*/case.json")):
-        labels = json.loads(path.read_text("utf-8"))
-        content_type = f"text/html; charset={labels['encoding']}" if "encoding" in labels else None
-        data = next(path.parent.glob("source.*")).read_bytes()
-        cases.append(Case(path.parent.name, data, content_type, labels["rows"]))
-    return cases
+    return [load_case(path.parent) for path in sorted(folder.glob("*/case.json"))]
+
+
+def load_case(folder: Path) -> Case:
+    labels = json.loads((folder / "case.json").read_text("utf-8"))
+    content_type = f"text/html; charset={labels['encoding']}" if "encoding" in labels else None
+    data = next(folder.glob("source.*")).read_bytes()
+    return Case(folder.name, data, content_type, labels["rows"])
