@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel
 
 from crawlers.merging.story_sketches import FULL_STOP, StorySketch, checksum, is_negated, numbers_in, telling, unpack
 
@@ -19,37 +19,33 @@ SHORTEST_RUN = 3
 SHORTEST_PASSAGE = 6
 # Names and numbers this close to shared words fill one slot of a template.
 SLOT_WORDS = 4
-# The papers' own notices differ in a price or a date, and numbers get corrected.
+# The papers' own notices differ in a name, a price or a date, and numbers get corrected.
+MOST_SENTENCES_WITH_OTHER_NAMES = 3
 SHARED_WORDS_FOR_EACH_OTHER_NUMBER = 60
 # A text that has less of a headline's words is not about it. It may be a notice to subscribers.
 LEAST_HEADLINE_SUPPORT = 0.3
+LONG_TEXT_WORDS = 100
 # So much may stand before the first sentence as a dateline or a byline.
 DATELINE_WORDS = 8
-
-
-class _Overlap(NamedTuple):
-    words: int
-    # Of the shorter story.
-    share: float
-
-
-# What a reprint repeats at least, by how many of the two stories begin with news of their own. One that does may be a
-# follow-up that quotes the other as its background.
-LEAST_OVERLAPS = (
-    (_Overlap(12, 0.6), _Overlap(35, 0.35)),
-    (_Overlap(50, 0.6),),
-    (_Overlap(100, 0.7),),
-)
+# A reprint repeats this share of the shorter story, or the smaller share if that is at least a paragraph.
+LEAST_SHARED_WORDS = 12
+LEAST_SHARE = 0.6
+PARAGRAPH_WORDS = 35
+LEAST_SHARE_WITH_PARAGRAPH = 0.4
+# A story that begins with news of its own may be a follow-up, which quotes the other as its background. Then this
+# is the least share, of the longer story.
+LEAST_SHARE_AFTER_OWN_LEAD = 0.6
 
 REPORT_DAYS = 1
 LIKENESS_OF_REPORTS = 0.3
 LEAST_HEADLINE_WORDS = 3
-LEAST_HEADLINE_LIKENESS = 0.7
+LEAST_HEADLINE_LIKENESS = 0.75
 LEAST_WORDS_OF_HEADLINE_ALONE = 5
 LEAD_WORDS = 40
 LEAST_SHARED_FACTS = 2
 LEAST_SHARE_OF_FACTS = 0.6
 LEAST_SHARE_OF_LEAD = 0.4
+LEAST_SHARE_OF_LEAD_WITH_OWN_WORD = 0.55
 
 KEYED_WORDS = 100
 PHRASE_WORDS = 5
@@ -81,7 +77,7 @@ def story_likeness(packed: str, other_packed: str) -> float:
     days = abs((one.day - other.day).days)
     if days > REPRINT_DAYS or _headlines_disagree(one, other):
         return 0
-    blocks = Levenshtein.opcodes(one.opening, other.opening).as_matching_blocks()
+    blocks = Indel.opcodes(one.opening, other.opening).as_matching_blocks()
     runs = [_Run(*block) for block in blocks if block.size >= SHORTEST_RUN]
     likeness = _reprinted_share(runs, one, other)
     if not likeness and days <= REPORT_DAYS and _report_one_happening(one, other):
@@ -126,14 +122,30 @@ def _reprinted_share(runs: Sequence[_Run], one: StorySketch, other: StorySketch)
     """Give the share of the shorter story that the other repeats, or 0 if that does not make it a reprint."""
     passages = [run for run in runs if run.size >= one.length_of(SHORTEST_PASSAGE)]
     shared = "".join(one.opening[run.one : run.one + run.size] for run in passages)
-    if not _is_about_headline(shared, one) and not _is_about_headline(shared, other):
+    has_one_headline = one.headline == other.headline and len(one.headline) > one.length_of(LEAST_HEADLINE_WORDS)
+    is_news = has_one_headline or _is_its_news(shared, one) or _is_its_news(shared, other)
+    if not is_news or len(shared) < one.length_of(LEAST_SHARED_WORDS):
         return 0
-    share = len(shared) / min(len(one.opening), len(other.opening))
-    own_leads = [_has_own_lead(one, passages[0].one), _has_own_lead(other, passages[0].other)]
-    for least in LEAST_OVERLAPS[own_leads.count(True)]:
-        if len(shared) >= one.length_of(least.words) and share >= least.share:
-            return share
-    return 0
+    shorter, longer = sorted((len(one.opening), len(other.opening)))
+    least = LEAST_SHARE * shorter
+    if _has_own_lead(one, passages[0].one) or _has_own_lead(other, passages[0].other):
+        least = max(LEAST_SHARE_AFTER_OWN_LEAD * longer, one.length_of(PARAGRAPH_WORDS))
+    elif len(shared) >= one.length_of(PARAGRAPH_WORDS):
+        least = LEAST_SHARE_WITH_PARAGRAPH * shorter
+    if len(shared) < least:
+        return 0
+    return len(shared) / shorter
+
+
+def _is_its_news(shared: str, story: StorySketch) -> bool:
+    """Return whether shared words are what the story's headline is about, rather than a notice beside that."""
+    in_text = set(story.headline).intersection(story.opening)
+    in_shared = in_text.intersection(shared)
+    if 2 * len(in_shared) <= len(in_text):
+        return False
+    if len(shared) >= story.length_of(LONG_TEXT_WORDS) and in_shared.intersection(story.names):
+        return True
+    return len(in_shared) > 1 and _is_about_headline(shared, story)
 
 
 def _has_own_lead(story: StorySketch, first_shared: int) -> bool:
@@ -152,31 +164,34 @@ def _report_one_happening(one: StorySketch, other: StorySketch) -> bool:
         return False
     if is_negated(one.headline) != is_negated(other.headline):
         return False
-    confirmed = [_is_lead_confirmed(one, other), _is_lead_confirmed(other, one)]
+    confirmed = [_confirmed_share_of_lead(one, other), _confirmed_share_of_lead(other, one)]
     # A word of its own may be a synonym, or the very thing that is new in a follow-up.
     if _unconfirmed(one.headline, other) or _unconfirmed(other.headline, one):
-        return one.day == other.day and all(confirmed)
-    return any(confirmed)
+        return one.day == other.day and min(confirmed) >= LEAST_SHARE_OF_LEAD_WITH_OWN_WORD
+    return max(confirmed) >= LEAST_SHARE_OF_LEAD
 
 
-def _is_lead_confirmed(story: StorySketch, other: StorySketch) -> bool:
-    """Return whether the other story has all the numbers of this one's first words, most names, and enough else."""
-    lead = telling(story.opening[: story.length_of(LEAD_WORDS)])
+def _confirmed_share_of_lead(story: StorySketch, other: StorySketch) -> float:
+    """Give the share of a story's first words that the other has, or 0 if that lacks many of its facts."""
+    lead = telling(story.opening[: min(story.length_of(LEAD_WORDS), len(other.opening))])
     facts = numbers_in(lead) | set(lead).intersection(story.names)
     missing = _unconfirmed(lead, other)
-    if numbers_in(missing) or len(facts - missing) < max(LEAST_SHARED_FACTS, LEAST_SHARE_OF_FACTS * len(facts)):
-        return False
-    return 1 - len(missing) / len(set(lead)) >= LEAST_SHARE_OF_LEAD
+    lacks_most_numbers = 2 * len(numbers_in(missing)) > len(numbers_in(lead))
+    if lacks_most_numbers or len(facts - missing) < max(LEAST_SHARED_FACTS, LEAST_SHARE_OF_FACTS * len(facts)):
+        return 0
+    return 1 - len(missing) / len(set(lead))
 
 
 def _fill_a_template_otherwise(runs: Sequence[_Run], one: StorySketch, other: StorySketch) -> bool:
     """Return whether the stories have different names or numbers next to the words that they share."""
     other_numbers = set()
+    renamed_sentences = set()
     for run in runs:
         for mine, theirs in zip(_slots(one, run.one, run.size), _slots(other, run.other, run.size), strict=True):
-            ones = set(mine.words).difference(theirs.words)
-            others = set(theirs.words).difference(mine.words)
-            are_numbers = bool(numbers_in(ones) and numbers_in(others))
+            numbers = numbers_in(mine.words).difference(theirs.words)
+            are_numbers = bool(numbers and numbers_in(theirs.words).difference(mine.words))
+            ones = set(mine.words).difference(theirs.sentence, other.headline)
+            others = set(theirs.words).difference(mine.sentence, one.headline)
             are_names = bool(ones.intersection(one.names) and others.intersection(other.names))
             # Elsewhere a name may be the paper's, or that of its town.
             is_news = _is_about_headline(mine.sentence, one) and _is_about_headline(theirs.sentence, other)
@@ -184,7 +199,11 @@ def _fill_a_template_otherwise(runs: Sequence[_Run], one: StorySketch, other: St
             if are_headlined or (is_news and (are_numbers or are_names)):
                 return True
             if are_numbers:
-                other_numbers.update(numbers_in(ones))
+                other_numbers.update(numbers)
+            if are_names:
+                renamed_sentences.add(mine.sentence)
+    if len(renamed_sentences) > MOST_SENTENCES_WITH_OTHER_NAMES:
+        return True
     return len(other_numbers) * one.length_of(SHARED_WORDS_FOR_EACH_OTHER_NUMBER) > sum(run.size for run in runs)
 
 

@@ -37,6 +37,8 @@ _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non n
 _LONGEST_TEXT = 20 * WORDS_KEPT
 # A point after an initial or a short title, as in "U.S." and "Dr.", ends no sentence. The end of a dateline does.
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?…]+[\"'”’»]*\s|\s[-–]+\s|\)\s|[—。！？）】।؟\n]")
+# A summary may end in the middle of a name or a number.
+_CUT_OFF_WORD = re.compile(r"\w[\w.,]{0,11}(?=…|\.\.\.| \[(…|\.\.\.)\])")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)")
 _unspaced_letter = lazy_pattern(f"[{UNSPACED}]")
 
@@ -96,7 +98,7 @@ def sketch_of(record: ExportedRecord, is_of_site: bool, own_names: Mapping[str, 
 
 def sketch_story(headline: str, text: str, day: date) -> StorySketch:
     headline = composed(headline[:_LONGEST_TEXT])
-    text = composed(text[:_LONGEST_TEXT])
+    text = _CUT_OFF_WORD.sub("", composed(text[:_LONGEST_TEXT]).rstrip())
     if headline:
         # Many feeds end each summary with a sentence that repeats the headline.
         text = text[:1] + text[1:].replace(f" {headline} ", "\n")
