@@ -176,8 +176,8 @@ def _confirmed_share_of_lead(story: StorySketch, other: StorySketch) -> float:
     lead = telling(story.opening[: min(story.length_of(LEAD_WORDS), len(other.opening))])
     facts = numbers_in(lead) | set(lead).intersection(story.names)
     missing = _unconfirmed(lead, other)
-    lacks_most_numbers = 2 * len(numbers_in(missing)) > len(numbers_in(lead))
-    if lacks_most_numbers or len(facts - missing) < max(LEAST_SHARED_FACTS, LEAST_SHARE_OF_FACTS * len(facts)):
+    lacks_all_numbers = bool(numbers_in(lead)) and numbers_in(lead) <= missing
+    if lacks_all_numbers or len(facts - missing) < max(LEAST_SHARED_FACTS, LEAST_SHARE_OF_FACTS * len(facts)):
         return 0
     return 1 - len(missing) / len(set(lead))
 

@@ -24,6 +24,8 @@ HEADLINE_WORDS_KEPT = 30
 # The rest of a word is mostly its ending, which a headline often changes.
 LETTERS_KEPT = 6
 SHORTEST_TELLING_WORD = 3
+# In letters.
+LONGEST_LABEL = 30
 
 FULL_STOP = "."
 # The characters that stand for each kind of word.
@@ -36,7 +38,7 @@ _COMMON_WORDS = frozenset(fold(word) for words in COMMON_WORDS.values() for word
 _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non nie inte ikke ei nem не δεν").split())
 _LONGEST_TEXT = 20 * WORDS_KEPT
 # A point after an initial or a short title, as in "U.S." and "Dr.", ends no sentence. The end of a dateline does.
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?…]+[\"'”’»]*\s|\s[-–]+\s|\)\s|[—。！？）】।؟\n]")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?…]+[\"'”’»\]]*\s|\s[-–]+\s|\)\s|[—。！？）】।؟\n]")
 # A summary may end in the middle of a name or a number.
 _CUT_OFF_WORD = re.compile(r"\w[\w.,]{0,11}(?=…|\.\.\.| \[(…|\.\.\.)\])")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)")
@@ -84,24 +86,19 @@ def sketch_of(record: ExportedRecord, is_of_site: bool, own_names: Mapping[str, 
     has_venue = any({"location", "room"}.intersection(found) for found in meanings.values())
     if not is_of_site and (not published or has_own_date or has_venue):
         return ""
-    days = [
-        record.values[name][: len("YYYY-MM-DD")]
-        for name in published
-        if record.types[name] != "time" and name in record.values
-    ]
-    day = date.fromisoformat(days[0]) if days else record.first_seen.date()
-    headlines = [text for name, text in record.text.items() if meanings.get(name) == ("title",)]
-    headline = headlines[0] if headlines else title_of(record)
-    texts = [text for name, type, text, _ in record.fields() if type == "text" and text != headline and _is_prose(text)]
-    return pack(sketch_story(headline, max(texts, key=len, default=""), day))
+    headlines = (text for name, text in record.text.items() if meanings.get(name) == ("title",))
+    headline = next(headlines, title_of(record))
+    texts = [text for _, type, text, _ in record.fields() if type == "text" and text != headline and _is_prose(text)]
+    return pack(sketch_story(headline, max(texts, key=len, default=""), _day_of(record, published)))
 
 
 def sketch_story(headline: str, text: str, day: date) -> StorySketch:
     headline = composed(headline[:_LONGEST_TEXT])
     text = _CUT_OFF_WORD.sub("", composed(text[:_LONGEST_TEXT]).rstrip())
-    if headline:
+    first_end = _SENTENCE_END.search(text)
+    if headline and first_end:
         # Many feeds end each summary with a sentence that repeats the headline.
-        text = text[:1] + text[1:].replace(f" {headline} ", "\n")
+        text = text[: first_end.end()] + text[first_end.end() :].replace(f" {headline} ", "\n")
     word_length = _word_length(headline + text)
     words: list[str] = []
     length = round(WORDS_KEPT * word_length)
@@ -147,9 +144,16 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+def _day_of(record: ExportedRecord, published: Iterable[str]) -> date:
+    for name in published:
+        if record.types[name] != "time" and record.values.get(name):
+            return date.fromisoformat(record.values[name][: len("YYYY-MM-DD")])
+    return record.first_seen.date()
+
+
 def _is_prose(text: str) -> bool:
     """Return whether a text is longer than the name of an author, a section or a paper."""
-    return len(text) * _word_length(text[:100]) > 30
+    return len(text) * _word_length(text[:LONGEST_LABEL]) > LONGEST_LABEL
 
 
 def _word_length(text: str) -> float:
