@@ -169,7 +169,7 @@ def _followed_up(story: Story, chance: random.Random) -> Story:
     town = chance.choice(TOWNS)
     subject = " ".join(story.headline.split()[:3])
     news = (
-        f"An inquiry into {subject} has been ordered after {chance.randint(3, 90)} complaints, officials in {town} said. "
+        f"An inquiry into {subject} is ordered after {chance.randint(3, 90)} complaints, officials in {town} said. "
         "It is to hear witnesses in public, and its findings will be printed before the summer."
     )
     start = chance.randint(0, 2)

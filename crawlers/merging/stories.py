@@ -122,8 +122,9 @@ def _reprinted_share(runs: Sequence[_Run], one: StorySketch, other: StorySketch)
     """Give the share of the shorter story that the other repeats, or 0 if that does not make it a reprint."""
     passages = [run for run in runs if run.size >= one.length_of(SHORTEST_PASSAGE)]
     shared = "".join(one.opening[run.one : run.one + run.size] for run in passages)
-    has_one_headline = one.headline == other.headline and len(one.headline) > one.length_of(LEAST_HEADLINE_WORDS)
-    is_news = has_one_headline or _is_its_news(shared, one) or _is_its_news(shared, other)
+    is_news = _is_its_news(shared, one) or _is_its_news(shared, other)
+    if one.headline == other.headline:
+        is_news = len(one.headline) > one.length_of(LEAST_HEADLINE_WORDS) or _is_about_headline(shared, one)
     if not is_news or len(shared) < one.length_of(LEAST_SHARED_WORDS):
         return 0
     shorter, longer = sorted((len(one.opening), len(other.opening)))
@@ -143,9 +144,12 @@ def _is_its_news(shared: str, story: StorySketch) -> bool:
     in_shared = in_text.intersection(shared)
     if 2 * len(in_shared) <= len(in_text):
         return False
-    if len(shared) >= story.length_of(LONG_TEXT_WORDS) and in_shared.intersection(story.names):
+    names = in_shared.intersection(story.names)
+    if names and len(shared) >= story.length_of(LONG_TEXT_WORDS):
         return True
-    return len(in_shared) > 1 and _is_about_headline(shared, story)
+    # Among many headlines, one has two plain words of any notice.
+    is_no_chance = len(in_shared) + len(names) >= story.length_of(LEAST_HEADLINE_WORDS)
+    return is_no_chance and _is_about_headline(shared, story)
 
 
 def _has_own_lead(story: StorySketch, first_shared: int) -> bool:

@@ -23,9 +23,15 @@ BRIDGE = "Council approves new footbridge over the Wend"
 BRIDGE_TEXT = (
     "Marlby council voted 9 to 4 on Tuesday to build a footbridge over the Wend, at a cost of 3.2 million pounds."
 )
-CHINESE = "市政府周一宣布，连接老城区和新港口的跨海大桥将于明年春天正式通车。大桥全长12公里，预计每天可通行车辆四万辆。交通部门表示，通车后两地之间的车程将缩短一半。"
-THAI = "ฝนตกหนักต่อเนื่องทำให้เกิดน้ำท่วมในจังหวัด{}เมื่อคืนที่ผ่านมา ชาวบ้านต้องอพยพออกจากบ้านเรือนไปยังศูนย์พักพิงชั่วคราว เจ้าหน้าที่เร่งแจกจ่ายอาหารและน้ำดื่ม"
-ARABIC = "أعلنت بلدية {} يوم الاثنين افتتاح مكتبة عامة جديدة في وسط المدينة تضم آلاف الكتب وقاعات للقراءة مفتوحة طوال الأسبوع."
+CHINESE = (
+    "市政府周一宣布，连接老城区和新港口的跨海大桥将于明年春天正式通车。"
+    "大桥全长12公里，预计每天可通行车辆四万辆。交通部门表示，通车后两地之间的车程将缩短一半。"
+)
+THAI = (
+    "ฝนตกหนักต่อเนื่องทำให้เกิดน้ำท่วมในจังหวัด{}เมื่อคืนที่ผ่านมา ชาวบ้านต้องอพยพออกจากบ้านเรือนไปยังศูนย์พักพิงชั่วคราว "
+    "เจ้าหน้าที่เร่งแจกจ่ายอาหารและน้ำดื่ม"
+)
+ARABIC = "أعلنت بلدية {} يوم الاثنين افتتاح مكتبة عامة جديدة في وسط المدينة تضم آلاف الكتب وقاعات للقراءة."
 
 
 def story(headline=HEADLINE, text=WIRE, day=0):
@@ -38,7 +44,8 @@ def are_same(one, other):
 
 
 def in_a_paper(town, price):
-    return f"By the {town} Courier newsroom.\n{town.upper()} (Wire) - {WIRE}\nRead the {town} Courier for only {price} pounds a month."
+    offer = f"Read the {town} Courier for only {price} pounds a month."
+    return f"By the {town} Courier newsroom.\n{town.upper()} (Wire) - {WIRE}\n{offer}"
 
 
 def weather(town, high):
@@ -85,7 +92,7 @@ SAME = {
         ),
         story(
             "Altenrode: Großbrand zerstört Lagerhalle",
-            "Rund 120 Feuerwehrleute kämpften in Altenrode gegen das Feuer in einer Lagerhalle. Verletzt wurde niemand.",
+            "Rund 120 Feuerwehrleute kämpften in Altenrode gegen das Feuer in einer Lagerhalle.",
         ),
     ),
     "Chinese": (
@@ -159,6 +166,7 @@ DIFFERENT = {
         story("What the ferry strike means for the Skerry Isles", f"{LOCAL} Hotels are empty."),
     ),
     "only a notice to subscribers": (story(text=NOTICE), story(BRIDGE, NOTICE)),
+    "a notice that has two words of a headline": (story("Shop offers nothing today", NOTICE), story(text=NOTICE)),
     "briefs under one appeal": (
         story("Readers help reporting on ferry strike", f"{APPEAL} Ferry crews are on strike, and send word."),
         story(BRIDGE, f"{APPEAL} {BRIDGE_TEXT}"),
