@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from crawlers.addresses import host_of, normalised, target_of
@@ -37,8 +37,6 @@ class ListingSource:
     name: str
     url: str = ""
     is_site: bool = False
-    # For each column, what the crawler calls the field that is lined up in it.
-    own_names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +109,7 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
         hints=f"{source.name} {host}".strip(),
         showings=showings_of(record),
         references=tuple(dict.fromkeys(_references(record, title, source_url)))[:MOST_REFERENCES],
-        story=sketch_of(record, source.is_site, source.own_names),
+        story=sketch_of(record, source.is_site),
     )
 
 

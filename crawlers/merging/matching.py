@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawlers.merging.listings import Listing
 from crawlers.merging.places import PlaceLikeness, compare_places, read_place
-from crawlers.merging.stories import story_keys, story_likeness
+from crawlers.merging.stories import keyed_headline_words, story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
 from crawlers.merging.titles import Title, TitleComparison, TitleLikeness, compare_titles, is_common_word, read_title
 from crawlers.merging.vocabulary import OCCASIONS
@@ -19,6 +19,7 @@ MOST_KEYED_WORDS = 6
 MOST_KEYED_DATES = 6
 # A key that more listings have says too little, and they are compared only if they have more in common.
 CROWD = 24
+CROWD_OF_STORIES = 200
 # Without a date, only a title with so many names is worth a question.
 NAMES_OF_A_TELLING_TITLE = 3
 
@@ -115,9 +116,14 @@ def _pairs_among(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing
 
 def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
     """Divide a crowd by all else that its listings say, so that the pairs are not the square of their number."""
-    if len(listings) <= CROWD or listings[0].story:
+    if len(listings) <= (CROWD_OF_STORIES if listings[0].story else CROWD):
         return [listings]
     by_word = defaultdict(list)
+    if listings[0].story:
+        for listing in listings:
+            for word in keyed_headline_words(listing.story):
+                by_word[word].append(listing)
+        return by_word.values()
     by_all = defaultdict(list)
     for listing in listings:
         words = set(words_in(listing.hints.lower()))

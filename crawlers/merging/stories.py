@@ -99,10 +99,14 @@ def story_keys(packed: str) -> set[str]:
     # For a summary that is shorter than a window.
     chosen.update(phrases[:1])
     keys = {f"story {period} {phrase:x}" for period in _periods(story, REPRINT_DAYS) for phrase in chosen}
-    # Like headlines have two in common among the words that come first in any fixed order.
-    for pair in combinations(sorted(set(story.headline), reverse=True)[:KEYED_HEADLINE_WORDS], 2):
+    for pair in combinations(keyed_headline_words(packed), 2):
         keys.update(f"headline {period} {''.join(pair)}" for period in _periods(story, REPORT_DAYS))
     return keys
+
+
+def keyed_headline_words(packed: str) -> list[str]:
+    """Give a headline's first words in a fixed order. Headlines that are nearly the same have two of them in common."""
+    return sorted(set(unpack(packed).headline), reverse=True)[:KEYED_HEADLINE_WORDS]
 
 
 def _periods(story: StorySketch, reach: int) -> set[int]:
@@ -142,7 +146,7 @@ def _is_its_news(shared: str, story: StorySketch) -> bool:
     """Return whether shared words are what the story's headline is about, rather than a notice beside that."""
     in_text = set(story.headline).intersection(story.opening)
     in_shared = in_text.intersection(shared)
-    if 2 * len(in_shared) <= len(in_text):
+    if 2 * len(in_shared) < len(in_text):
         return False
     names = in_shared.intersection(story.names)
     if names and len(shared) >= story.length_of(LONG_TEXT_WORDS):

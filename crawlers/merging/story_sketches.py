@@ -7,16 +7,16 @@ sketches can be aligned as two strings are.
 import base64
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.exports.records import ExportedRecord, title_of
-from crawlers.field_meanings import meanings_of
 from crawlers.lazy_patterns import lazy_pattern
 from crawlers.search.terms import COMMON_WORDS, composed, word_pattern
+from crawlers.values.comparing import MOMENTS
 from crawlers.values.locales import UNSPACED, fold
 
 WORDS_KEPT = 200
@@ -34,6 +34,7 @@ _COMMON = range(0x100, 0x1000)
 _NUMBERS = range(0x1000, 0x4000)
 _TELLING = range(0x4000, 0xD800)
 
+_VENUES = frozenset(("location", "venue", "room"))
 _COMMON_WORDS = frozenset(fold(word) for words in COMMON_WORDS.values() for word in words)
 _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non nie inte ikke ei nem не δεν").split())
 _LONGEST_TEXT = 20 * WORDS_KEPT
@@ -74,22 +75,24 @@ class StorySketch:
         return round(words * self.word_length)
 
 
-def sketch_of(record: ExportedRecord, is_of_site: bool, own_names: Mapping[str, str]) -> str:
-    """Give a story's packed sketch, or nothing for any other record. `own_names` undoes the lining up of fields.
+def sketch_of(record: ExportedRecord, is_of_site: bool) -> str:
+    """Give the packed sketch of a story whose fields are lined up, or nothing for any other record.
 
     A story is a record of a news site, or one that says when it was published but has no other date and no venue.
     """
-    meanings = {name: meanings_of(own_names.get(name, name)) for name in record.types}
-    dated = [name for name, type in record.types.items() if type in ("date", "datetime", "time")]
-    published = [name for name in dated if is_of_site or "published" in meanings[name]]
-    has_own_date = any(name not in published and "updated" not in meanings[name] for name in dated)
-    has_venue = any({"location", "room"}.intersection(found) for found in meanings.values())
-    if not is_of_site and (not published or has_own_date or has_venue):
-        return ""
-    headlines = (text for name, text in record.text.items() if meanings.get(name) == ("title",))
-    headline = next(headlines, title_of(record))
+    labels = {name: record.label_of(name) for name in record.types}
+    dated = [name for name, type in record.types.items() if type in MOMENTS]
+    published = [name for name in dated if is_of_site or labels[name] == "published"]
+    day = _day_of(record, published)
+    if not is_of_site:
+        has_own_date = any(labels[name] not in ("published", "updated") for name in dated)
+        # Some feeds give an event's date as that of its publication.
+        is_ahead = day > record.first_seen.date() + timedelta(days=1)
+        if not published or has_own_date or is_ahead or _VENUES.intersection(labels.values()):
+            return ""
+    headline = title_of(record)
     texts = [text for _, type, text, _ in record.fields() if type == "text" and text != headline and _is_prose(text)]
-    return pack(sketch_story(headline, max(texts, key=len, default=""), _day_of(record, published)))
+    return pack(sketch_story(headline, max(texts, key=len, default=""), day))
 
 
 def sketch_story(headline: str, text: str, day: date) -> StorySketch:

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from crawlers.exports import ExportedRecord
+from crawlers.merging import matching
+from crawlers.merging.listings import ListingSource, listing_of
 from crawlers.merging.stories import KEY_DAYS, story_keys, story_likeness
 from crawlers.merging.story_sketches import pack, sketch_of, sketch_story, unpack
 
@@ -213,13 +216,25 @@ def record(**fields):
 
 def test_a_story_is_of_a_site_or_has_no_date_but_that_of_publication():
     of_site = record(title=HEADLINE, date="2030-03-04", text=WIRE)
-    assert sketch_of(of_site, True, {}) == story()
-    assert sketch_of(record(title=HEADLINE, summary=WIRE, published="2030-03-04"), False, {}) == story()
-    assert sketch_of(of_site, False, {"date": "published"}) == story()
-    assert not sketch_of(of_site, False, {})
-    assert not sketch_of(record(title=HEADLINE, date="", published="2030-03-04"), False, {})
-    assert not sketch_of(record(title=HEADLINE, venue="Attic", published="2030-03-04"), False, {})
+    assert sketch_of(of_site, True) == story()
+    assert sketch_of(record(title=HEADLINE, summary=WIRE, published="2030-03-04"), False) == story()
+    assert sketch_of(replace(of_site, meanings={"date": "published"}), False) == story()
+    assert not sketch_of(of_site, False)
+    assert not sketch_of(record(title=HEADLINE, published="2030-06-01"), False)
+    assert not sketch_of(record(title=HEADLINE, date="", published="2030-03-04"), False)
+    assert not sketch_of(record(title=HEADLINE, venue="Attic", published="2030-03-04"), False)
 
 
 def test_a_story_without_a_date_is_of_the_day_it_was_found():
-    assert unpack(sketch_of(record(title=HEADLINE, date="", text=WIRE), True, {})).day == date(2030, 5, 6)
+    assert unpack(sketch_of(record(title=HEADLINE, date="", text=WIRE), True)).day == date(2030, 5, 6)
+
+
+def test_a_crowd_under_one_notice_is_not_compared_in_all_pairs(monkeypatch):
+    compared = []
+    monkeypatch.setattr(matching, "story_likeness", lambda *pair: compared.append(pair))
+    listings = []
+    for number in range(2 * matching.CROWD_OF_STORIES):
+        walled = replace(record(title=f"A{number} and B{number}", text=NOTICE), id=str(number))
+        listings.append(listing_of(walled, ListingSource(number % 2, "paper", is_site=True)))
+    matching.find_matches(listings, [])
+    assert len(compared) < len(listings)
