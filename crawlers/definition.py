@@ -151,8 +151,6 @@ def _scope(given: dict[str, Any]) -> Scope | None:
         "list": set(SCOPE_KEYS) - {"max_pages"},
         "site": {"examples", "request", "months", "sign_in", "browser", "steps", "next", "list"},
     }
-    if kind not in foreign_keys:
-        raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
     for key, value in given.items():
         if value and key in foreign_keys[kind]:
             raise FieldmarkError(f'"{key}" does not go with "kind": "{kind}".')

@@ -67,6 +67,8 @@ SAMPLE_KEYS = (
 )
 # In place of a list of examples.
 SUGGESTED = "suggested"
+# The kind of a definition that is no crawler's. `crawlers.collections.definition` reads it.
+COLLECTION = "collection"
 MOST_WARNINGS = 20
 # An unknown key at the top that is this much like a known one is taken for a slip, and refused.
 MISSPELLING_LIKENESS = 0.75
@@ -76,7 +78,14 @@ Value = TypeVar("Value", str, list[Any], dict[str, Any])
 
 
 def load_keys(data: bytes) -> dict[str, Any]:
-    """Parse the file, or raise FieldmarkError if it is no definition or misspells a key."""
+    """Parse the file, or raise FieldmarkError if it is no crawler's definition or misspells a key."""
+    given = load_object(data)
+    _check_keys(given)
+    return given
+
+
+def load_object(data: bytes) -> dict[str, Any]:
+    """Parse a definition of any kind."""
     if len(data) > MAX_BYTES:
         raise FieldmarkError(f"A definition can be at most {MAX_BYTES // 1_000_000} MB.")
     if has_too_many_values(data.decode("latin-1")):
@@ -96,7 +105,6 @@ def load_keys(data: bytes) -> dict[str, Any]:
         raise FieldmarkError('A definition is one JSON object, such as {"name": "agenda", "url": "https://..."}.')
     # The sample has a check of its own.
     _check_storable(given | {"sample": None})
-    _check_keys(given)
     return given
 
 
@@ -137,12 +145,19 @@ def unknown_key_warnings(given: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _check_keys(given: dict[str, Any]) -> None:
+    kind = value_of(given, "kind", "list")
+    if kind == COLLECTION:
+        raise FieldmarkError("A collection has no source of its own to read. Use `add` for it, and then `export`.")
+    if kind not in ("list", "site"):
+        raise FieldmarkError(f'"kind" is {kind!r}, but must be "list", "site" or "{COLLECTION}".')
     for key in given:
         if key in KEYS:
             continue
         meant = get_close_matches(key.lower(), KEYS, n=1, cutoff=MISSPELLING_LIKENESS)
         if meant:
             raise FieldmarkError(f'The key "{key}" is unknown. Did you mean "{meant[0]}"?')
+    if "url" not in given and not given.keys().isdisjoint(("crawlers", "topics", "upcoming", "sort", "merge")):
+        raise FieldmarkError(f'The definition needs a "url", or "kind": "{COLLECTION}".')
     for key in ("name", "url"):
         if not value_of(given, key, "").strip():
             raise FieldmarkError(f'The definition needs a "{key}".')

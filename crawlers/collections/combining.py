@@ -59,7 +59,7 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
         last_seen=max(record.last_seen for record in records),
         updated=max(record.updated for record in records),
         left_at=max((record.left_at for record in records if record.left_at), default=None),
-        status=stating and stating.status,
+        status=stating.status if stating else None,
         sources=sources,
     )
     return replace(combined, disagreements=_disagreements(combined, records, givers))

@@ -30,7 +30,7 @@ from webapp.forms.fields import (
 )
 from webapp.models import Crawler, Workspace
 from webapp.models.crawlers import QueuedSource
-from webapp.services.crawlers.crawlers import NameInUse, Settings
+from webapp.services.crawlers.crawlers import Settings, check_name_is_free
 from webapp.services.crawlers.importing import ImportChoices
 from webapp.services.crawlers.overview import STATES, CrawlerFilter
 
@@ -124,7 +124,7 @@ class CrawlerForm(AccessForm, ScheduleForm):
 
     def __init__(self, data: Any, source: Source, crawler: Crawler | None = None, name: str = "") -> None:
         super().__init__(data, source, initial={"name": name})
-        self._other_crawlers = Crawler.objects.all()
+        self._crawler_id: int | None = None
         self.fields["timezone"].widget.attrs["placeholder"] = f"As in Settings ({Workspace.get().timezone})"
         if crawler is None:
             self.source = source
@@ -132,7 +132,7 @@ class CrawlerForm(AccessForm, ScheduleForm):
             return
         if crawler.is_site:
             self.drop_fields(*self.FOLDED, *self.SIGN_IN)
-        self._other_crawlers = Crawler.objects.exclude(pk=crawler.pk)
+        self._crawler_id = crawler.pk
         self.initial = {**self.initial, **_initial(crawler)}
         self.start_from(crawler.schedule)
         self.fields["every"].label = f"Check for new {kinds.presentation_of(crawler).finds}"
@@ -149,8 +149,7 @@ class CrawlerForm(AccessForm, ScheduleForm):
     def clean_name(self) -> str:
         with as_invalid():
             name = clean_name(self.cleaned_data["name"])
-            if self._other_crawlers.filter(name=name).exists():
-                raise NameInUse(name)
+            check_name_is_free(name, self._crawler_id)
         return name
 
     def clean_fixed(self) -> tuple[tuple[str, str], ...]:

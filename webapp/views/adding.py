@@ -1,5 +1,7 @@
 """Adding one source or many, and the example venue."""
 
+from collections.abc import Iterator
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +15,7 @@ from crawlers.sources.sign_in.account import SignInError, SignInNeeded
 from webapp.forms.crawlers import AddressForm, ImportForm
 from webapp.models import Crawler
 from webapp.services.crawlers import access, crawlers
-from webapp.services.crawlers.importing import ImportReport, import_file
+from webapp.services.crawlers.importing import ImportReport, import_files
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
 from webapp.services.sources import example, sessions
@@ -87,12 +89,7 @@ def add_many(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None, account_of(request))
     report = ImportReport()
     if form.is_valid():
-        for file in form.chosen_files():
-            import_file(file.read(MAX_BYTES + 1), file.name or "", form.choices(), report)
-        pasted = form.cleaned_data["pasted"]
-        if pasted.strip():
-            # With the mark that says it is UTF-8.
-            import_file(pasted.encode("utf-8-sig"), "", form.choices(), report)
+        report = import_files(_given_files(form), form.choices())
         for warning in report.warnings:
             messages.warning(request, warning)
         if not report.problems:
@@ -100,14 +97,27 @@ def add_many(request: HttpRequest) -> HttpResponse:
     return render(request, "adding/add_many.html", {"form": form, "report": report})
 
 
+def _given_files(form: ImportForm) -> Iterator[tuple[str, bytes]]:
+    for file in form.chosen_files():
+        yield file.name or "", file.read(MAX_BYTES + 1)
+    pasted = form.cleaned_data["pasted"]
+    if pasted.strip():
+        # With the mark that says it is UTF-8.
+        yield "", pasted.encode("utf-8-sig")
+
+
 def _report_import(request: HttpRequest, report: ImportReport) -> HttpResponse:
     for added in report.added:
         messages.success(request, f"Added {added.crawler.name}: {added.message}")
+    for collection in report.collections:
+        messages.success(request, f"Added the collection {collection.name}. It is private until you publish it.")
     if report.sites:
         messages.success(request, f"Added {counted(report.sites, 'news site')}. Crawling starts now.")
     if report.queued:
         messages.success(request, f"Put {counted(report.queued, 'source')} in the queue.")
         return redirect("queue")
+    if len(report.collections) == 1:
+        return redirect(report.collections[0])
     if len(report.added) == 1:
         return redirect(report.added[0].crawler)
     return redirect("home")

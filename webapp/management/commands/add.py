@@ -1,21 +1,27 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
+from crawlers.collections.definition import is_collection, parse_collection
 from crawlers.definition import parse_definition
 from crawlers.definition_file import MAX_BYTES
 from crawlers.source_lists import ListedSource, is_definition, parse_field_names, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.crawlers import QueuedSource, without_removed
+from webapp.services.collections import updating
+from webapp.services.collections.definitions import add_collection
 from webapp.services.crawlers import definitions, importing
 from webapp.services.marking import queue_work
+from webapp.wording import counted
 
 
 class Command(PlainCommand):
-    help = "Create crawlers from definition files, OPML files, CSV files or lists of addresses."
+    help = "Create crawlers and collections from definition files, and crawlers from OPML files, CSV files or lists of addresses."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
@@ -28,16 +34,34 @@ class Command(PlainCommand):
 
     def handle(self, *, files: list[Path], only_queue: bool, fields: str, **options: Any) -> None:
         choices = importing.ImportChoices(saves_unmarked=not only_queue, wanted=parse_field_names(fields))
+        collections = []
         for path in files:
-            try:
-                with about(path):
-                    data = read_start(path, MAX_BYTES)
-                    if is_definition(data, path.name):
-                        self._add_definition(path, data)
-                    else:
-                        self._add_list(path, data, choices, only_queue)
-            except FieldmarkError as error:
-                self.fail(str(error))
+            with self._going_on_after(path):
+                data = read_start(path, MAX_BYTES)
+                if not is_definition(data, path.name):
+                    self._add_list(path, data, choices, only_queue)
+                elif is_collection(data):
+                    collections.append((path, parse_collection(data)))
+                else:
+                    self._add_definition(path, data)
+        # They come last, since the other files may have their crawlers.
+        for path, definition in collections:
+            with self._going_on_after(path):
+                collection = add_collection(definition)
+                updating.catch_up(collection)
+                self.stdout.write(
+                    f"Added {collection.name}: A collection of {counted(collection.record_count, 'record')}."
+                )
+        # A collection can only tell that a source has moved a show if it has seen the show before.
+        updating.catch_up_all()
+
+    @contextmanager
+    def _going_on_after(self, path: Path) -> Iterator[None]:
+        try:
+            with about(path):
+                yield
+        except FieldmarkError as error:
+            self.fail(str(error))
 
     def _add_definition(self, path: Path, data: bytes) -> None:
         definition = parse_definition(data)

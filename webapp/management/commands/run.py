@@ -8,7 +8,8 @@ from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
 from webapp.services.captures import page_assets
-from webapp.services.exports.exports import crawler_named
+from webapp.services.collections.sources import coverage_of, covered_crawlers
+from webapp.services.exports.exports import crawler_or_collection_named
 from webapp.services.runs import details, reports
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
@@ -18,7 +19,7 @@ class Command(PlainCommand):
     help = "Run crawlers now, whether or not they are due."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("names", metavar="NAME", nargs="*")
+        parser.add_argument("names", metavar="NAME", nargs="*", help="a crawler, or a collection for all its crawlers")
         parser.add_argument("--all", action="store_true", help="run every crawler that is not paused")
         parser.add_argument("--json", action="store_true", help="print a list of run reports")
 
@@ -28,7 +29,7 @@ class Command(PlainCommand):
         if all:
             chosen = list(Crawler.objects.filter(paused=False).order_by("name"))
         else:
-            chosen = [crawler_named(name) for name in dict.fromkeys(names)]
+            chosen = list(dict.fromkeys(crawler for name in names for crawler in _crawlers_named(name)))
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with jobs.around_command():
             details.request_refresh(chosen)
@@ -44,3 +45,10 @@ class Command(PlainCommand):
                 self.fail(f"{run.crawler.name}: {run.message}")
             elif not json:
                 self.stdout.write(f"{run.crawler.name}: {run.message}")
+
+
+def _crawlers_named(name: str) -> list[Crawler]:
+    subject = crawler_or_collection_named(name)
+    if isinstance(subject, Crawler):
+        return [subject]
+    return list(covered_crawlers(coverage_of(subject)).filter(paused=False).order_by("name"))

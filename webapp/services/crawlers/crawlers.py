@@ -21,6 +21,7 @@ from crawlers.training import TrainingSet, extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Crawler, Run, Tag, Version, Workspace
+from webapp.models.collections import Collection
 from webapp.models.sites import Site
 from webapp.services import versions
 from webapp.services.runs import details, plans, resending, run, ways
@@ -45,14 +46,23 @@ class Settings:
 
 
 class NameInUse(FieldmarkError):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"There is a crawler named “{name}” already. Choose another name.")
+    def __init__(self, name: str, owner: str = "crawler") -> None:
+        super().__init__(f"There is a {owner} named “{name}” already. Choose another name.")
+
+
+def check_name_is_free(name: str, crawler_id: int | None = None) -> None:
+    """Commands take either a crawler or a collection by its name, so the two cannot share one."""
+    if Crawler.objects.filter(name=name).exclude(pk=crawler_id).exists():
+        raise NameInUse(name)
+    if Collection.objects.filter(name=name).exists():
+        raise NameInUse(name, "collection")
 
 
 def free_name(wanted: str) -> str:
     """Return the name, with a number after it if it is in use."""
     stem = wanted[: MAX_NAME_LENGTH - 6].rstrip()
     taken = set(Crawler.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    taken.update(Collection.objects.values_list("name", flat=True))
     numbered = (f"{stem} {number}" for number in count(2))
     return next(name for name in chain([wanted[:MAX_NAME_LENGTH]], numbered) if name not in taken)
 
@@ -168,6 +178,8 @@ def _change(crawler: Crawler, settings: Settings) -> None:
 
 
 def save(crawler: Crawler, settings: Settings) -> None:
+    if crawler.name != settings.name:
+        check_name_is_free(settings.name, crawler.pk)
     crawler.name = settings.name
     crawler.url = settings.source.url
     crawler.access = settings.source.stored_access()

@@ -81,8 +81,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
 
 
 def _add(definition: Definition, with_further_pages: bool) -> Added:
-    if Crawler.objects.filter(name=definition.name).exists():
-        raise crawlers.NameInUse(definition.name)
+    crawlers.check_name_is_free(definition.name)
     settings = crawlers.Settings(
         definition.name, definition.source, definition.schedule, definition.timezone, definition.tags, definition.fixed
     )

@@ -1,13 +1,14 @@
 """Takes in lists of sources and definition files: their sources are queued, or become crawlers at once."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 
 from crawlers import FieldmarkError
+from crawlers.collections.definition import is_collection, parse_collection
 from crawlers.definition import parse_definition
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
@@ -17,11 +18,15 @@ from crawlers.sources import Source
 from webapp.batching import batches
 from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Capture, Crawler
+from webapp.models.collections import Collection
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
+from webapp.services.collections.definitions import add_collection
 from webapp.services.crawlers import access, crawlers, definitions
 
 HOURLY = Schedule("1h")
+
+_PASTED = "The pasted text"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,7 @@ class ImportChoices:
 @dataclass(slots=True)
 class ImportReport:
     added: list[definitions.Added] = field(default_factory=list)
+    collections: list[Collection] = field(default_factory=list)
     queued: int = 0
     sites: int = 0
     # Where, and why.
@@ -63,9 +69,26 @@ class Receipt:
     sites: list[Crawler] = field(default_factory=list)
 
 
-def import_file(data: bytes, file_name: str, choices: ImportChoices, report: ImportReport) -> None:
+def import_files(files: Iterable[tuple[str, bytes]], choices: ImportChoices) -> ImportReport:
+    """Import files, each given with its name. Collections come last, since the others may have their crawlers."""
+    report = ImportReport()
+    collections = []
+    for file_name, data in files:
+        if is_definition(data, file_name) and is_collection(data):
+            collections.append((file_name, data))
+        else:
+            _import_sources(data, file_name, choices, report)
+    for file_name, data in collections:
+        try:
+            report.collections.append(add_collection(parse_collection(data)))
+        except FieldmarkError as error:
+            report.problems.append((file_name or _PASTED, str(error)))
+    return report
+
+
+def _import_sources(data: bytes, file_name: str, choices: ImportChoices, report: ImportReport) -> None:
     """Add a definition's crawler or queue a list's sources, and note in the report how that went."""
-    name = file_name or "The pasted text"
+    name = file_name or _PASTED
     is_one_crawler = is_definition(data, file_name)
     try:
         if is_one_crawler:
@@ -119,7 +142,7 @@ def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> 
     in_work = QueuedSource.objects.exclude(draft=None).exclude(draft__history=[], is_accepted=False)
     being_marked = set(in_work.values_list("url", flat=True))
     listed = {line.url for line in lines if isinstance(line, ListedSource)}
-    names = set(Crawler.objects.values_list("name", flat=True))
+    names = {*Crawler.objects.values_list("name", flat=True), *Collection.objects.values_list("name", flat=True)}
     names.update(name for url, name in QueuedSource.objects.values_list("url", "name") if url not in listed)
     usable: dict[str, ListedSource] = {}
     for line in lines:

@@ -7,6 +7,7 @@ from crawlers.patterns.marks import check_field_name
 from crawlers.training import extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.models import Crawler, Draft
+from webapp.services.collections.renaming import follow_renaming
 from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
 from webapp.services.marking.fields import list_field_names
@@ -46,6 +47,7 @@ def _rename(crawler_id: int, old: str, new: str) -> None:
     def rename_fixed() -> None:
         fixed = dict(Crawler.objects.select_for_update(no_key=True).get(pk=crawler_id).fixed)
         if old in fixed:
+            follow_renaming(crawler_id, {old: new})
             Crawler.objects.filter(pk=crawler_id).update(fixed=list(renaming.renamed(fixed, {old: new}).items()))
             resending.request([crawler_id])
 

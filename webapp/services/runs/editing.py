@@ -23,6 +23,7 @@ from webapp.models import Crawler, Version
 from webapp.models.edits import Edit, UndoBatch
 from webapp.models.records import record_of
 from webapp.services import versions
+from webapp.services.collections.renaming import follow_renaming
 from webapp.services.runs import renaming, rereading, scopes, store, undoing
 from webapp.services.runs.rereading import (
     END,
@@ -124,6 +125,7 @@ def undo(edit: Edit) -> Edit:
 
 def _switch_version(crawler: Crawler, version: NewVersion | None, work: Work) -> None:
     if work.names:
+        follow_renaming(crawler.pk, work.names)
         renaming.add_new_names(crawler, work.names)
     if version:
         versions.add(crawler, version)
