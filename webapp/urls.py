@@ -142,6 +142,7 @@ urlpatterns = [
     path("tags/<int:subject_id>/records.<slug:format>", exports.download, {"model": Tag}, name="download-tag"),
     path("topics/<int:topic_id>/share", exports.share_topic, name="share-topic"),
     path("topics/<int:subject_id>/records.<slug:format>", exports.download, {"model": Topic}, name="download-topic"),
+    path("collections/<int:collection_id>/definition.json", publishing.download_definition, name="define-collection"),
     path("collections/<int:collection_id>/share", publishing.share, name="share-collection"),
     path(
         "collections/<int:subject_id>/records.<slug:format>",

@@ -20,7 +20,7 @@ ACTIONS = """
     accept-queued answer-queued look-ahead take-back-queued
 """
 FILES = """
-    capture-download download download-collection download-definition download-tag download-topic drawing
+    capture-download define-collection download download-collection download-definition download-tag download-topic drawing
     search-feed secret-export
     collection-event secret-event
 """

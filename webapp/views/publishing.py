@@ -10,14 +10,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
 from crawlers.exports.events import DATED_TYPES
+from webapp.forms.parameters import check_parameters
 from webapp.models.collections import Collection
 from webapp.services.accounts import secret_addresses
-from webapp.services.collections import publishing, updating
+from webapp.services.collections import definitions, publishing, updating
 from webapp.services.collections.sources import sources_of
 from webapp.views.access import account_of
+from webapp.views.common import file_headers
 from webapp.views.exports import format_addresses
 
 SECONDS_BEFORE_THE_TAB = 2
@@ -94,3 +97,11 @@ def _public_addresses(request: HttpRequest, collection: Collection) -> dict[str,
         "subscription": "webcal:" + calendar.partition(":")[2],
         "is_local": split_domain_port(request.get_host())[0] in _THIS_COMPUTER,
     }
+
+
+@require_safe
+def download_definition(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    check_parameters(request.GET, [])
+    headers = file_headers(collection.name, "definition.json", as_attachment=True)
+    return HttpResponse(definitions.definition_json(collection), "application/json", headers=headers)

@@ -21,7 +21,7 @@ from webapp.wording import counted
 
 
 class Command(PlainCommand):
-    help = "Create crawlers and collections from definition files, and crawlers from OPML files, CSV files or lists of addresses."
+    help = "Create crawlers or collections from definitions, and crawlers from OPML files, CSV files or lists of addresses."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
@@ -49,9 +49,8 @@ class Command(PlainCommand):
             with self._going_on_after(path):
                 collection = add_collection(definition)
                 updating.catch_up(collection)
-                self.stdout.write(
-                    f"Added {collection.name}: A collection of {counted(collection.record_count, 'record')}."
-                )
+                records = counted(collection.record_count, "record")
+                self.stdout.write(f"Added {collection.name}: A collection of {records}.")
         # A collection can only tell that a source has moved a show if it has seen the show before.
         updating.catch_up_all()
 

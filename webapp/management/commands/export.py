@@ -18,7 +18,7 @@ WARC = "warc"
 
 
 class Command(PlainCommand):
-    help = "Write the records or captures of a crawler, a collection, a tag or a topic, or a crawler's definition."
+    help = "Write the records or captures of a crawler, a collection, a tag or a topic, or a definition."
 
     def add_arguments(self, parser: CommandParser) -> None:
         subject = parser.add_mutually_exclusive_group(required=True)
@@ -45,10 +45,14 @@ class Command(PlainCommand):
             self._write_captures(subject, since, output)
         elif format.lower() != DEFINITION:
             self._write_records(subject, format, exports.parse_cursor(since), output)
-        elif tag is None and topic is None and since is None:
-            self._write_definition(exports.crawler_named(name), output)
+        elif isinstance(subject, Collection) and since is None:
+            self._write_collection(subject, output)
+        elif isinstance(subject, Crawler) and since is None:
+            self._write_definition(subject, output)
         else:
-            raise FieldmarkError("A definition describes one whole crawler, so leave out --tag, --topic and --since.")
+            raise FieldmarkError(
+                "A definition describes a crawler or a collection: leave out --tag, --topic and --since."
+            )
 
     def _subject(self, name: str, tag: str | None, topic: str | None) -> exports.Subject:
         if tag is not None:
@@ -81,6 +85,11 @@ class Command(PlainCommand):
         warning = definitions.key_warning(crawler)
         if warning:
             self.tell(warning)
+
+    def _write_collection(self, collection: Collection, output: Path | None) -> None:
+        from webapp.services.collections import definitions
+
+        write_output([definitions.definition_json(collection)], output)
 
     def _write_captures(self, subject: exports.Subject, since: str | None, output: Path | None) -> None:
         from webapp.services.archives.exporting import warc_of
