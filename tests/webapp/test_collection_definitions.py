@@ -78,11 +78,11 @@ def test_columns_filters_and_order_go_by_any_name_that_a_source_has(club):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"tags": ["twon"]}, 'no tag named “twon”. Did you mean "town"'),
+        ({"tags": ["twon"]}, "no tag named “twon”. Did you mean “town”"),
         ({"crawlers": ["theatre"]}, "no crawler named “theatre”"),
         ({"topics": ["floods"]}, "no topic named “floods”"),
         ({"sort": "weight"}, "no field “weight” to sort by. They have: title, date, time, location"),
-        ({"filters": [{"field": "loction", "is": "x"}]}, 'to filter by. Did you mean "location"'),
+        ({"filters": [{"field": "loction", "is": "x"}]}, "to filter by. Did you mean “location”"),
         ({"filters": [{"field": "date", "from": "16 Jan"}]}, "cannot compare with “16 Jan”. Write it as 2027-01-16"),
         ({"filters": [{"field": "title", "from": "A"}]}, "no date, time or amount"),
         ({"columns": ["title", "weight"]}, "no field “weight” for a column"),
@@ -149,7 +149,7 @@ def test_a_proposed_column_takes_the_new_name_of_its_only_field_and_filters_foll
 
 
 def test_records_that_wait_for_a_new_name_stay_in_the_collection(club, monkeypatch):
-    collection = added()
+    collection = collections.fix_columns(added())
     before = texts(collection, "title", "date")
     monkeypatch.setattr(edits, "_write_briefly", lambda edit, seconds: edit)
     rename_everywhere("date", "Abend")

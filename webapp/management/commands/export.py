@@ -87,9 +87,9 @@ class Command(PlainCommand):
             self.tell(warning)
 
     def _write_collection(self, collection: Collection, output: Path | None) -> None:
-        from webapp.services.collections import definitions
+        from webapp.services.collections.definitions import definition_json
 
-        write_output([definitions.definition_json(collection)], output)
+        write_output([definition_json(collection)], output)
 
     def _write_captures(self, subject: exports.Subject, since: str | None, output: Path | None) -> None:
         from webapp.services.archives.exporting import warc_of
