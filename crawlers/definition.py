@@ -257,5 +257,5 @@ def clean_tags(text: str) -> tuple[str, ...]:
 def clean_name(name: str) -> str:
     name = " ".join(name.split())
     if not name or len(name) > MAX_NAME_LENGTH or not name.replace("\u200c", "").replace("\u200d", "").isprintable():
-        raise FieldmarkError(f"A crawler's name must have 1 to {MAX_NAME_LENGTH} visible characters.")
+        raise FieldmarkError(f"A name must have 1 to {MAX_NAME_LENGTH} visible characters.")
     return name

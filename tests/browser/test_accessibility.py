@@ -20,7 +20,8 @@ ACTIONS = """
     accept-queued answer-queued look-ahead take-back-queued
 """
 FILES = """
-    capture-download define-collection download download-collection download-definition download-tag download-topic drawing
+    capture-download download download-collection download-definition download-tag download-topic drawing
+    define-collection
     search-feed secret-export
     collection-event secret-event
 """

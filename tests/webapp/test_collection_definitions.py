@@ -11,7 +11,6 @@ from django.urls import reverse
 from crawlers import FieldmarkError
 from crawlers.collections.definition import parse_collection
 from tests.support.collections import SAMPLE_MARKS, ShowFeed, collected
-from tests.support.crawlers import fresh
 from tests.support.feeds import AGENDA, Feed
 from webapp.models.collections import Collection
 from webapp.services.collections import collections

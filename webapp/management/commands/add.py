@@ -21,7 +21,7 @@ from webapp.wording import counted
 
 
 class Command(PlainCommand):
-    help = "Create crawlers or collections from definitions, and crawlers from OPML files, CSV files or lists of addresses."
+    help = "Create crawlers and collections from definitions, or crawlers from OPML, CSV or lists of addresses."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -17,6 +17,7 @@ from crawlers.merging.listings import ListingSource
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection
+from webapp.models.edits import Edit
 from webapp.models.topics import Filing
 from webapp.services.exports.records import RecordReader
 from webapp.services.versions import is_replaced
@@ -41,6 +42,8 @@ class CollectionSource:
     topics: tuple[int, ...]
     fields: SourceFields
     names: LineUp
+    # While its fields are being renamed, some records still have the old names. These are the new ones, by the old.
+    renamed: dict[str, str]
 
     @property
     def records(self) -> QuerySet[Record]:
@@ -69,7 +72,17 @@ class CollectionSource:
 
     def read(self, rows: Sequence[int]) -> dict[int, ExportedRecord]:
         """Read a batch of its records, lined up, by their primary keys."""
-        return {row: line_up(record, self.names) for row, record in self._reader.of_rows(rows).items()}
+        records = self._reader.of_rows(rows)
+        return {row: line_up(self._with_new_names(record), self.names) for row, record in records.items()}
+
+    def _with_new_names(self, record: ExportedRecord) -> ExportedRecord:
+        if self.renamed.keys().isdisjoint(record.text):
+            return record
+        return replace(
+            record,
+            text={self.renamed.get(name, name): text for name, text in record.text.items()},
+            values={self.renamed.get(name, name): value for name, value in record.values.items()},
+        )
 
     @cached_property
     def _reader(self) -> RecordReader:
@@ -113,14 +126,16 @@ def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
     places = {crawler_id: place for place, crawler_id in enumerate(coverage.preferred)}
     crawlers = list(covered_crawlers(coverage).defer("history", "order", "settled", "access").order_by("pk"))
     crawlers.sort(key=lambda crawler: places.get(crawler.pk, len(places)))
-    fields = _fields_of(crawlers)
+    renamed = _fields_being_renamed(crawlers)
+    fields = _fields_of(crawlers, renamed)
     view = with_columns(view, fields)
     zone_name = Workspace.get().timezone
     by_id = {}
     for crawler, its_fields in zip(crawlers, fields, strict=True):
         crawler.workspace_zone_name = zone_name
         topics = () if crawler.pk in whole else coverage.topics
-        by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, names_in_view(its_fields, view.columns))
+        names = names_in_view(its_fields, view.columns)
+        by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, names, renamed[crawler.pk])
     return CollectionSources(by_id, view)
 
 
@@ -149,7 +164,16 @@ def _is_covered_whole(coverage: Coverage) -> Q:
     return Q(pk__in=coverage.crawlers) | Q(pk__in=tagged.values("crawler"))
 
 
-def _fields_of(crawlers: Sequence[Crawler]) -> list[SourceFields]:
+def _fields_being_renamed(crawlers: Sequence[Crawler]) -> dict[int, dict[str, str]]:
+    """Give each crawler's new names by the old ones, but for an old name that another field has taken."""
+    renamed: dict[int, dict[str, str]] = defaultdict(dict)
+    for edit in Edit.objects.filter(crawler__in=crawlers, is_finished=False):
+        in_use = dict(edit.crawler.version.fields)
+        renamed[edit.crawler_id] = {old: new for old, new in edit.work.get("names", {}).items() if old not in in_use}
+    return renamed
+
+
+def _fields_of(crawlers: Sequence[Crawler], renamed: dict[int, dict[str, str]]) -> list[SourceFields]:
     """Give the fields of each crawler's current version, of older ones that still have records, and its fixed ones."""
     types: dict[int, dict[str, str]] = defaultdict(dict)
     has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
@@ -158,7 +182,7 @@ def _fields_of(crawlers: Sequence[Crawler]) -> list[SourceFields]:
     for version in versions.order_by("-number").only("crawler", "fields", "marks"):
         many[version.crawler_id].update(version.many)
         for name, type in version.fields:
-            types[version.crawler_id].setdefault(name, type)
+            types[version.crawler_id].setdefault(renamed[version.crawler_id].get(name, name), type)
     for crawler in crawlers:
         for name, _ in crawler.fixed:
             types[crawler.pk].setdefault(name, "text")
