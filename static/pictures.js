@@ -21,10 +21,13 @@ function giveUp(image) {
   image.parentElement.title = "The source did not give this picture";
 }
 
-for (const image of document.querySelectorAll(".picture img")) {
+function watch(image) {
   const show = () => image.parentElement.classList.add("loaded");
   image.addEventListener("load", show);
   if (image.naturalWidth) show();
   else if (image.complete && image.currentSrc) askAgain(image);
   else image.addEventListener("error", () => askAgain(image), { once: true });
 }
+
+document.querySelectorAll(".picture img").forEach(watch);
+document.addEventListener("htmx:afterSettle", ({ target }) => target.querySelectorAll(".picture img").forEach(watch));

@@ -2,14 +2,9 @@
 
 const cases = () => [...document.querySelectorAll(".case")];
 const PLACE = `review-place:${location.pathname}`;
-let current = Number(sessionStorage.getItem(PLACE));
+let current = Math.min(Number(sessionStorage.getItem(PLACE)), cases().length - 1);
 let isAnswered = false;
 sessionStorage.removeItem(PLACE);
-
-function carryOn() {
-  current = Math.max(0, Math.min(current, cases().length - 1));
-  cases()[current]?.focus({ preventScroll: !current });
-}
 
 document.addEventListener("focusin", ({ target }) => {
   const focused = target.closest(".case");
@@ -17,13 +12,13 @@ document.addEventListener("focusin", ({ target }) => {
   current = cases().indexOf(focused);
   for (const found of cases()) found.classList.toggle("current", found === focused);
 });
-carryOn();
+cases()[current]?.focus({ preventScroll: !current });
 
 // The next page carries on where this one was, so that a skipped case stays skipped.
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
   isAnswered = true;
-  sessionStorage.setItem(PLACE, current);
+  sessionStorage.setItem(PLACE, Math.max(0, current));
 });
 addEventListener("pageshow", () => (isAnswered = false));
 
@@ -34,7 +29,9 @@ document.addEventListener("htmx:afterRequest", (event) => isOfPairs(event) && !e
 document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id !== "pairs") return;
   isAnswered = false;
-  carryOn();
+  // Among crawlers' rows the same keys mean other things, so one press too many must not reach those.
+  current = Math.min(current, target.querySelectorAll(".case").length - 1);
+  (cases()[current] ?? document.querySelector("#undo"))?.focus();
 });
 
 document.addEventListener("keydown", (event) => {

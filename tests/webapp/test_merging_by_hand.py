@@ -3,20 +3,21 @@
 import pytest
 from lxml import html
 
-from crawlers.collections.view import CollectionColumn
+from crawlers.collections.view import CollectionColumn, CollectionView
+from crawlers.values.comparing import FieldFilter
 from tests.support.collections import ShowFeed, add_collection, collected
 from tests.support.crawlers import run
 from tests.support.review import answer, cases
 from webapp.models import Crawler
 from webapp.models.collections import MergeDecision
 from webapp.services.collections import answers, collections, updating
-from webapp.services.collections.sources import Coverage, coverage_of
+from webapp.services.collections.sources import Coverage
 from webapp.services.review import inbox
 from webapp.views import collection_records
 
 pytestmark = pytest.mark.django_db
 
-LANTERNS = "16 Jan 2037 20:30 - The Lanterns - Main Hall"
+LANTERNS = "16 Jan 2037 20:30 - The Lanterns - Tram Shed"
 LANTERNS_ELSEWHERE = "16 Jan 2037 20:30 - The Lanterns - Harbour Church"
 COPPER = "23 Jan 2037 21:00 - Copper Wire - Cellar"
 QUIZ = "30 Jan 2037 19:30 - Quiz Night - Foyer"
@@ -103,7 +104,7 @@ def test_a_search_ignores_case_and_accents_and_tells_of_what_is_left_out(editor,
 def test_a_cancelled_record_is_marked_and_can_be_seen_alone(editor, server):
     ShowFeed(server, "club", [QUIZ, COPPER.replace("Copper Wire", "Copper Wire (cancelled)")])
     page = visit(editor, add_collection().get_absolute_url(), show="cancelled")
-    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["Cancelled 1 source"]
+    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["1 source Cancelled"]
 
 
 def test_the_tab_names_a_source_that_is_down(editor, club, guide):
@@ -112,14 +113,13 @@ def test_the_tab_names_a_source_that_is_down(editor, club, guide):
 
 
 def test_the_tab_says_that_it_is_not_final_until_the_work_is_done(editor, club, monkeypatch):
-    guide = add_collection()
-    club.show([QUIZ])
-    run(club.crawler)
+    guide = collections.save("guide", Coverage(tags=("town",)), CollectionView())
     with monkeypatch.context() as patch:
         patch.setattr(collection_records, "REQUEST_SECONDS", 0)
-        collections.save("guide", coverage_of(guide), guide.view, guide)
-        with updating._locks[guide.pk]:
-            assert "being brought up to date" in words_in(visit(editor, guide.get_absolute_url()))
+        patch.setattr(updating, "BATCH", 1)
+        page = visit(editor, guide.get_absolute_url())
+    assert "being brought up to date" in words_in(page)
+    assert listed(page) == ["Quiz Night"]
     assert editor.get(guide.get_absolute_url(), headers={"HX-Request": "true"}).headers["HX-Refresh"]
 
 
@@ -139,7 +139,7 @@ def test_the_page_shows_what_was_taken_and_marks_the_words_that_disagree(editor,
     assert listed(visit(editor, guide.get_absolute_url(), show="disagreeing")) == ["The Lanterns"]
     page = record_page(editor, guide, "The Lanterns")
     place = [words_in(cell) for cell in page.xpath("//tr[th='location']/td")]
-    assert place == ["Main Hall", "Main Hall Taken", "Harbour Church Disagrees"]
+    assert place == ["Tram Shed", "Tram Shed Taken", "Harbour Church Disagrees"]
     assert page.xpath("//mark/text()") == ["Harbour", "Church"]
     assert all(editor.get(link).status_code == 200 for link in page.xpath("//a[.='Its record']/@href"))
 
@@ -148,6 +148,33 @@ def test_the_page_shows_fields_that_are_not_chosen(editor, club):
     columns = (CollectionColumn("title"), CollectionColumn("location", is_chosen=False))
     page = record_page(editor, add_collection(columns=columns), "Copper Wire")
     assert [words_in(cell) for cell in page.xpath("//tr[th='location']/td")] == ["Cellar"]
+
+
+@pytest.mark.parametrize(
+    ("view", "why"),
+    [
+        ({"filters": (FieldFilter("location", equals="Foyer"),)}, "Its “location” does not pass a filter."),
+        ({"words": "quiz"}, "It does not fit the words “quiz”."),
+        ({"statuses": ("cancelled",)}, "Its status is not among"),
+        ({"first_day": "2037-01-25"}, "Its date is outside"),
+    ],
+)
+def test_the_page_names_the_filter_that_leaves_a_record_out(editor, club, view, why):
+    address = f"{add_collection(**view).get_absolute_url()}/records/{key_of(club, 'Copper Wire')}"
+    assert why in words_in(visit(editor, address))
+
+
+def test_the_page_says_so_if_a_record_is_left_out_for_want_of_a_date(editor, server):
+    club = ShowFeed(server, "club", [COPPER], types={}, examples=[{"marks": {"title": "A Show Long Ago"}}])
+    guide = add_collection()
+    address = f"{guide.get_absolute_url()}/records/{club.crawler.rows.filter(record__isnull=False).first().key}"
+    assert "It has no date" in words_in(visit(editor, address))
+
+
+def test_the_way_back_leads_to_the_same_part_of_the_list_also_after_parting(editor, guide):
+    [link] = visit(editor, guide.get_absolute_url(), show="merged", q="the").xpath("//a[.='2 sources']/@href")
+    page = submit(editor, buttons(html.fromstring(editor.get(link).text), "Not the same")[0])
+    assert page.xpath("//a[contains(., 'Back to')]/@href") == [f"{guide.get_absolute_url()}?show=merged&q=the"]
 
 
 @pytest.mark.parametrize(("number", "parted"), list(enumerate(["club", "paper", "radio"])))
@@ -169,7 +196,7 @@ def test_ticked_records_are_joined_with_all_that_is_in_them(editor, guide):
     [join] = buttons(page, "Join into one")
     ids = page.xpath("//input[@name='ids']/@value")
     assert "Tick at least two" in words_in(submit(editor, join, ids=ids[:1]))
-    assert "has left the collection" in words_in(submit(editor, join, ids=[ids[0], "unknown"]))
+    assert "has left the collection" in words_in(submit(editor, join, ids=[ids[0], "un\0known"]))
     assert "The 3 records are now one." in words_in(submit(editor, join, ids=ids))
     assert groups(guide) == [["club", "club", "club", "paper"]]
     assert "one already" in words_in(submit(editor, join, ids=ids))
@@ -235,7 +262,7 @@ def test_a_pair_in_two_collections_is_asked_once_and_settled_in_both(editor, dou
     both = [add_collection(), add_collection("another")]
     [case] = cases(editor)
     assert inbox.count_waiting() == 1
-    assert case.xpath(".//mark/text()") == ["Main", "Hall", "Harbour", "Church"]
+    assert case.xpath(".//mark/text()") == ["Tram", "Shed", "Harbour", "Church"]
     assert "Same event" in words_in(case)
     page = html.fromstring(answer(editor, case, given).text)
     assert "Nothing to review" in words_in(page)

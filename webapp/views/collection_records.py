@@ -1,5 +1,6 @@
 """A collection's records, and what people say about which of them are the same: here, and of pairs in Review."""
 
+from itertools import chain
 from typing import cast
 
 from django.contrib import messages
@@ -52,6 +53,8 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
     page = paginator.get_page(request.GET.get("page"))
     stored = MergedRecord.objects.in_bulk(list(page))
     shown = [stored[key].exported for key in page if key in stored]
+    # The stored names are behind until an edit has been followed.
+    columns = list(dict.fromkeys(chain(collection.column_names, *(record.text for record in shown))))
     crawlers = covered_crawlers(coverage_of(collection))
     context = {
         "collection": collection,
@@ -63,8 +66,8 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
         "tally": tally,
         "page": page,
         "records": shown,
-        "columns": collection.column_names,
-        "colours": colours(collection.column_names),
+        "columns": columns,
+        "colours": colours(columns),
         "has_pictures": any(record.image for record in shown),
         "source_count": crawlers.count(),
         "troubled": overview.by_need(crawlers.filter(overview.STATES["needs"][1])),
@@ -82,11 +85,13 @@ def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
         messages.info(request, "That record is not in this collection, or no longer.")
         return redirect(collection)
     if stored.key != key:
-        return redirect("merged-record", collection.pk, stored.key)
+        return redirect(_record_address(request, collection, stored.key))
     merged = stored.exported
     sources = sources_of(collection)
     members = comparing.read_members(sources, stored.members.defer("listing"))
-    page = page_of(request, list(members.values()), SOURCES_A_PAGE)
+    # As in exports: those that still list it come first. One that was withdrawn is named only here.
+    keys = dict.fromkeys([*(source.id for source in merged.sources), *members])
+    page = page_of(request, [members[key] for key in keys if key in members], SOURCES_A_PAGE)
     words = request.GET.get("q", "").strip()
     context = {
         "collection": collection,
@@ -94,7 +99,7 @@ def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
         "is_current": is_current,
         "record": merged,
         "title": title_of(merged),
-        "why_left_out": browsing.LEFT_OUT.get(stored.left_because),
+        "why_left_out": browsing.why_left_out(stored, sources),
         "page": page,
         "fields": comparing.compare_with_merged(sources, merged, list(page)),
         "colours": colours(collection.column_names),
@@ -127,10 +132,9 @@ def join(request: HttpRequest, collection_id: int) -> HttpResponse:
     except FieldmarkError as error:
         messages.error(request, str(error))
         return redirect(back)
-    joined = _page_of_member(collection, decision.sides[0][0])
-    if not back.startswith(f"{collection.get_absolute_url()}/records/"):
-        joined = back
-    return _offer_undo(request, joined, f"The {len(decision.sides)} records are now one.", decision)
+    if "opens_it" in request.POST:
+        back = _address_of_member(request, collection, decision.sides[0][0])
+    return _offer_undo(request, back, f"The {len(decision.sides)} records are now one.", decision)
 
 
 @require_POST
@@ -140,10 +144,10 @@ def part(request: HttpRequest, collection_id: int, key: str) -> HttpResponse:
         decision = answers.part_member(collection, key, request.POST.get("member", ""), cast(User, request.user))
     except FieldmarkError as error:
         messages.error(request, str(error))
-        return redirect("merged-record", collection.pk, key)
+        return redirect(_record_address(request, collection, key))
     _, others = decision.sides
     return _offer_undo(
-        request, _page_of_member(collection, others[0]), "That one is now a record of its own.", decision
+        request, _address_of_member(request, collection, others[0]), "That one is now a record of its own.", decision
     )
 
 
@@ -185,11 +189,17 @@ def answer_pair(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
     return _offer_undo(request, back, f"“{one}” and “{other}” {outcome}.", decision)
 
 
-def _page_of_member(collection: Collection, key: str) -> str:
+def _address_of_member(request: HttpRequest, collection: Collection, key: str) -> str:
     """Give the address of the record that a member is in after an answer, which may have another id than before."""
     updating.catch_up(collection, REQUEST_SECONDS)
     holder = collection.records.filter(members__key=key).values_list("key", flat=True).first()
-    return reverse("merged-record", args=[collection.pk, holder or key])
+    return _record_address(request, collection, holder or key)
+
+
+def _record_address(request: HttpRequest, collection: Collection, key: str) -> str:
+    """It carries on `list`, the query string of the page of records that the person came from."""
+    query = {"list": request.GET["list"]} if request.GET.get("list") else None
+    return reverse("merged-record", args=[collection.pk, key], query=query)
 
 
 def _offer_undo(request: HttpRequest, page: str, said: str, decision: MergeDecision) -> HttpResponse:

@@ -21,7 +21,6 @@ from webapp.services.collections.sources import CollectionSources
 
 # Enough to join a hundred records at once.
 MOST_PAIRS = 5000
-MOST_JOINED = 100
 SHOWN_OF_A_SIDE = 3
 
 
@@ -39,7 +38,7 @@ def join_merged(collection: Collection, keys: Sequence[str], person: User) -> Me
     """Join merged records, each with all that is in it."""
     if not collection.view.merge:
         raise FieldmarkError("This collection does not merge records. Turn that on under “Edit”.")
-    if not 2 <= len(set(keys)) <= MOST_JOINED:
+    if len(set(keys)) < 2:
         raise FieldmarkError("Tick at least two records to join. To find one on another page, open the first.")
     updating.catch_up(collection, REQUEST_SECONDS)
     sides = []
@@ -59,15 +58,15 @@ def part_member(collection: Collection, key: str, member: str, person: User) -> 
     others = [other for other in members if other != member]
     if member not in members or not others:
         raise FieldmarkError("Those records are apart already.")
-    return decide([[member], others], is_same=False, person=person)
+    return part(member, others, person)
 
 
 def join(keys: Sequence[str]) -> MergeDecision:
     return decide([[key] for key in keys], is_same=True)
 
 
-def part(key: str, others: Iterable[str]) -> MergeDecision:
-    return decide([[key], list(others)], is_same=False)
+def part(key: str, others: Iterable[str], person: User | None = None) -> MergeDecision:
+    return decide([[key], list(others)], is_same=False, person=person)
 
 
 @transaction.atomic

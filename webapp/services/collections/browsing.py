@@ -7,16 +7,25 @@ from functools import reduce
 from operator import add
 
 from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
+from django.utils.timezone import now
 from rapidfuzz.fuzz import token_set_ratio
 
-from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN
+from crawlers.collections.combining import GroupMember, combine
+from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN, judge
+from crawlers.collections.occurrences import days_of, is_only_published
+from crawlers.collections.view import CollectionView
 from crawlers.exports.records import title_of
+from crawlers.merging.listings import Listing
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
+from crawlers.serialization import from_data
 from crawlers.values.comparing import comparable
 from webapp.models.collections import Collection, MergedRecord
+from webapp.services.collections.comparing import read_members
+from webapp.services.collections.sources import CollectionSources
 from webapp.services.exports.collected import chosen_records
 
 LEFT_OUT = {ENDED: "past", GONE: "gone from the source", FILTERED: "filtered out", WITHDRAWN: "withdrawn"}
+_WHY_LEFT_OUT = {ENDED: "It is past.", GONE: "No source lists it any more.", WITHDRAWN: "It has been withdrawn."}
 # The parts of the records that are in, each with its label. A reason in `LEFT_OUT` names a part too.
 PARTS = {
     "": ("In the collection", Q()),
@@ -68,6 +77,8 @@ def tally(collection: Collection, words: str) -> Tally:
 
 def record_at(collection: Collection, key: str) -> MergedRecord | None:
     """Find the record with an id, or the one that it is part of by now."""
+    if not key.isalnum():
+        return None
     record = collection.records.filter(key=key).first()
     if record and record.left_because not in (MERGED, REMOVED):
         return record
@@ -75,6 +86,30 @@ def record_at(collection: Collection, key: str) -> MergedRecord | None:
     if holder is None and record and record.merged_into:
         return record_at(collection, record.merged_into)
     return holder
+
+
+def why_left_out(stored: MergedRecord, sources: CollectionSources) -> str:
+    """Say in a sentence why a record is left out, naming the filter if one does it. Blank for one that is in."""
+    if stored.left_because != FILTERED:
+        return _WHY_LEFT_OUT.get(stored.left_because, "")
+    members = {member.key: member for member in stored.members.filter(listing__isnull=False)}
+    read = read_members(sources, members.values())
+    if not read:
+        return ""
+    # A filter may be on a column that is not chosen, and so is not stored.
+    record = combine([GroupMember(each.record, from_data(Listing, members[key].listing)) for key, each in read.items()])
+    view = sources.view
+    suspects = []
+    for wanted in view.filters:
+        suspects.append((CollectionView(filters=(wanted,)), f"Its “{wanted.field}” does not pass a filter."))
+    suspects.append((CollectionView(words=view.words), f"It does not fit the words “{view.words}”."))
+    suspects.append((CollectionView(statuses=view.statuses), "Its status is not among those that are chosen."))
+    for one_filter, sentence in suspects:
+        if judge(record, one_filter, now()).left_because:
+            return sentence
+    if not days_of(record) or (view.upcoming and is_only_published(record)):
+        return "It has no date of an event, and the collection goes by dates."
+    return "Its date is outside those that the collection shows."
 
 
 def likely_twins(collection: Collection, record: MergedRecord, words: str) -> list[MergedRecord]:

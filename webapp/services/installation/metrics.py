@@ -13,6 +13,7 @@ from crawlers.sources.errors import FetchErrorKind
 from webapp.models import Crawler, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import overview
+from webapp.services.review import pairs
 from webapp.services.runs import leases, reports
 from webapp.services.runs.reports import BOUNDS, Totals
 from webapp.services.search import index
@@ -67,6 +68,9 @@ def _of_crawlers() -> Iterator[Metric]:
     )
     yield GaugeMetricFamily("fieldmark_running", "Runs under way.", found["running"])
     yield GaugeMetricFamily("fieldmark_held_rows", "Rows that wait for a person.", found["held"])
+    yield GaugeMetricFamily(
+        "fieldmark_doubtful_pairs", "Pairs of records that wait for a person.", pairs.count_waiting()
+    )
 
 
 def _of_background_work() -> Iterator[Metric]:
