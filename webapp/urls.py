@@ -9,6 +9,7 @@ from webapp.models.topics import Topic
 from webapp.views import (
     accounts,
     adding,
+    agenda,
     api,
     archives,
     asking,
@@ -152,6 +153,9 @@ urlpatterns = [
     ),
     path("out/<slug:secret>.<slug:format>", exports.by_secret, name="secret-export"),
     path("out/search/<slug:secret>.rss", exports.by_secret, {"format": "rss"}, name="search-feed"),
+    path("out/<slug:secret>/<slug:key>.<slug:format>", agenda.event, name="secret-event"),
+    path("collections/<int:collection_id>/page", agenda.own_page, name="collection-page"),
+    path("collections/<int:collection_id>/page/<slug:key>.<slug:format>", agenda.own_event, name="collection-event"),
     # Captures. The frame of one may load only from its own folder under archived/.
     path("crawlers/<int:crawler_id>/captures", captures.of_crawler, name="crawler-captures"),
     path("crawlers/<int:crawler_id>/keeping", crawlers.save_capture_settings, name="capture-settings"),

@@ -14,6 +14,7 @@ from webapp.models.collections import Collection
 from webapp.services.exports import exports
 
 DEFINITION = "definition"
+HTML = "html"
 WARC = "warc"
 
 
@@ -25,7 +26,7 @@ class Command(PlainCommand):
         subject.add_argument("name", metavar="NAME", nargs="?", help="a crawler or a collection")
         subject.add_argument("--tag", metavar="NAME", help="all the crawlers with this tag")
         subject.add_argument("--topic", metavar="NAME", help="the records that are filed under this topic")
-        add_format_argument(parser, WARC, DEFINITION)
+        add_format_argument(parser, HTML, WARC, DEFINITION)
         parser.add_argument("--since", metavar="CURSOR", help="only what changed after the export with this cursor")
         parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to this file")
 
@@ -43,6 +44,8 @@ class Command(PlainCommand):
         subject = self._subject(name, tag, topic)
         if format.lower() == WARC:
             self._write_captures(subject, since, output)
+        elif format.lower() == HTML:
+            self._write_page(subject, since, output)
         elif format.lower() != DEFINITION:
             self._write_records(subject, format, exports.parse_cursor(since), output)
         elif isinstance(subject, Collection) and since is None:
@@ -101,8 +104,17 @@ class Command(PlainCommand):
         is_gzipped = output is not None and output.suffix.lower() == ".gz"
         write_output(warc_of(subject, is_gzipped), output)
 
+    def _write_page(self, subject: exports.Subject, since: str | None, output: Path | None) -> None:
+        from webapp.services.collections import agenda
+
+        if not isinstance(subject, Collection):
+            raise FieldmarkError(f"Only a collection has a page. Make one of “{subject.name}”, and export that.")
+        if since is not None:
+            raise FieldmarkError("A page shows the whole collection, so leave out --since.")
+        write_output(agenda.write_page(subject), output)
+
     def _write_records(self, subject: exports.Subject, format: str, since: int | None, output: Path | None) -> None:
-        writer = format_named(format, WARC, DEFINITION)
+        writer = format_named(format, HTML, WARC, DEFINITION)
         if writer is FORMATS["xlsx"] and output is None and sys.stdout.isatty():
             raise FieldmarkError("A workbook cannot be shown in a terminal. Add -o FILE.")
         selection = exports.select(subject, since)
