@@ -102,6 +102,23 @@ def test_restoring_gives_nobody_back_what_was_revoked(installation, feed):
     assert sql(database, "SELECT name, secret FROM webapp_crawler") == [("agenda", None)]
 
 
+def test_a_restored_collection_publishes_no_more_than_before_and_tells_its_followers(installation, feed):
+    database = installation.data / DATABASE
+    installation.add(**feed.definition())
+    for name in ("edited", "unpublished"):
+        installation.add(name=name, kind="collection", crawlers=["agenda"])
+    sql(database, "UPDATE webapp_collection SET secret = name")
+    installation.output("backup", "saved.zip")
+    sql(database, "UPDATE webapp_collection SET secret = NULL WHERE name = 'unpublished'")
+    sql(database, "UPDATE webapp_collection SET view_data = json_set(view_data, '$.words', 'lanterns')")
+    cursor = json.loads(installation.output("export", "unpublished", "--format", "json"))["cursor"]
+    installation.output("restore", "saved.zip")
+    assert sql(database, "SELECT secret FROM webapp_collection ORDER BY name") == [("edited",), (None,)]
+    assert [record["text"]["title"] for record in installation.records("edited")] == ["The Lanterns"]
+    changes = json.loads(installation.output("export", "unpublished", "--format", "json", "--since", str(cursor)))
+    assert len(changes["records"]) == len(AGENDA)
+
+
 def test_a_search_after_restoring_finds_what_the_backup_holds(installation, feed):
     def total(words):
         return json.loads(installation.output("search", words, "--json"))["total"]

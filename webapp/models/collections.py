@@ -29,6 +29,7 @@ class Collection(models.Model):
     view_data = OrderedJSONField(default=dict)
     # As a crawler's, but None until someone publishes it.
     secret = models.CharField(max_length=32, unique=True, null=True)
+    created_at = models.DateTimeField(default=now)
     # Counts edits.
     revision = models.PositiveBigIntegerField(default=0)
 

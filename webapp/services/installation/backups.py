@@ -45,6 +45,7 @@ SECRET_HOLDERS = {
     "webapp_tag": "name",
     "webapp_topic": "name",
     "webapp_savedsearch": "name",
+    "webapp_collection": "created_at",
 }
 # Triggers keep the full-text index, and the tables behind it, in step with the texts that are copied.
 _COPIED_TABLES = """SELECT name FROM main.sqlite_master
@@ -57,6 +58,7 @@ _CARRIED_OVER = {
         WHERE name = 'webapp_changenumber'""",
     "revision": "SELECT coalesce(max(revision), 0) + 1 FROM main.webapp_crawler",
     "topic_revision": "SELECT coalesce(max(revision), 0) + 1 FROM main.webapp_topic",
+    "writes": "SELECT coalesce(max(writes), 0) + 1 FROM main.webapp_collection",
     "heartbeat": "SELECT max(heartbeat_at) FROM main.webapp_workspace",
 }
 _ADJUSTMENTS = (
@@ -65,6 +67,12 @@ _ADJUSTMENTS = (
     "DELETE FROM webapp_changenumber",
     "UPDATE webapp_record SET change = :change",
     "UPDATE webapp_filing SET change = :change",
+    "UPDATE webapp_mergedrecord SET change = :change WHERE change > 0",
+    # Collections are built again, and work planned on the replaced ones finds itself stale.
+    """UPDATE webapp_collection
+        SET change = :change, writes = writes + :writes, revision = revision + :writes, is_built = FALSE""",
+    "UPDATE webapp_member SET is_pending = TRUE",
+    "UPDATE webapp_collectionwatch SET told_change = :change",
     "UPDATE webapp_workspace SET heartbeat_at = :heartbeat",
     # Verdicts reached on the replaced rows find their revision stale, and each topic is learned again.
     "UPDATE webapp_topic SET revision = revision + :topic_revision",
@@ -201,6 +209,11 @@ def _pass_on_secrets(live: sqlite3.Connection) -> None:
     for table, column in SECRET_HOLDERS.items():
         same = f"FROM main.{table} current WHERE current.id = old.id AND current.{column} = old.{column}"
         live.execute(f"UPDATE backup.{table} AS old SET secret = (SELECT secret {same}) WHERE EXISTS (SELECT 1 {same})")
+    # A published address must not show again what has been hidden since.
+    live.execute(
+        """UPDATE backup.webapp_collection AS old SET view_data = current.view_data
+        FROM main.webapp_collection current WHERE current.secret = old.secret"""
+    )
 
 
 def _copy_table(live: sqlite3.Connection, table: str) -> None:
