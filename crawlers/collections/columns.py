@@ -1,7 +1,7 @@
 """Lines up the fields that sources name differently: which columns there are, and which field stands in each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -101,7 +101,13 @@ def column_meaning(meaning: str, columns: Sequence[CollectionColumn]) -> Collect
 
 
 def _has_name_and_meaning(column: CollectionColumn, field: str, meaning: str) -> bool:
-    return column.meaning == meaning and _name_key(column.name) == _name_key(field)
+    has_meaning = column.meaning == meaning or (not column.meaning and _is_guessed(field, meaning))
+    return has_meaning and _name_key(column.name) == _name_key(field)
+
+
+def _is_guessed(field: str, meaning: str) -> bool:
+    """A field that is the title only for want of another goes with its namesakes, if it has any."""
+    return meaning == "title" and not meanings_of(field)
 
 
 def _has_meaning(column: CollectionColumn, field: str, meaning: str) -> bool:
@@ -148,7 +154,7 @@ def further_columns(sources: Sequence[SourceFields], columns: Sequence[Collectio
 
 
 def _proposed(
-    sources: Sequence[SourceFields], fields: Mapping[int, Iterable[str]], taken: Sequence[str]
+    sources: Sequence[SourceFields], fields: Mapping[int, Collection[str]], taken: Sequence[str]
 ) -> list[CollectionColumn]:
     """Make columns for some fields of each source, with names that are not taken."""
     groups = _grouped(sources, fields)
@@ -183,9 +189,9 @@ class _FieldGroup:
     @property
     def name(self) -> str:
         """The meaning's own name if a source uses it, or else the name that most sources use, or else the meaning's."""
-        names = [field for source, field in self.members if self.type != "time" or source.types[field] == "time"]
-        if not names:
+        if self.type == "time":
             return self.meaning
+        names = [field for _, field in self.members]
         [(usual, count)] = Counter(map(_name_key, names)).most_common(1)
         is_agreed = count == len(names) or (2 * count > len(names) and self.meaning not in names)
         if self.meaning and not is_agreed:
@@ -193,19 +199,24 @@ class _FieldGroup:
         return next(name for name in names if _name_key(name) == usual)
 
     def as_column(self, name: str) -> CollectionColumn:
-        type = self.type or next((type for type in self.types if type != "text"), "text")
+        # Where some give words and others a value, the column is sorted and filtered by the values.
+        type = self.type or min(self.types, key=lambda type: (type == "link", type == "text"))
         has_list = any(field in source.many for source, field in self.members)
         is_list = has_list and type not in MOMENTS and self.meaning != "title"
         fields = {str(source.id): field for source, field in self.members}
         return CollectionColumn(name, type, True, fields, self.meaning, is_list)
 
 
-def _grouped(sources: Sequence[SourceFields], fields: Mapping[int, Iterable[str]]) -> list[_FieldGroup]:
+def _grouped(sources: Sequence[SourceFields], fields: Mapping[int, Collection[str]]) -> list[_FieldGroup]:
     """Put each field with those of earlier sources that have its name and meaning, or else just its meaning."""
     groups: list[_FieldGroup] = []
     by_key: dict[tuple[str, str], list[_FieldGroup]] = defaultdict(list)
+    plain = {_name_key(field) for source in sources for field in fields[source.id] if not source.meanings[field]}
     for source in sources:
-        meanings = source.meanings
+        meanings = dict(source.meanings)
+        for field in meanings:
+            if _name_key(field) in plain and _is_guessed(field, meanings[field]):
+                meanings[field] = ""
         keys = {field: (meanings[field], _name_key(field)) for field in fields[source.id]}
         for field in sorted(keys, key=lambda field: keys[field] not in by_key):
             meaning = meanings[field]

@@ -1,8 +1,9 @@
 """Makes one record of those that are the same thing: which source gives each field, its status, and who disagrees."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from crawlers.collections.comparing import are_alike, differs
 from crawlers.collections.meanings import EVENT_TIMES
@@ -14,12 +15,15 @@ from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import told_apart
 from crawlers.formats import Row
 from crawlers.merging.listings import Listing
-from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
+from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status
 from crawlers.rules.status import find_status
 
 _STATES = ("listed", "gone", "withdrawn")
 # The weightiest first.
 _STATUSES = (CANCELLED, POSTPONED, SOLD_OUT, UNCONFIRMED)
+# A notice is short, or stands at the start. Dates, places and prices repeat.
+_READ_LENGTH = 200
+_mentions_status = lru_cache(maxsize=4096)(mentions_status)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +48,13 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
 
     on_time = _without_overtaken(_up_to_date(members, _has_moved_in_time, _is_at_former_time))
     in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
-    stating = _source_of_status(records, on_time)
-    givers = _givers_of_fields(records)
+    status = _status_of_all(records, on_time)
+    # A title may have a notice in it that no longer holds.
+    givers = _givers_of_fields(sorted(records, key=lambda record: record.status not in (None, status)))
     givers = _with_group(givers, _is_timing, _givers_of_timing(on_time))
     givers = _with_group(givers, _is_place, _givers_of_place(in_place))
-    if stating:
-        givers = _with_group(givers, _is_status, _givers_of_fields([stating], _is_status))
+    stating = [record for record in records if record.status == status]
+    givers = _with_group(givers, _is_status, _givers_of_fields(stating, _is_status))
     combined = replace(
         _assembled(records, givers),
         crawler=None,
@@ -59,7 +64,7 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
         last_seen=max(record.last_seen for record in records),
         updated=max(record.updated for record in records),
         left_at=max((record.left_at for record in records if record.left_at), default=None),
-        status=stating.status if stating else None,
+        status=status,
         sources=sources,
     )
     return replace(combined, disagreements=_disagreements(combined, records, givers))
@@ -75,7 +80,8 @@ def _givers_of_fields(records: Sequence[ExportedRecord], is_wanted: FieldTest | 
     givers: Givers = {}
     for record in records:
         for name in record.text:
-            is_better = name not in givers or (name in record.values and name not in givers[name].values)
+            is_understood = name in record.values and record.types.get(name) != "link"
+            is_better = name not in givers or (is_understood and name not in givers[name].values)
             if is_better and (is_wanted is None or is_wanted(record, name)):
                 givers[name] = record
     return givers
@@ -225,20 +231,21 @@ def _with_status(member: GroupMember) -> GroupMember:
 
 def _stated_status(record: ExportedRecord) -> str | None:
     """Give what a record's calendar entry or the status rule would say. A story only tells of what is cancelled."""
-    labels = dict(zip(record.text, told_apart(map(record.label_of, record.text)), strict=True))
-    texts = {labels[name]: text for name, text in record.text.items() if name not in record.many}
-    types = {label: record.types.get(name, "text") for name, label in labels.items()}
-    lists = Row({name: record.text[name] for name in record.many if record.meanings.get(name) == "category"})
-    found = find_status(lists, texts, types, (), "status")
-    stated = {found.get("status"), *stated_statuses(record)}
-    status = next((status for status in _STATUSES if status in stated), None)
-    if status and is_only_published(record) and "status" not in types:
+    stated = stated_statuses(record)
+    if any(_mentions_status(text[:_READ_LENGTH]) for text in record.text.values()):
+        labels = dict(zip(record.text, told_apart(map(record.label_of, record.text)), strict=True))
+        texts = {labels[name]: text for name, text in record.text.items() if name not in record.many}
+        types = {label: record.types[name] for name, label in labels.items()}
+        tags = {name: record.text.get(name, "") for name in record.many if record.label_of(name) == "category"}
+        stated.add(find_status(Row(tags), texts, types, (), "status").get("status"))
+    status = _weightiest(stated)
+    if status and is_only_published(record) and "status" not in record.meanings.values():
         return None
     return status
 
 
-def _source_of_status(records: Sequence[ExportedRecord], on_time: Sequence[ExportedRecord]) -> ExportedRecord | None:
-    """Find the record with the weightiest status that still holds."""
+def _status_of_all(records: Sequence[ExportedRecord], on_time: Sequence[ExportedRecord]) -> str | None:
+    """Give the weightiest status that still holds."""
     listing_crawlers = {record.crawler for record in records if record.state == "listed"}
 
     def still_holds(record: ExportedRecord) -> bool:
@@ -250,8 +257,11 @@ def _source_of_status(records: Sequence[ExportedRecord], on_time: Sequence[Expor
         # A source that drops a show which it has called off does not take that back, unless it lists the show anew.
         return record.status in (CANCELLED, POSTPONED) and record.crawler not in listing_crawlers
 
-    stating = [record for record in records if record.status and still_holds(record)]
-    return min(stating, key=lambda record: _STATUSES.index(record.status or ""), default=None)
+    return _weightiest({record.status for record in records if record.status and still_holds(record)})
+
+
+def _weightiest(stated: Collection[str | None]) -> str | None:
+    return next((status for status in _STATUSES if status in stated), None)
 
 
 def _disagreements(combined: ExportedRecord, records: Sequence[ExportedRecord], givers: Givers) -> list[Disagreement]:

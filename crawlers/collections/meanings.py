@@ -25,6 +25,7 @@ _OCCASIONS = ("doors", "published", "updated", "deadline", "duration")
 _VAGUE = frozenset(("number", "coordinates", "phone", "note", "file", "link"))
 # These leave another word's meaning as it is, as in "venue address", "ticket price" and "support act".
 _NEUTRAL = {"title", "location", "tickets"}
+_IN_LINKS = ("title", "location", "performer")
 # Such as the "de" in "nom de salle".
 _LONGEST_FILLER = 3
 
@@ -44,7 +45,7 @@ def _meanings_of_fields(fields: tuple[tuple[str, str], ...], is_site: bool) -> M
 
     def rank(name: str) -> tuple[bool, ...]:
         is_named_so = candidates[name][:1] == [name.lower()]
-        return types[name] == "text", not meanings_of(name), not is_named_so, name.lower() not in TITLES
+        return types[name] in ("text", "link"), not meanings_of(name), not is_named_so, name.lower() not in TITLES
 
     meanings = dict.fromkeys(types, "")
     for name in sorted(types, key=rank):
@@ -64,7 +65,8 @@ def _candidates(name: str, type: str) -> list[str]:
     if type in MOMENTS:
         return _moment_candidates(name, type)
     found = meanings_of(name)
-    if type == "link":
+    # The words of a link may be the title or the venue, but those of a "venue link" are not.
+    if type == "link" and not (len(found) == 1 and found[0] in _IN_LINKS):
         return [meaning for meaning in ("tickets", "image") if meaning in found]
     if type == "price" and (not found or "tickets" in found):
         return ["price"]

@@ -1,6 +1,8 @@
 """When a record's event takes place, in the terms of an agenda: on which of its own days, and when it is over."""
 
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.exports.events import DAY, EventSpan, spans_of, timing_fields
@@ -44,12 +46,32 @@ class Occurrence(NamedTuple):
 
 
 def occurrences_of(record: ExportedRecord) -> list[Occurrence]:
-    """Give the earliest first. A date at the very end of the calendar stands for "none", and gives none."""
+    """Give the earliest first."""
+    starts, ends = timing_fields(record)
+    fields = [
+        (record.types[name], record.text.get(name), record.values.get(name), name in record.many)
+        for name in (*starts, *ends)
+    ]
+    return _occurrences(_Timing((record.timezone, len(starts), *fields), record))
+
+
+@dataclass(frozen=True, slots=True)
+class _Timing:
+    """A record, as far as its occurrences go. They are asked for several times, and many records share them."""
+
+    fields: tuple[object, ...]
+    record: ExportedRecord = field(compare=False)
+
+
+@lru_cache(maxsize=1024)
+def _occurrences(timing: _Timing) -> list[Occurrence]:
+    record = timing.record
     try:
         spans = spans_of(record)
         zone = _zone_of(record) if spans else UTC
         return [_occurrence(span, zone) for span in spans]
     except OverflowError:
+        # A date at the very end of the calendar stands for "none".
         return []
 
 

@@ -41,6 +41,8 @@ def lined_up(fields, columns, **more):
         ("artist", "Titel", {"title": ["artist", "Titel"]}),
         ("artist", "title, artist", {"title": ["artist", "title"], "artist": [None, "artist"]}),
         ("esitys", "name", {"title": ["esitys", "name"]}),
+        ("school", "title, school", {"title": [None, "title"], "school": ["school", "school"]}),
+        ("title:link, Ort:link", "name, venue", {"title": ["title", "name"], "location": ["Ort", "venue"]}),
         ("Originaltitel, Titel", "title", {"title": ["Titel", "title"], "Originaltitel": ["Originaltitel", None]}),
         ("location, venue", "venue", {"location": ["location", None], "venue": ["venue", "venue"]}),
         ("hall", "venue", {"venue": [None, "venue"], "hall": ["hall", None]}),
@@ -59,7 +61,7 @@ def lined_up(fields, columns, **more):
         ("ticket url:link", "Karten:link", {"tickets": ["ticket url", "Karten"]}),
         ("start:datetime", "start:datetime", {"start": ["start", "start"]}),
         ("start:datetime", "date:date", {"date": ["start", "date"], "time": ["start", None]}),
-        ("start:datetime", "Tag:date, Zeit:time", {"date": ["start", "Tag"], "Zeit": ["start", "Zeit"]}),
+        ("start:datetime", "Tag:date, Zeit:time", {"date": ["start", "Tag"], "time": ["start", "Zeit"]}),
     ],
 )
 def test_fields_are_lined_up_by_name_meaning_and_type(one, other, expected):
