@@ -18,6 +18,7 @@ ACTIONS = """
     sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
     make-robots-exception move-dates move-dates-of-draft revoke-robots-exception show-in-browser withdraw
     accept-queued answer-queued look-ahead take-back-queued
+    answer-pair join-records part-record take-back-answer
 """
 FILES = """
     capture-download download download-collection download-definition download-tag download-topic drawing

@@ -29,6 +29,7 @@ SHOWS = season(14)
 LONG_NAME = "Stadsschouwburgprogrammeringsoverzicht-voor-het-hele-seizoen-2041"
 TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></tr>"
 LIST_TABS = ("/review", "/runs", "/patterns", "/versions", "/captures", "/share", "/settings", "/remove")
+COLLECTION_TABS = ("/edit", "/share", "/alerts", "/remove", "/review")
 SITE_TABS = ("", "/report", "/pages", "/scope")
 SETTINGS = ("/fields", "/alerts", "/people", "/password", "/api", "/storage")
 
@@ -45,6 +46,7 @@ def tour(page, installation, web, server):
     yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1", "/crawlers/3/trust")
     yield from visit("/crawlers/2/left-out")
     yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
+    yield from _collections(page, installation, server, visit)
     for stops in (_records, _marking, _many, _topics, _searching, _settings):
         yield from stops(page, server, visit)
 
@@ -87,6 +89,20 @@ def _arriving(page, web, visit):
     create_account(page, web.first_account_link)
     yield "no crawlers"
     yield from visit("/add", "/search", "/topics", "/nowhere", "/captures/999/", "/join/expired")
+
+
+def _collections(page, installation, server, visit):
+    for name, place in (("Paper", "Harbour Church"), ("Radio", "Corn Exchange")):
+        shows = [*lines(SHOWS[:3]), *lines(SHOWS[12:], f"{{date}} {{time}} - {{title}} - {place}")]
+        feed = Feed(server, shows, f"/{name}")
+        installation.add(name=name, url=feed.url, tags=["town"], examples=EXAMPLES, types=TYPES)
+    installation.add(name="What's on", kind="collection", tags=["town"], upcoming=True, sort="date")
+    yield from visit("/collections", "/collections/new", *(f"/collections/1{tab}" for tab in COLLECTION_TABS))
+    page.keyboard.press("y")
+    expect(page.locator("#undo")).to_be_visible()
+    yield from visit("/collections/1/answers", "/collections/1?show=disagreeing")
+    _follow(page, "sources")
+    yield "a merged record"
 
 
 def _records(page, server, visit):

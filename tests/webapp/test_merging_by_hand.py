@@ -117,6 +117,8 @@ def test_the_tab_says_that_it_is_not_final_until_the_work_is_done(editor, club, 
     with monkeypatch.context() as patch:
         patch.setattr(collection_records, "REQUEST_SECONDS", 0)
         patch.setattr(updating, "BATCH", 1)
+        # The first visit only has time to read the source.
+        assert "No records yet" not in words_in(visit(editor, guide.get_absolute_url()))
         page = visit(editor, guide.get_absolute_url())
     assert "being brought up to date" in words_in(page)
     assert listed(page) == ["Quiz Night"]

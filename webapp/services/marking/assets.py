@@ -59,7 +59,7 @@ def page_view(page: Page, url: str, owner: Draft | Crawler | None = None) -> dic
     }
 
 
-def picture_address(address: str, crawler: Crawler) -> str:
+def picture_address(address: str, crawler: Crawler | None) -> str:
     """Give the address at which a record's picture is served. It belongs to no page, and is fetched only once."""
     owner_id = _id_if_secret(crawler)
     return _locate(_digest(address + owner_id), owner_id, address, "media")
