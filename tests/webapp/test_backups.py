@@ -105,6 +105,7 @@ def test_restoring_gives_nobody_back_what_was_revoked(installation, feed):
 def test_a_restored_collection_publishes_no_more_than_before_and_tells_its_followers(installation, feed):
     database = installation.data / DATABASE
     installation.add(**feed.definition())
+    installation.output("shell", "-c", "from django.contrib.auth.models import User; User.objects.create_user('owner')")
     for name in ("edited", "unpublished"):
         installation.add(name=name, kind="collection", crawlers=["agenda"])
     sql(database, "UPDATE webapp_collection SET secret = name")
