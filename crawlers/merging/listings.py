@@ -58,7 +58,7 @@ class Listing:
     address: str = ""
     town: str = ""
     # The source's name and host, which may be those of the venue.
-    hints: str = ""
+    hints: tuple[str, ...] = ()
     showings: tuple[Showing, ...] = ()
     # Links and codes that seem to be this thing's alone.
     references: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
         hall=hall,
         address=address,
         town=town,
-        hints=f"{source.name} {host}".strip(),
+        hints=(source.name, host),
         showings=showings_of(record),
         references=tuple(dict.fromkeys(_references(record, title, source_url)))[:MOST_REFERENCES],
         story=sketch_of(record, source.is_site),

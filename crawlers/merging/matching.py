@@ -126,7 +126,7 @@ def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
         return by_word.values()
     by_all = defaultdict(list)
     for listing in listings:
-        words = set(words_in(listing.hints.lower()))
+        words = set(words_in(in_latin(" ".join(listing.hints))))
         for account in (listing, *listing.former):
             title = read_title(account.title)
             place = account.read_place().words
@@ -202,6 +202,7 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
     """Give a sentence for each thing that keeps two listings from being certainly the same."""
     title, is_common, time, place, is_linked = evidence
     is_same_place = place is PlaceLikeness.SAME or (is_linked and place >= PlaceLikeness.UNNAMED)
+    is_like_place = is_same_place or place is PlaceLikeness.AKIN
     is_same_start = time is TimeLikeness.EXACT
     is_near_start = time >= TimeLikeness.USUAL_GAP and not is_common
 
@@ -210,12 +211,12 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
             yield "They have the same link, but different titles."
         else:
             yield "The titles are alike, but each may name something else."
-    elif title is TitleLikeness.LIKELY and not (is_same_place and (is_same_start or is_near_start)):
+    elif title is TitleLikeness.LIKELY and not (is_like_place and (is_same_start or is_near_start)):
         yield "One title says more than the other, or is spelt differently."
 
     if time is TimeLikeness.SOME_DAYS:
         yield "They have only some of their days in common."
-    elif time is TimeLikeness.OTHER_RECKONING and not is_same_place:
+    elif time is TimeLikeness.OTHER_RECKONING and not is_like_place:
         yield "They agree only if one counts the night to the day before, or has the wrong time zone."
     elif time is TimeLikeness.HOURS_APART or (time is TimeLikeness.LONG_GAP and is_common and not is_linked):
         starts = sorted(in_words(each.showings[0]) for each in (one, other))
@@ -277,14 +278,15 @@ def _compare_places(one: Listing, other: Listing) -> PlaceLikeness:
     hints = []
     for listing, against in ((one, other), (other, one)):
         title = read_title(listing.title)
+        other_words = set(read_title(against.title).words)
         place = listing.read_place()
         # What both have after "at" is part of the name, as in "Murder at the Vicarage".
-        names_its_venue = not set(title.place) <= set(read_title(against.title).words)
+        names_its_venue = not other_words.issuperset(title.place)
         if not place.venue and names_its_venue and not all(map(is_common_word, title.place)):
             place = read_place(" ".join(title.place), listing.hall, listing.address, listing.town)
         places.append(place)
-        own_words = [word for word in title.words if word not in read_title(against.title).words]
-        hints.append([*words_in(in_latin(listing.hints)), *own_words, *title.place])
+        own_words = [word for word in title.words if word not in other_words]
+        hints.append([*listing.hints, " ".join(own_words), " ".join(title.place)])
     return compare_places(places[0], places[1], hints[0], hints[1])
 
 

@@ -7,12 +7,12 @@ from enum import IntEnum, auto
 from functools import lru_cache
 
 from crawlers.merging import vocabulary as known
-from crawlers.merging.words import in_latin, sound_of, words_found, words_in
+from crawlers.merging.words import LETTERS_FOR_A_TYPO, in_latin, sound_of, words_found, words_in
 
 LONGEST_PLACE = 300
 # A shorter name would be found inside too many hosts.
 SHORTEST_NAME_IN_A_HOST = 4
-SHORTEST_ACRONYM = 3
+SHORTEST_ACRONYM = 2
 
 _SEPARATOR = re.compile(r"[,;:|/()\[\]@\n]|\s-|-\s|\b(?:at|in|im)\b")
 _HOUSE_NUMBER = re.compile(r"\d{1,5}[a-z]?")
@@ -33,6 +33,8 @@ class PlaceLikeness(IntEnum):
     UNNAMED = auto()
     # Nothing speaks against it, as with an address and a venue's name.
     POSSIBLE = auto()
+    # One name has a word more: "Roxy Leeds" is the Roxy, but "Old Roxy" may not be.
+    AKIN = auto()
     SAME = auto()
 
 
@@ -58,18 +60,18 @@ class Place:
 
 
 def compare_places(
-    one: Place, other: Place, hints: Sequence[str] = (), other_hints: Sequence[str] = ()
+    one: Place, other: Place, hints: Iterable[str] = (), other_hints: Iterable[str] = ()
 ) -> PlaceLikeness:
-    """Compare two places. Hints are the words in which a listing may name its venue besides: title, source and host."""
+    """Compare two places. Hints are other texts that may name a listing's venue, such as its source's name."""
     if not one.words and not other.words:
         return PlaceLikeness.UNNAMED
     likeness = _compare_venues(one, other)
-    is_hinted = _is_hinted(one, other, hints) or _is_hinted(other, one, other_hints)
-    if is_hinted and likeness is PlaceLikeness.POSSIBLE:
-        likeness = PlaceLikeness.SAME
-    elif is_hinted and likeness is PlaceLikeness.OTHER_VENUE:
-        # A venue's site names a hall, or another venue at which it has a show.
-        likeness = PlaceLikeness.POSSIBLE
+    if likeness in (PlaceLikeness.POSSIBLE, PlaceLikeness.AKIN):
+        likeness = max(likeness, _by_hints(one, other, hints), _by_hints(other, one, other_hints))
+    elif likeness is PlaceLikeness.OTHER_VENUE:
+        # A venue's site names a hall of its own, or another venue at which it has a show.
+        if PlaceLikeness.SAME in (_by_hints(one, other, hints), _by_hints(other, one, other_hints)):
+            likeness = PlaceLikeness.AKIN
     is_other_hall = not (one.hall <= other.hall or other.hall <= one.hall)
     if is_other_hall:
         return min(likeness, PlaceLikeness.OTHER_HALL)
@@ -85,12 +87,12 @@ def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
     )
     is_same_address = is_same_street and not one.house_numbers.isdisjoint(other.house_numbers)
     is_other_town = bool(one.town and other.town) and not words_found(one.town, other.town)
-    by_name = _compare_names(one.venue, other.venue)
+    by_name = _compare_names(_without_town(one, other), _without_town(other, one))
     if is_same_address and by_name is PlaceLikeness.OTHER_VENUE:
         return PlaceLikeness.POSSIBLE
     if is_same_address:
         return PlaceLikeness.SAME
-    if by_name is PlaceLikeness.SAME:
+    if by_name >= PlaceLikeness.AKIN:
         # It may be a chain, or the town may have two names.
         if is_other_town or (both_have_streets and not is_same_street) or _have_other_surroundings(one, other):
             return PlaceLikeness.OTHER_VENUE
@@ -104,6 +106,14 @@ def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
     return by_name
 
 
+def _without_town(place: Place, other: Place) -> _Name:
+    """Give a venue's name without any ending that either place has as a town."""
+    for town in (*place.surroundings, *other.surroundings):
+        if len(place.venue) > len(town) and place.venue[-len(town) :] == town:
+            return place.venue[: -len(town)]
+    return place.venue
+
+
 def _compare_names(one: _Name, other: _Name) -> PlaceLikeness:
     if not one or not other:
         return PlaceLikeness.POSSIBLE
@@ -113,16 +123,15 @@ def _compare_names(one: _Name, other: _Name) -> PlaceLikeness:
     other_found = words_found(other, one)
     own = set(one) - found
     other_own = set(other) - other_found
-    if not own and not other_own:
-        return PlaceLikeness.SAME
-    if found <= _KINDS or (own & _KINDS and other_own & _KINDS):
+    if found <= _KINDS and (own or other_own):
         return PlaceLikeness.OTHER_VENUE
-    if own - _KINDS and other_own - _KINDS:
+    if (own & _KINDS and other_own & _KINDS) or (own - _KINDS and other_own - _KINDS):
         return PlaceLikeness.OTHER_VENUE
-    # "Roxy Leeds" is the Roxy, but "Old Roxy" may not be.
-    if _proper(one)[0] in found and _proper(other)[0] in other_found:
-        return PlaceLikeness.SAME
-    return PlaceLikeness.POSSIBLE
+    # "St Mary's" is not "St Mark's".
+    is_short_and_respelt = any(len(word) <= LETTERS_FOR_A_TYPO for word in found.symmetric_difference(other_found))
+    if (own | other_own) - _KINDS or is_short_and_respelt:
+        return PlaceLikeness.AKIN
+    return PlaceLikeness.SAME
 
 
 def _proper(name: _Name) -> _Name:
@@ -151,16 +160,28 @@ def _have_other_surroundings(one: Place, other: Place) -> bool:
     return not words_found(ones, sorted(other.words)) and not words_found(others, sorted(one.words))
 
 
-def _is_hinted(place: Place, other: Place, hints: Sequence[str]) -> bool:
-    """Return whether the hints of one listing name the venue of another."""
-    name = _proper(other.venue)
-    if not name or _surrounds(other, place):
-        return False
-    if _is_within(name, _respelt(hints)):
-        return True
-    # A host runs its words together.
-    run_together = sound_of("".join(name))
-    return len(run_together) >= SHORTEST_NAME_IN_A_HOST and any(run_together in sound_of(hint) for hint in hints)
+def _by_hints(place: Place, other: Place, hints: Iterable[str]) -> PlaceLikeness:
+    """Tell how well the hints of one listing name the venue of another."""
+    if not other.venue or _surrounds(other, place) or _compare_names(place.venue, other.venue) is PlaceLikeness.SAME:
+        return PlaceLikeness.POSSIBLE
+    return max((_by_hint(other.venue, hint) for hint in hints), default=PlaceLikeness.POSSIBLE)
+
+
+@lru_cache(maxsize=16384)
+def _by_hint(venue: _Name, hint: str) -> PlaceLikeness:
+    """A host runs its words together. A town's guide has the town's name, just as "Leeds Library" has."""
+    words = [word for word in _words_of(hint) if word not in known.SITE_WORDS]
+    said = sound_of("".join(words))
+    name = sound_of("".join(_proper(venue)))
+    if said == name or _is_within(venue, words):
+        return PlaceLikeness.SAME
+    if min(len(said), len(name)) < SHORTEST_NAME_IN_A_HOST:
+        return PlaceLikeness.POSSIBLE
+    if sound_of("".join(venue)) in said:
+        return PlaceLikeness.SAME
+    if name in said or name.startswith(said):
+        return PlaceLikeness.AKIN
+    return PlaceLikeness.POSSIBLE
 
 
 @lru_cache(maxsize=4096)
@@ -183,6 +204,9 @@ def read_place(location: str, hall: str = "", address: str = "", town: str = "")
             names.append(("online",))
         elif not known.NOWHERE.issuperset(words):
             names.append(words)
+    if names and len(names[0]) > 2 and names[0][-1] in known.HALLS and names[0][-2] in known.HALL_SIZES:
+        halls.update(names[0][-2:])
+        names[0] = names[0][:-2]
     if len(names) > 1 and names[0] and names[0][-1] in known.HALLS - {"hall", "halle"}:
         halls.update(names.pop(0))
     town_words = _words_of(town)

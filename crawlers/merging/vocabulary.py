@@ -147,7 +147,7 @@ MONTHS = (
 
 # What a place is, where sources differ in whether they say so: "the Roxy" is "Roxy Theatre".
 VENUE_KINDS = {
-    "theatre": word_set("theatre theater teatro teatr schouwburg playhouse театр"),
+    "theater": word_set("theatre theater teatro teatr schouwburg playhouse театр"),
     "library": word_set("library bibliothek bücherei bibliotheek bibliothèque biblioteca библиотека"),
     "museum": word_set("museum musée museo gallery galerie музей"),
     "church": word_set("church kirche kerk église iglesia chiesa cathedral chapel"),
@@ -156,7 +156,7 @@ VENUE_KINDS = {
     "school": word_set("school schule école escuela college"),
     "arena": word_set("arena stadium stadion stade estadio"),
     "centre": word_set("centre center centrum zentrum centro ctr"),
-    "club": word_set("club klub bar pub cafe inn tavern lounge poppodium venue jazzclub musikclub клуб"),
+    "club": word_set("club klub bar pub cafe inn tavern lounge poppodium venue jazzclub musikclub kulturzentrum клуб"),
 }
 HALLS = word_set(
     """room rm hall stage floor fl studio foyer auditorium screen boardroom chamber chambers upstairs downstairs
@@ -164,7 +164,7 @@ HALLS = word_set(
 )
 # With these alone, or a number, a hall has no name that would tell its venue.
 HALL_SIZES = {
-    "main": word_set("main big large great grand grote groot großer große großen grosser grande gran большой"),
+    "main": word_set("main big large great grand grote groot großer große großen grosser grande gran большой bolshoi"),
     "small": word_set("small little kleine kleiner kleinen klein petite petit pequeña piccola малый"),
 }
 HALL_WORDS = word_set("conference meeting board council concert upper lower back front rode blauwe")
@@ -175,6 +175,8 @@ STREETS = word_set(
 STREET_ENDINGS = tuple(
     word_set("straße str platz weg allee damm gasse ufer straat laan plein kade gracht schans singel gatan gade vej")
 )
+# What a crawler's name or a host has beside the venue's name.
+SITE_WORDS = word_set("agenda events programme program programm programma shows gigs calendar feed rss site website co")
 DIRECTIONS = word_set("n s e w north south east west")
 NOWHERE = word_set("tba tbc tbd unknown various locations venues location diverse see website announced be na none")
 ONLINE = word_set("online virtual zoom webex teams livestream remote webinar")

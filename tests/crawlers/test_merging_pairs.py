@@ -185,7 +185,10 @@ def test_a_class_an_hour_later_is_not_taken_for_doors_and_start():
 PLACES = """
     Roxy ¦ The Roxy Theatre ¦ same ¦ same
     Café Größenwahn ¦ Cafe Groessenwahn, Berlin ¦ same ¦ same
-    Roxy ¦ Roxy Leeds ¦ same ¦ same
+    Roxy, Leeds ¦ Roxy Leeds ¦ same ¦ same
+    Roxy, Leeds ¦ Roxy Main Hall ¦ same ¦ same
+    The Crown ¦ Crown and Anchor ¦ same ¦ doubt
+    St Mary's ¦ St Mark's ¦ same ¦ doubt
     Roxy ¦ Grote Zaal, Roxy ¦ same ¦ same
     Roxy - Main Hall ¦ Roxy (Grote Zaal) ¦ same ¦ same
     Royal Harbour Hall ¦ RHH ¦ same ¦ same
@@ -233,6 +236,13 @@ def test_two_towns_are_no_question():
 def test_a_venue_that_does_not_name_itself(fields, expected):
     own = listing("a", **{"title": "Open Mic", "location": None} | fields)
     assert verdict(own, listing("b", "Open Mic", location="The Red Lion")) == expected
+
+
+def test_a_guide_that_has_the_name_of_its_town_is_not_the_town_library():
+    guide = {"source": "visit-ashby", "url": "https://visitashby.example/"}
+    library = listing("b", "Open Mic", location="Ashby Library")
+    assert verdict(listing("a", "Open Mic", location=None, **guide), library) == "doubt"
+    assert verdict(listing("a", "Open Mic", location="Odeon", **guide), library) == "apart"
 
 
 @pytest.mark.parametrize(
