@@ -11,6 +11,7 @@ from itertools import groupby, product
 
 from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, match_of
+from crawlers.merging.times import TimeLikeness, compare_times
 
 # A record that is like many others raises only its likeliest questions.
 MOST_DOUBTS_OF_A_GROUP = 3
@@ -82,6 +83,12 @@ class _Groups:
         self.listings = {listing.id: listing for listing in listings}
         self.group_of = {each.id: _Group([each.id], {each.source} if each.is_listed else set()) for each in listings}
         self.core_of = {listing.id: [listing.id] for listing in listings}
+        # For each listing, the others that it matches where one of the two has no time.
+        self.of_its_day: dict[str, list[str]] = defaultdict(list)
+        for match in matches:
+            if match.lacks_time and not match.doubt and not match.is_former:
+                self.of_its_day[match.one].append(match.other)
+                self.of_its_day[match.other].append(match.one)
         self._matches: dict[tuple[str, str], Match | None] = {(match.one, match.other): match for match in matches}
 
     def follow(self, answer: PairAnswer) -> None:
@@ -172,13 +179,23 @@ def _is_possible(groups: _Groups, match: Match) -> bool:
 
 def _has_rival(groups: _Groups, id: str, partner: str, rivals: dict[str, list[str]]) -> bool:
     """Return whether a listing might just as well go with another, which cannot be the same as its partner."""
-    for rival in {rival for member in groups.core_of[id] for rival in rivals[member]}:
+    core = groups.core_of[id]
+    candidates = {rival for member in core for rival in rivals[member]}
+    # A closer title or place does not tell a matinee from an evening show.
+    if partner in groups.of_its_day[id]:
+        of_its_day = (groups.listings[rival] for member in core for rival in groups.of_its_day[member])
+        candidates.update(each.id for each in of_its_day if _is_other_showing(each, groups.listings[partner]))
+    for rival in candidates:
         is_settled = groups.group_of[rival] is groups.group_of[id] or not groups.is_allowed(id, rival)
         if is_settled or _is_twin(groups.listings[rival], groups.listings[partner]):
             continue
         if not groups.is_allowed(rival, partner) or not groups.agree(rival, partner):
             return True
     return False
+
+
+def _is_other_showing(one: Listing, other: Listing) -> bool:
+    return one.is_listed and compare_times(one.showings, other.showings) <= TimeLikeness.HOURS_APART
 
 
 def _is_twin(one: Listing, other: Listing) -> bool:

@@ -16,6 +16,7 @@ from crawlers.merging.words import in_latin, sound_of, words_in
 
 KEY_LETTERS = 4
 MOST_KEYED_WORDS = 6
+MOST_KEYED_PARTS = 3
 MOST_KEYED_DATES = 6
 # A key that more listings have says too little, and they are compared only if they have more in common.
 CROWD = 24
@@ -36,6 +37,8 @@ class Match:
     strength: tuple[float, ...] = ()
     # Whether it rests on what a source no longer says.
     is_former: bool = False
+    # Whether one has no time, and so may fit other showings of that day as well.
+    lacks_time: bool = False
     # Whether the doubt is only for want of a place, which a third listing may supply.
     lacks_place: bool = False
 
@@ -75,6 +78,8 @@ def keys_of(listing: Listing) -> set[str]:
         words = _key_words(title)
         if account.subtitle:
             words.update(word[:KEY_LETTERS] for word in map(sound_of, read_title(account.subtitle).names[:1]))
+        # At one venue, titles are compared however they are misspelt.
+        words.update(f"at {sound_of(word)}" for word in account.read_place().proper_name[:1])
         # Two lists of dates end alike more often than they begin alike.
         showings = (account.showings[0], *account.showings[-MOST_KEYED_DATES:])
         days = {day for showing in showings for day in showing.key_days}
@@ -83,18 +88,19 @@ def keys_of(listing: Listing) -> set[str]:
 
 
 def _key_words(title: Title) -> set[str]:
-    """Give the beginnings of a title's names. The ending of the first is for a typing error in its beginning."""
+    """Give the beginnings of a title's names."""
     if not title.words:
         return set()
     telling = [word for word in title.names if not is_common_word(word)][:MOST_KEYED_WORDS]
     keys = {sound_of(word)[:KEY_LETTERS] for word in telling}
-    keys.update("-" + sound_of(word)[-KEY_LETTERS:] for word in telling[:1])
-    for part in title.parts[:2]:
+    for part in [part for part in title.parts if part.names][:MOST_KEYED_PARTS] or title.parts[:1]:
         names = part.names or part.words
+        # These find a name that is written without its spaces, or with a typing error at one end.
+        run_together = sound_of("".join(names))
+        keys.update((run_together[:KEY_LETTERS], f"-{run_together[-KEY_LETTERS:]}"))
         if all(map(is_common_word, names)):
             keys.add(sound_of("".join(sorted(set(names) - OCCASIONS))))
-    # For a name that is also written without its spaces.
-    keys.add(sound_of("".join(title.names or title.words))[:KEY_LETTERS])
+    keys.add(sound_of("".join(title.words))[:KEY_LETTERS])
     return keys
 
 
@@ -187,14 +193,13 @@ def _match_of_accounts(one: Listing, other: Listing) -> Match | None:
     doubts = list(_doubts(evidence, one, other))
     if doubts and not _is_worth_asking(evidence, len(doubts)):
         return None
-    strength: tuple[int, ...] = (time, evidence.place, is_linked, title.likeness, one.is_listed + other.is_listed)
-    if time is TimeLikeness.ONE_UNTIMED:
-        # A closer title or place does not tell a matinee from an evening show.
-        strength = (time, 0, is_linked, 0, one.is_listed + other.is_listed)
+    strength = (time, evidence.place, is_linked, title.likeness, one.is_listed + other.is_listed)
+    lacks_time = time is TimeLikeness.ONE_UNTIMED
     lacks_place = doubts == [_NO_PLACE]
-    return Match(one.id, other.id, " ".join(doubts), strength, lacks_place=lacks_place)
+    return Match(one.id, other.id, " ".join(doubts), strength, lacks_time=lacks_time, lacks_place=lacks_place)
 
 
+_TITLE_NEEDS_PLACE = "One title says more than the other or is spelt differently, and the place does not settle it."
 _NO_PLACE = "Many places have an event of this name, and it is not clear that these are at the same one."
 
 
@@ -204,21 +209,20 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
     is_same_place = place is PlaceLikeness.SAME or (is_linked and place >= PlaceLikeness.UNNAMED)
     is_like_place = is_same_place or place is PlaceLikeness.AKIN
     is_same_start = time is TimeLikeness.EXACT
-    is_near_start = time >= TimeLikeness.USUAL_GAP and not is_common
 
     if title <= TitleLikeness.SIMILAR and not (is_linked and is_same_start and title is TitleLikeness.UNLIKE):
         if is_linked:
             yield "They have the same link, but different titles."
         else:
             yield "The titles are alike, but each may name something else."
-    elif title is TitleLikeness.LIKELY and not (is_like_place and (is_same_start or is_near_start)):
-        yield "One title says more than the other, or is spelt differently."
+    elif title is TitleLikeness.LIKELY and not is_like_place:
+        yield _TITLE_NEEDS_PLACE
 
     if time is TimeLikeness.SOME_DAYS:
         yield "They have only some of their days in common."
     elif time is TimeLikeness.OTHER_RECKONING and not is_like_place:
         yield "They agree only if one counts the night to the day before, or has the wrong time zone."
-    elif time is TimeLikeness.HOURS_APART or (time is TimeLikeness.LONG_GAP and is_common and not is_linked):
+    elif time is TimeLikeness.HOURS_APART or (time is TimeLikeness.GAP_BY_DAY and is_common and not is_linked):
         starts = sorted(in_words(each.showings[0]) for each in (one, other))
         yield f"One starts at {starts[0]} and the other at {starts[1]}, so they may be two showings."
 
@@ -240,9 +244,9 @@ def _is_worth_asking(evidence: _Evidence, doubts: int) -> bool:
     if is_common and place <= PlaceLikeness.UNNAMED:
         return False
     if place is PlaceLikeness.OTHER_VENUE:
-        return time >= TimeLikeness.USUAL_GAP
+        return time >= TimeLikeness.GAP_BY_NIGHT
     if title is TitleLikeness.SIMILAR:
-        return time >= TimeLikeness.USUAL_GAP or (time is TimeLikeness.ONE_UNTIMED and place is PlaceLikeness.SAME)
+        return time >= TimeLikeness.GAP_BY_NIGHT or (time is TimeLikeness.ONE_UNTIMED and place is PlaceLikeness.SAME)
     return True
 
 

@@ -12,9 +12,10 @@ from crawlers.merging.words import LETTERS_FOR_A_TYPO, in_latin, sound_of, words
 LONGEST_PLACE = 300
 # A shorter name would be found inside too many hosts.
 SHORTEST_NAME_IN_A_HOST = 4
-SHORTEST_ACRONYM = 2
+MOST_WORDS_RUN_TOGETHER = 6
+MOST_WORDS_OF_A_TOWN = 2
 
-_SEPARATOR = re.compile(r"[,;:|/()\[\]@\n]|\s-|-\s|\b(?:at|in|im)\b")
+_SEPARATOR = re.compile(r"[,;:|/()\[\]@\n]|\s-|-\s")
 _HOUSE_NUMBER = re.compile(r"\d{1,5}[a-z]?")
 _SPELLINGS = known.SYNONYMS | {
     word: kind for kind, words in (known.VENUE_KINDS | known.HALL_SIZES).items() for word in words
@@ -55,8 +56,16 @@ class Place:
         return next(iter(self.names), ())
 
     @property
+    def proper_name(self) -> _Name:
+        return _proper(self.venue)
+
+    @property
     def surroundings(self) -> list[_Name]:
         return [name for name in (*self.names[1:], self.town) if name]
+
+    @property
+    def outer_words(self) -> set[str]:
+        return {word for name in (*self.surroundings, self.street) for word in name if word not in _KINDS}
 
 
 def compare_places(
@@ -66,11 +75,12 @@ def compare_places(
     if not one.words and not other.words:
         return PlaceLikeness.UNNAMED
     likeness = _compare_venues(one, other)
-    if likeness in (PlaceLikeness.POSSIBLE, PlaceLikeness.AKIN):
-        likeness = max(likeness, _by_hints(one, other, hints), _by_hints(other, one, other_hints))
-    elif likeness is PlaceLikeness.OTHER_VENUE:
-        # A venue's site names a hall of its own, or another venue at which it has a show.
-        if PlaceLikeness.SAME in (_by_hints(one, other, hints), _by_hints(other, one, other_hints)):
+    if PlaceLikeness.OTHER_TOWN < likeness < PlaceLikeness.SAME:
+        by_hints = max(_by_hints(one, other, hints), _by_hints(other, one, other_hints))
+        if likeness is not PlaceLikeness.OTHER_VENUE:
+            likeness = max(likeness, by_hints)
+        elif by_hints >= PlaceLikeness.AKIN:
+            # A venue's site names a hall of its own, or another venue at which it has a show.
             likeness = PlaceLikeness.AKIN
     is_other_hall = not (one.hall <= other.hall or other.hall <= one.hall)
     if is_other_hall:
@@ -87,49 +97,49 @@ def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
     )
     is_same_address = is_same_street and not one.house_numbers.isdisjoint(other.house_numbers)
     is_other_town = bool(one.town and other.town) and not words_found(one.town, other.town)
-    by_name = _compare_names(_without_town(one, other), _without_town(other, one))
+    by_name = _compare_names(one.venue, other.venue, one.outer_words | other.outer_words)
     if is_same_address and by_name is PlaceLikeness.OTHER_VENUE:
         return PlaceLikeness.POSSIBLE
     if is_same_address:
         return PlaceLikeness.SAME
     if by_name >= PlaceLikeness.AKIN:
         # It may be a chain, or the town may have two names.
-        if is_other_town or (both_have_streets and not is_same_street) or _have_other_surroundings(one, other):
+        if is_other_town or (both_have_streets and not is_same_street) or _are_in_other_towns(one, other):
             return PlaceLikeness.OTHER_VENUE
         return by_name
     if is_other_town:
         return PlaceLikeness.OTHER_TOWN
     if both_have_streets:
         return PlaceLikeness.OTHER_VENUE
-    if _surrounds(one, other) or _surrounds(other, one):
-        return PlaceLikeness.POSSIBLE
+    for outer, inner in ((one, other), (other, one)):
+        # Without a word such as "theatre", what surrounds a venue may be just its town.
+        if _surrounds(outer, inner) and not _KINDS.isdisjoint(outer.venue):
+            return PlaceLikeness.SAME
+        if _surrounds(outer, inner):
+            return PlaceLikeness.POSSIBLE
     return by_name
 
 
-def _without_town(place: Place, other: Place) -> _Name:
-    """Give a venue's name without any ending that either place has as a town."""
-    for town in (*place.surroundings, *other.surroundings):
-        if len(place.venue) > len(town) and place.venue[-len(town) :] == town:
-            return place.venue[: -len(town)]
-    return place.venue
-
-
-def _compare_names(one: _Name, other: _Name) -> PlaceLikeness:
+def _compare_names(one: _Name, other: _Name, towns: Collection[str] = ()) -> PlaceLikeness:
+    """Compare the names of two venues. Either may have words of `towns` that the other lacks."""
     if not one or not other:
         return PlaceLikeness.POSSIBLE
-    if "".join(one) == "".join(other) or _is_acronym(one, other) or _is_acronym(other, one):
+    if "".join(one) == "".join(other) or _is_shortened(one, other) or _is_shortened(other, one):
         return PlaceLikeness.SAME
+    if _is_shortened(one, other[:-1]) or _is_shortened(other, one[:-1]):
+        return PlaceLikeness.AKIN
     found = words_found(one, other)
     other_found = words_found(other, one)
-    own = set(one) - found
-    other_own = set(other) - other_found
-    if found <= _KINDS and (own or other_own):
+    own = set(one).difference(found, towns)
+    other_own = set(other).difference(other_found, towns)
+    if not found or (found.difference(towns) <= _KINDS and (own or other_own)):
         return PlaceLikeness.OTHER_VENUE
     if (own & _KINDS and other_own & _KINDS) or (own - _KINDS and other_own - _KINDS):
         return PlaceLikeness.OTHER_VENUE
     # "St Mary's" is not "St Mark's".
-    is_short_and_respelt = any(len(word) <= LETTERS_FOR_A_TYPO for word in found.symmetric_difference(other_found))
-    if (own | other_own) - _KINDS or is_short_and_respelt:
+    respelt = {word for word in found if sound_of(word) not in map(sound_of, other_found)}
+    is_slightly_other = len(found) == len(other_found) and any(len(word) <= LETTERS_FOR_A_TYPO for word in respelt)
+    if (own | other_own) - _KINDS or is_slightly_other:
         return PlaceLikeness.AKIN
     return PlaceLikeness.SAME
 
@@ -138,8 +148,20 @@ def _proper(name: _Name) -> _Name:
     return tuple(word for word in name if word not in _KINDS) or name
 
 
-def _is_acronym(short: _Name, long: _Name) -> bool:
-    return len(long) >= SHORTEST_ACRONYM and short == ("".join(word[0] for word in long),)
+def _is_shortened(short: _Name, long: _Name) -> bool:
+    """Return whether a name of one word is the initials of another, or all of it with its small words."""
+    if len(short) > 1 or len(long) < 2:
+        return False
+    return short[0] == "".join(word[0] for word in long) or _is_run_together(long, short[0])
+
+
+def _is_run_together(name: _Name, text: str) -> bool:
+    """Return whether a text without spaces has a name in it, as "wildatheart" has "wild heart"."""
+    sounds = [sound_of(word) for word in name]
+    text = sound_of(text)
+    if len("".join(sounds)) < SHORTEST_NAME_IN_A_HOST or len(name) > MOST_WORDS_RUN_TOGETHER or sounds[0] not in text:
+        return False
+    return re.search(".{0,3}".join(sounds), text) is not None or sound_of("".join(name)) in text
 
 
 def _is_within(name: _Name, words: Sequence[str]) -> bool:
@@ -148,16 +170,16 @@ def _is_within(name: _Name, words: Sequence[str]) -> bool:
 
 def _surrounds(outer: Place, inner: Place) -> bool:
     """Return whether one place is what the other names as its building or its town."""
-    return any(_is_within(_proper(outer.venue), name) for name in inner.surroundings)
+    return any(_is_within(outer.venue, name) for name in inner.surroundings)
 
 
-def _have_other_surroundings(one: Place, other: Place) -> bool:
-    """Return whether two venues of one name are said to lie in different towns."""
-    ones = [word for name in one.surroundings for word in name]
-    others = [word for name in other.surroundings for word in name]
-    if not ones or not others:
-        return False
-    return not words_found(ones, sorted(other.words)) and not words_found(others, sorted(one.words))
+def _are_in_other_towns(one: Place, other: Place) -> bool:
+    """Return whether each venue is followed by a name that may be that of a town, and that the other lacks."""
+    for place, against in ((one, other), (other, one)):
+        towns = [name for name in place.surroundings if len(name) <= MOST_WORDS_OF_A_TOWN and _KINDS.isdisjoint(name)]
+        if not towns or words_found(towns[0], sorted(against.words)):
+            return False
+    return True
 
 
 def _by_hints(place: Place, other: Place, hints: Iterable[str]) -> PlaceLikeness:
@@ -173,13 +195,9 @@ def _by_hint(venue: _Name, hint: str) -> PlaceLikeness:
     words = [word for word in _words_of(hint) if word not in known.SITE_WORDS]
     said = sound_of("".join(words))
     name = sound_of("".join(_proper(venue)))
-    if said == name or _is_within(venue, words):
+    if said == name or _is_within(venue, words) or _is_run_together(venue, "".join(words)):
         return PlaceLikeness.SAME
-    if min(len(said), len(name)) < SHORTEST_NAME_IN_A_HOST:
-        return PlaceLikeness.POSSIBLE
-    if sound_of("".join(venue)) in said:
-        return PlaceLikeness.SAME
-    if name in said or name.startswith(said):
+    if len(said) >= SHORTEST_NAME_IN_A_HOST and name.startswith(said):
         return PlaceLikeness.AKIN
     return PlaceLikeness.POSSIBLE
 
@@ -198,17 +216,18 @@ def read_place(location: str, hall: str = "", address: str = "", town: str = "")
             venue, street, numbers = _split_address(written)
             # What follows a bare address is its town, and no venue.
             names.append(venue)
-        elif all(word in _OF_A_HALL or _is_label(word) for word in words) and not known.HALLS.isdisjoint(words):
+        elif not known.FLOORS.isdisjoint(words) and len(words) <= 2:
+            continue
+        elif _names_a_hall(words):
             halls.update(words)
         elif not known.ONLINE.isdisjoint(words):
             names.append(("online",))
         elif not known.NOWHERE.issuperset(words):
             names.append(words)
-    if names and len(names[0]) > 2 and names[0][-1] in known.HALLS and names[0][-2] in known.HALL_SIZES:
-        halls.update(names[0][-2:])
-        names[0] = names[0][:-2]
-    if len(names) > 1 and names[0] and names[0][-1] in known.HALLS - {"hall", "halle"}:
+    if len(names) > 1 and names[0] and names[0][-1] in known.ROOMS and not _KINDS.isdisjoint(names[1]):
         halls.update(names.pop(0))
+    if names:
+        names[0] = _without_hall(names[0], halls)
     town_words = _words_of(town)
     if names and names[0] == town_words:
         names[0] = ()
@@ -230,6 +249,21 @@ def _respelt(words: Iterable[str]) -> _Name:
     # A last letter is a label, as in "Hall A".
     kept = [word for word in written[:-1] if word not in known.SMALL_WORDS] + written[-1:]
     return tuple(_SPELLINGS.get(word, word) for word in kept)
+
+
+def _names_a_hall(words: _Name) -> bool:
+    if len(words) == 1 and words[0].endswith(known.HALL_ENDINGS):
+        return True
+    return all(word in _OF_A_HALL or _is_label(word) for word in words) and not known.HALLS.isdisjoint(words)
+
+
+def _without_hall(venue: _Name, halls: set[str]) -> _Name:
+    """Move "Main Hall" from either end of a venue's name to `halls`."""
+    for hall, rest in ((venue[-2:], venue[:-2]), (venue[:2], venue[2:])):
+        if rest and hall[0] in known.HALL_SIZES and hall[1] in known.HALLS:
+            halls.update(hall)
+            return rest
+    return venue
 
 
 def _is_label(word: str) -> bool:

@@ -15,12 +15,11 @@ from crawlers.values.locales import load_time_zone
 HOUR = 60
 DAY = 24 * HOUR
 NIGHT_ENDS = 5 * HOUR
-EVENING_BEGINS = 18 * HOUR
+EVENING_BEGINS = 17 * HOUR
 # Between doors and start. By day the gaps are shorter, and a tour or a class may be repeated each hour.
-USUAL_GAP_BY_DAY = 30
-LONG_GAP_BY_DAY = 60
-USUAL_GAP_BY_NIGHT = 60
-LONG_GAP_BY_NIGHT = 90
+SMALL_GAP = 30
+GAP_BY_DAY = 60
+GAP_BY_NIGHT = 90
 # From this gap on they are two showings.
 GAP_OF_SHOWINGS = 150
 # A festival, unlike a play's run, is one event, for which its first day may stand.
@@ -38,8 +37,9 @@ class TimeLikeness(IntEnum):
     # One source may count the small hours to the day before, or have the wrong zone.
     OTHER_RECKONING = auto()
     ONE_UNTIMED = auto()
-    LONG_GAP = auto()
-    USUAL_GAP = auto()
+    GAP_BY_DAY = auto()
+    GAP_BY_NIGHT = auto()
+    SMALL_GAP = auto()
     SAME_DAYS = auto()
     EXACT = auto()
 
@@ -152,18 +152,17 @@ def _compare_clocks(one: Showing, start: int, other: Showing, other_start: int) 
         return TimeLikeness.EXACT
     if (one.day, start) == (other.day, other_start):
         return TimeLikeness.OTHER_RECKONING
-    if start and one.is_in_small_hours and abs(lead - DAY) <= USUAL_GAP_BY_NIGHT:
+    if start and one.is_in_small_hours and abs(lead - DAY) <= GAP_BY_NIGHT:
         return TimeLikeness.OTHER_RECKONING
     is_over_by_then = one.end is not None and start + lead >= one.end
     if is_over_by_then or lead >= GAP_OF_SHOWINGS:
         return TimeLikeness.APART
-    usual, long = USUAL_GAP_BY_DAY, LONG_GAP_BY_DAY
-    if other_start >= EVENING_BEGINS or other.is_in_small_hours:
-        usual, long = USUAL_GAP_BY_NIGHT, LONG_GAP_BY_NIGHT
-    if lead <= usual:
-        return TimeLikeness.USUAL_GAP
-    if lead <= long:
-        return TimeLikeness.LONG_GAP
+    if lead <= SMALL_GAP:
+        return TimeLikeness.SMALL_GAP
+    if lead <= GAP_BY_NIGHT and (other_start >= EVENING_BEGINS or other.is_in_small_hours):
+        return TimeLikeness.GAP_BY_NIGHT
+    if lead <= GAP_BY_DAY:
+        return TimeLikeness.GAP_BY_DAY
     return TimeLikeness.HOURS_APART
 
 

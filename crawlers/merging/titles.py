@@ -5,7 +5,7 @@ share, but whether the words that only one has stand in parts of their own, and 
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import lru_cache
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from crawlers.lazy_patterns import lazy_pattern
 from crawlers.merging import vocabulary as known
-from crawlers.merging.words import in_latin, words_found, words_in
+from crawlers.merging.words import in_latin, sound_of, words_found, words_in
 from crawlers.notices import vocabulary as notices
 
 LONGEST_TITLE = 300
@@ -45,7 +45,8 @@ _SECTION_BREAK = re.compile(
     r"(?P<SUPPORT>\+|\bw/|\b(?:plus|feat|ft|featuring|supports?|supported by|special guests?|voorprogramma)\b\W*)"
     r"|(?P<PRESENTER>\b(?:presents?|pres|presenteert|prasentiert|presente|presenta|apresenta)\b(?! by))"
     r"|(?P<PLACE>@|(?<=\s)(?:at|im|bij)\b)"
-    r"|(?P<REPERTOIRE>(?<=\s)(?:plays?|performs?|sings|spielt|spielen|singt|speelt|zingt|joue|chante|canta)\s)"
+    r"|(?P<REPERTOIRE>(?<=\s)(?:plays?|performs?|sings|spielt|spielen|singt|speelt|zingt|joue|chante|canta)\s"
+    r"|\b(?:music|songs|hits|sound|musik|lieder|muziek|musique|chansons|musica|canciones) (?:of|von|van|de|di)\s)"
     r"|(?P<ASIDE>[(\[])"
     r"""|[:;|)\]{}<>"*~]|\s-|-\s|--|(?<=\w\w\w)[.!?]\s|\s'|'\s*$"""
 )
@@ -53,7 +54,7 @@ _SECTION_BREAK = re.compile(
 _PART_BREAK = re.compile(
     r"(?<!\bq)&|[,/]|(?<=\s)(?:and|en|und|et|y|x|vs?\.?|b2b|with|met|mit|avec|con|by|presented by|in)\s+(?=\w)"
 )
-_ORDINAL = re.compile(r"0*(\d+)(?:st|nd|rd|th|e|er|de|ste)?")
+_ORDINAL = re.compile(r"0*(\d+)(?:st|nd|rd|th|e|er|ere|eme|de|ste|te|o)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ROMAN_LETTERS = {"i": "1", "v": "5"}
 _PLAIN_WORDS = known.FILLERS | known.COMMON_WORDS
@@ -80,6 +81,8 @@ class TitleComparison(NamedTuple):
 
 class _Role(Enum):
     NAME = auto()
+    # A name before the one that two titles share.
+    SERIES = auto()
     # After "and", "with" or a comma.
     COMPANY = auto()
     # In brackets.
@@ -116,12 +119,16 @@ class Title:
         """The words after "at"."""
         return next((part.words for part in self.parts if part.role is _Role.PLACE and part.names), ())
 
+    @property
+    def is_repertoire(self) -> bool:
+        return self.parts[0].role is _Role.REPERTOIRE
+
 
 def compare_titles(one: Title, other: Title, place_words: Collection[str] = ()) -> TitleComparison:
     """Compare two titles. Either may have `place_words` that the other lacks."""
     if not one.words or not other.words:
         return TitleComparison(TitleLikeness.UNLIKE)
-    if "".join(one.words) == "".join(other.words):
+    if "".join(one.words) == "".join(other.words) and one.is_repertoire == other.is_repertoire:
         return TitleComparison(TitleLikeness.EQUAL, _are_common(one.words) or _are_common(other.words))
     first = _Side(one, other, place_words)
     second = _Side(other, one, place_words)
@@ -144,40 +151,48 @@ class _Side:
         if title.stub not in ("", *other.words) and any(word.startswith(title.stub) for word in other.words):
             self.shared.add(title.stub)
             self.is_cut = True
+        self._place_words = place_words
         self.shared_names = [word for word in title.names if word in self.shared]
-        self.own_names: list[str] = []
-        # The roles of the parts that the other title has whole.
+        self.own_names = self.own(title.names)
+        # The roles of the parts that the other title has whole, and the parts of which it has some words.
         self.whole: set[_Role] = set()
-        # The parts that it has in part, and the roles of those that it lacks though sources seldom leave them out.
         self.mixed: list[_Part] = []
+        # The roles of the parts that it lacks, though sources seldom leave them out.
         self.unexplained: set[_Role] = set()
+        # The parts that tell what the event is, unlike the name of a tour or of a support act.
+        self.main_parts: list[_Part] = []
         for part in title.parts:
-            own = [word for word in part.names if word not in self.shared and word not in place_words]
-            is_shared = not self.shared.isdisjoint(part.names)
-            self.own_names += own
-            if is_shared and not own:
-                self.whole.add(part.role)
-            elif is_shared:
-                self.mixed.append(part)
-            if own and part.role not in _OFTEN_LEFT_OUT:
-                self.unexplained.add(part.role)
-        self.main_parts = [part for part in title.parts if self._is_main(part)]
-        self.own_words = [word for part in self.main_parts for word in part.words if word not in self.shared]
+            self._sort(part)
+        self.own_words = [word for part in self.main_parts for word in self.own(part.words)]
 
-    def _is_main(self, part: _Part) -> bool:
-        """Return whether a part tells what the event is, unlike the name of a tour or of a support act."""
-        if part.role is _Role.TOUR:
-            return not self.shared.isdisjoint(part.names) or part is self.title.parts[0]
-        return part.role is not _Role.SUPPORT
+    def own(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if word not in self.shared and word not in self._place_words]
+
+    def has_shared(self, part: _Part) -> bool:
+        return not self.shared.isdisjoint(part.names)
+
+    def _sort(self, part: _Part) -> None:
+        own = self.own(part.names)
+        if self.has_shared(part) and own:
+            self.mixed.append(part)
+        elif self.has_shared(part):
+            self.whole.add(part.role)
+        comes_first = not self.whole and not self.mixed
+        is_added_tour = part.role is _Role.TOUR and not self.has_shared(part) and not comes_first
+        if part.role is not _Role.SUPPORT and not is_added_tour:
+            self.main_parts.append(part)
+        is_a_label = comes_first and _are_common(own) and not _are_common(self.shared)
+        if own and part.role not in _OFTEN_LEFT_OUT and not is_a_label:
+            self.unexplained.add(_Role.SERIES if comes_first else part.role)
 
 
 def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
-    if not first.own_names and not second.own_names:
+    if not first.own_names and not second.own_names and not _is_imitation(first, second):
         return TitleLikeness.EQUAL
     if first.whole and second.whole:
         return _likeness_of_whole_parts(first, second, is_common)
     for short, long in ((first, second), (second, first)):
-        if short.whole & _LEADING and short.unexplained <= {_Role.ASIDE} and long.mixed:
+        if short.whole & _LEADING and short.unexplained <= {_Role.ASIDE, _Role.SERIES} and long.mixed:
             return _likeness_within_a_part(short, long, is_common)
     most_names = max(len(side.shared_names) + len(side.own_names) for side in (first, second))
     if not is_common and min(len(first.shared_names), len(second.shared_names)) >= SIMILAR_SHARE * most_names:
@@ -185,25 +200,34 @@ def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLik
     return TitleLikeness.UNLIKE
 
 
+def _is_imitation(first: _Side, second: _Side) -> bool:
+    """Return whether one title has only as its repertoire what the other has as its act: "The Songs of Moths"."""
+    return (first.whole == {_Role.REPERTOIRE}) != (second.whole == {_Role.REPERTOIRE})
+
+
 def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
     """Judge titles that have a part in common, such as "Moths + support" and "Moths: Night Songs"."""
-    leading = [side for side in (first, second) if side.whole & _LEADING]
-    if not leading:
+    roles = first.whole | second.whole
+    both_say_more = bool(first.own_names and second.own_names)
+    # Two shows may have one presenter, one support act, or tours of one name.
+    if roles.isdisjoint(_LEADING | {_Role.REPERTOIRE}) or (both_say_more and _Role.NAME not in roles):
         return TitleLikeness.UNLIKE
+    both_lead = bool(first.whole & _LEADING and second.whole & _LEADING)
     if first.unexplained and second.unexplained:
-        if is_common or not all(_Role.NAME in side.whole for side in (first, second)):
+        if is_common or not both_lead:
             return TitleLikeness.UNLIKE
         # An act with two descriptions of one kind looks just like two events of a series.
         if first.unexplained & second.unexplained:
             return TitleLikeness.SIMILAR
         return TitleLikeness.LIKELY
-    if len(leading) == 1 and _Role.REPERTOIRE in first.whole | second.whole:
+    if _is_imitation(first, second) or (both_say_more and not both_lead):
         return TitleLikeness.SIMILAR
-    both_say_more = bool(first.own_names and second.own_names)
-    if both_say_more and (is_common or len(leading) == 1):
+    is_festival_alone = any(
+        side.title.names[-1] in known.FESTIVALS and not side.own_names for side in (first, second) if side.title.names
+    )
+    if is_festival_alone and not (first.unexplained | second.unexplained) <= {_Role.SERIES, _Role.ASIDE}:
         return TitleLikeness.SIMILAR
-    may_be_its_festival = not known.FESTIVALS.isdisjoint(first.shared) and bool(first.unexplained or second.unexplained)
-    if is_common or may_be_its_festival or len(leading) == 1:
+    if is_common or not both_lead or any(part.role is _Role.COMPANY for part in first.mixed + second.mixed):
         return TitleLikeness.LIKELY
     return TitleLikeness.SAME_NAME
 
@@ -211,15 +235,15 @@ def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> Ti
 def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> TitleLikeness:
     """Judge a name that runs on in the other title. "Moths Night Songs Tour" is "Moths", but "Killer Moths" is not."""
     part = long.mixed[0]
-    extra = [word for word in part.names if word not in long.shared]
+    extra = long.own(part.names)
     if is_common and known.OCCASIONS.issuperset(extra):
         return TitleLikeness.LIKELY
     if part.names[0] in extra:
         return TitleLikeness.SIMILAR
     if short.is_cut and len(short.shared_names) > 1:
         return TitleLikeness.SAME_NAME
-    name = part.names[: -len(extra)]
-    if is_common or not long.shared.issuperset(name):
+    name = part.names[: part.names.index(extra[0])]
+    if is_common or not long.shared.isdisjoint(part.names[len(name) :]):
         return TitleLikeness.SIMILAR
     if not known.TOURS.isdisjoint(part.words):
         return TitleLikeness.SAME_NAME
@@ -253,30 +277,48 @@ def _limit(side: _Side, other: _Side) -> TitleLikeness:
     if _names_an_audience(side, other):
         return TitleLikeness.SIMILAR
     is_body = any(word.endswith(known.BODIES) for word in side.shared)
-    if is_body and (side.mixed or side.unexplained - {_Role.ASIDE, _Role.PLACE}) and not other.is_cut:
+    if is_body and (side.mixed or side.unexplained & {_Role.NAME, _Role.COMPANY}) and not other.is_cut:
         return TitleLikeness.SIMILAR
-    is_misspelt = set(side.shared_names).isdisjoint(other.title.words)
-    if is_misspelt and len("".join(side.shared_names)) < LETTERS_OF_A_SURE_NAME:
-        return TitleLikeness.LIKELY
-    return TitleLikeness.EQUAL
+    return _limit_by_spelling(side, other)
+
+
+def _limit_by_spelling(side: _Side, other: _Side) -> TitleLikeness:
+    """Distrust a short name that is spelt differently. Letters are swapped by mistake, but "Hamnet" is not "Hamlet"."""
+    name = "".join(side.shared_names)
+    other_name = "".join(other.shared_names)
+    if len(name) >= LETTERS_OF_A_SURE_NAME or sound_of(name) == sound_of(other_name):
+        return TitleLikeness.EQUAL
+    if not set(side.shared_names).isdisjoint(other.title.words):
+        return TitleLikeness.EQUAL
+    if len(name) == len(other_name) and sorted(name) != sorted(other_name):
+        return TitleLikeness.SIMILAR
+    return TitleLikeness.LIKELY
 
 
 def _own_numbers(side: _Side) -> set[str]:
-    return {word for word in side.own_words if _is_number(word)}
+    return {word for part in _counted_parts(side) for word in side.own(part.words) if _is_number(word)}
 
 
 def _sequel_numbers(side: _Side) -> Iterator[str]:
-    for part in side.main_parts:
-        yield from (word for before, word in pairwise(part.words) if before in known.INSTALMENTS)
+    for part in _counted_parts(side):
         last = part.words[-1]
-        if not last.isdigit() or int(last) < FIRST_EDITION:
+        if not known.INSTALMENTS.isdisjoint(part.words):
+            yield from part.words
+        elif not last.isdigit() or int(last) < FIRST_EDITION:
             yield last
+
+
+def _counted_parts(side: _Side) -> Iterator[_Part]:
+    """Give the parts whose numbers are those of the event, unlike that in "Fresh Voices 7: Moths"."""
+    for part in side.main_parts:
+        if side.has_shared(part) or not side.own(part.names) or not known.INSTALMENTS.isdisjoint(part.words):
+            yield part
 
 
 def _names_an_audience(side: _Side, other: _Side) -> bool:
     """Return whether only this title says for whom the event is. "Baby Come Back" is an album."""
     for part in side.main_parts:
-        own = [word for word in part.names if word not in side.shared]
+        own = side.own(part.names)
         kinds = _kinds_in(own, known.AUDIENCES)
         is_a_name = part not in side.mixed and sum(not is_common_word(word) for word in own) > 1
         if kinds and not is_a_name and not kinds <= _kinds_in(other.title.words, known.AUDIENCES):
@@ -285,8 +327,7 @@ def _names_an_audience(side: _Side, other: _Side) -> bool:
 
 
 def _is_extra(side: _Side) -> bool:
-    own = [word for word in side.title.words if word not in side.shared]
-    return not known.EXTRAS.isdisjoint(_with_phrases(own))
+    return not known.EXTRAS.isdisjoint(_with_phrases(side.own(side.title.words)))
 
 
 def _describes_a_tribute(side: _Side) -> bool:
@@ -295,7 +336,8 @@ def _describes_a_tribute(side: _Side) -> bool:
     tribute = known.SIDE_EVENTS["tribute"]
     if not name.names or not side.shared.issuperset(name.names) or not tribute.isdisjoint(name.words):
         return False
-    return any(not tribute.isdisjoint(part.words) and not _are_common(set(part.names) - tribute) for part in rest)
+    described = [part for part in rest if not tribute.isdisjoint(part.words) and not side.has_shared(part)]
+    return any(not _are_common(set(part.names) - tribute) for part in described)
 
 
 def _own_kinds(side: _Side, other: _Side, kinds: Mapping[str, frozenset[str]]) -> set[str]:
@@ -359,7 +401,7 @@ def _parts_of(text: str) -> list[_Part]:
     parts: list[_Part] = []
     for role, section in _sections_of(text):
         pieces = list(filter(None, map(_telling_words, _PART_BREAK.split(section))))
-        if not parts and role is not _Role.PRESENTER:
+        if not parts and role not in (_Role.PRESENTER, _Role.REPERTOIRE):
             role = _Role.NAME
         # "Moths and Owls Tour" begins with an act, but "Moths: Salt and Stone Tour" goes on with a tour.
         if parts and role in (_Role.NAME, _Role.ASIDE) and any(map(_names_a_tour, pieces)):

@@ -9,9 +9,9 @@ from crawlers.notices.vocabulary import any_of
 # Titles
 
 SMALL_WORDS = word_set(
-    """the a an and n of for on in to at by from de het een en van voor op bij der die das den dem des ein eine und von
-    für im am zum zur le la les l un une et du d au aux pour el los las y e del al il lo gli di della da do os och og
-    i vs versus и в на και"""
+    """the a an and n of for on in to at by from vs versus de het een en van voor op bij der die das den dem des ein
+    eine und von für fuer im am zum zur le la les l un une et du d au aux pour chez el los las y e del al para il lo gli
+    di della da do os och og för på i w и в на και ve"""
 )
 # They add nothing to a name: "Uri Caine Trio live in concert" is "Uri Caine".
 FILLERS = word_set(
@@ -22,7 +22,7 @@ FILLERS = word_set(
     vorstellung optreden voorstelling voorprogramma gasten kwartet vergadering tentoonstelling expositie gratis
     spectacle invités réunion séance exposition expo concierto directo vivo invitados exposición concerto mostra
     koncert konsert konser konseri konsertti концерт выставка спектакль группа συναυλία حفل הופעה ov omu 2d 3d hybrid
-    unplugged"""
+    unplugged billets karten kaarten entradas biglietti bilety veranstaltung evenement événement evento"""
 )
 # Many places have an event whose title consists of these alone.
 COMMON_WORDS = word_set(
@@ -39,7 +39,7 @@ COMMON_WORDS = word_set(
     choir organ piano recital rehearsal practice service worship mass prayer evensong cinema theatre theater festival
     public general city town village county parish school library museum council committee commission hearing
     planning zoning finance budget executive advisory work study business networking meetup volunteer help drop
-    language english conversation homework computer 70s 80s 90s 00s private closed
+    language english conversation homework computer 70s 80s 90s 00s private closed notice tip
     podium avond middag nacht muziek borrel vrijdag zaterdag zondag maandag dinsdag woensdag donderdag kerst nieuwjaars
     markt rommel spelletjes lezing rondleiding voorlezen dans feest gemeente raad raads commissie koffie ochtend
     offene offenes offener bühne abend musik kneipen tanz floh wochen weihnachts neujahrs silvester lesung führung
@@ -49,14 +49,21 @@ COMMON_WORDS = word_set(
     conseil municipal blind test fête brocante lundi mardi mercredi jeudi vendredi samedi dimanche
     micrófono abierto noche música mercado mercadillo fiesta visita guiada taller cuentacuentos pleno navidad
     serata microfono aperto mercato festa guidata consiglio comunale noite aberto microfone feira
+    laboratorio lettura letture giochi aperitivo cineforum degustazione ballo noche juegos lectura baile cata cine
+    libro libros club degustação leitura jogos sarau roda lecture dégustation vide grenier loto apéro dansant
+    chant chorale messe culte permanence wein probe bier chor sing singen mitsing basar bastel basteln sprach markt
+    trödel früh schoppen frühstück sprech yoga schach lese kreis film proeverij wijn koor repetitie spreekuur inloop
+    taal eet kerk dienst wandeling bier spel spellen loppis loppemarked fredagsbar gudstjänst gudstjeneste språk
+    sagostund visning omvisning brädspel brætspil warsztaty spotkanie gry planszowe mikrofon targ kirppis tietovisa
     öppen scen åben åpen kväll aften otwarta scena otwarty wieczór открытый микрофон вечер квиз караоке"""
 )
 # Events around a show. A title with such a word is never the show itself.
 SIDE_EVENTS = {
     "tribute": word_set(
-        "tribute tributes tributeband coverband coversband hommage homenaje tributo omaggio eerbetoon трибьют"
+        """tribute tributes tributeband tribut coverband coversband covers impersonator hommage homage homenaje
+        homenagem tributo omaggio eerbetoon hyllning hyldest hyllest hołd pocta трибьют"""
     ),
-    "party": word_set("afterparty aftershow afterpartys preparty preshow postshow warmup aftershowparty афтепати"),
+    "party": word_set("afterparty aftershow afterfest efterfest naborrel preparty preshow postshow warmup афтепати"),
     "rehearsal": word_set("rehearsal soundcheck generalprobe probe repetitie répétition ensayo"),
     "stream": word_set("livestream watchparty"),
 }
@@ -75,10 +82,13 @@ QUALIFIERS = {
         nagesprek lezing rencontre conférence charla führung rondleiding visite"""
     ),
     "opening": word_set("opening vernissage finissage reception eröffnung inauguración"),
-    "imitation": word_set("experience legacy revival undercover singalong candlelight musicof songsof"),
+    "imitation": word_set(
+        "experience legacy revival undercover singalong candlelight salute celebrating reimagined ode"
+    ),
 }
 AUDIENCES = {
     "young": word_set("kids children childrens junior juniors youth teen teens baby kinder jugend jeugd enfants niños"),
+    "adults": word_set("adult adults erwachsene volwassenen adultes adultos seniors senioren"),
     "women": word_set("women womens ladies girls frauen damen vrouwen dames femmes"),
     "beginners": word_set("beginner beginners anfänger débutants principiantes"),
     "advanced": word_set("advanced intermediate fortgeschrittene gevorderden avancés avanzado"),
@@ -133,7 +143,7 @@ MOVED_WORDS = any_of(
 SALES_WORDS = any_of(
     "(?:last|few|low|final|limited) tickets(?: left)?, selling fast, on sale(?: now)?, just announced, waiting list",
     "(?:extra|additional|second|2nd) (?:show|date|night)(?: added)?, one night only",
-    "all ages, free (?:entry|admission)",
+    "all ages, free (?:entry|admission), dernières places, últimas entradas, ultimi biglietti",
     "laatste (?:kaarten|tickets), wachtlijst, restkarten, zusatz(?:show|konzert|termin), eintritt frei, entrée libre",
     "an? (?:evening|night|audience) with, ein abend mit, een avond met, une soirée avec, una noche con",
     unspaced="ライブ ツアー コンサート 公演 演唱会 演唱會 音乐会 音樂會 巡演 콘서트 공연",
@@ -168,6 +178,9 @@ HALL_SIZES = {
     "small": word_set("small little kleine kleiner kleinen klein petite petit pequeña piccola малый"),
 }
 HALL_WORDS = word_set("conference meeting board council concert upper lower back front rode blauwe")
+ROOMS = word_set("room chamber chambers boardroom auditorium stage studio saal zaal salle sala")
+FLOORS = word_set("floor fl etage stock og verdieping")
+HALL_ENDINGS = ("saal", "zaal", "raum")
 STREETS = word_set(
     """street st road rd avenue ave av boulevard blvd lane ln drive dr way square sq highway hwy rue quai calle avenida
     plaza via piazza rua ul ulica улица"""

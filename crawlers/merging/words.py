@@ -83,6 +83,7 @@ def _is_respelt(one: str, other: str) -> bool:
     edits = min(OSA.distance(one, other), OSA.distance(sound_of(one), sound_of(other)))
     if min(len(one), len(other)) >= LETTERS_FOR_TWO_TYPOS:
         return edits <= 2
-    if length >= LETTERS_FOR_A_TYPO:
+    # "Clive" is not "live".
+    if length > LETTERS_FOR_A_TYPO or (length == LETTERS_FOR_A_TYPO and one[0] == other[0]):
         return edits == 1
     return edits == 1 and sorted(one) == sorted(other)

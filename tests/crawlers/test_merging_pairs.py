@@ -95,6 +95,13 @@ OTHER_TITLES = """
     Ida Marsh ¦ Ida Marsh - Gitarrenworkshop ¦ doubt
     Moth ¦ Moth Eats Wool ¦ doubt
     Harbour Board: regular meeting ¦ Harbour Board: special meeting ¦ apart
+    Harbour Festival ¦ Harbour Festival: Ida Marsh ¦ doubt
+    Ivy - Autumn Tour ¦ Moths - Autumn Tour ¦ apart
+    Night Owl presents Clive ¦ Night Owl presents Ivy live ¦ apart
+    Salt & Vinegar ¦ Salt & Vinegar Tribute Show ¦ apart
+    Saga - 1ère partie ¦ Saga - 2e partie ¦ apart
+    The Lanterns ¦ The Songs of The Lanterns ¦ doubt
+    Hamlet ¦ Hamnet ¦ doubt
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
 """
@@ -117,14 +124,13 @@ def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expec
     cases("""
     The Lanterns + Moths ¦ Moths
     Ida Marsh ¦ Ida Marsh Paper Skies
-    The Hives ¦ The Hivez
+    The Hives ¦ The Hievs
     Ida Marsh: Paper Skies ¦ Ida Marsh with Tom Reed
-    Harbour Festival ¦ Harbour Festival: Ida Marsh
+    Fresh Voices #7: Ida Marsh ¦ Ida Marsh: Paper Skies
     """),
 )
-def test_titles_that_need_the_same_place_and_time(one, other):
+def test_titles_that_need_the_same_place(one, other):
     assert verdict(listing("a", one), listing("b", other)) == "same"
-    assert verdict(listing("a", one), listing("b", other, time=None)) == "doubt"
     assert verdict(listing("a", one), listing("b", other, location=None)) == "doubt"
 
 
@@ -194,6 +200,11 @@ PLACES = """
     Royal Harbour Hall ¦ RHH ¦ same ¦ same
     Roxy, 12 Mill Street ¦ 12 Mill St, Leeds ¦ same ¦ same
     Mühlenstraße 12 ¦ Mühlenstr. 12, 10243 Berlin ¦ same ¦ same
+    Salt at Sea ¦ saltatsea ¦ same ¦ same
+    Ashby Town Hall ¦ Town Hall, Ashby ¦ same ¦ same
+    Town Hall ¦ Oak Room, Town Hall ¦ same ¦ same
+    Leeds Library ¦ Odeon, Leeds ¦ doubt ¦ apart
+    Town Hall, Leeds ¦ Old Oak Room, 2nd Floor, Town Hall ¦ same ¦ same
     Online ¦ Zoom ¦ same ¦ same
     Roxy ¦ - ¦ same ¦ doubt
     Roxy ¦ TBA ¦ same ¦ doubt
