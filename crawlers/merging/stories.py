@@ -4,7 +4,8 @@ A reprint only adds and drops words, whereas another story from the same templat
 the same words. No pair is doubtful: what is not surely one story stays apart. See docs/developer/methods.md.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ SHORTEST_RUN = 3
 SHORTEST_PASSAGE = 6
 # Names and numbers this close to shared words fill one slot of a template.
 SLOT_WORDS = 4
+LIKENESS_OF_ONE_TEMPLATE = 0.6
 # The papers' own notices differ in a name, a price or a date, and numbers get corrected.
 MOST_SENTENCES_WITH_OTHER_NAMES = 3
 SHARED_WORDS_FOR_EACH_OTHER_NUMBER = 60
@@ -115,11 +117,18 @@ def _periods(story: StorySketch, reach: int) -> set[int]:
 
 
 def _headlines_disagree(one: StorySketch, other: StorySketch) -> bool:
-    """Return whether each headline has a number, or each a name, that the other story does not have at all."""
+    """Return whether each headline has a number, or each a name, that the other story does not have at all.
+
+    Of headlines that are otherwise alike, it is enough that the other headline lacks the number.
+    """
     ones = _unconfirmed(one.headline, other)
     others = _unconfirmed(other.headline, one)
-    have_own_names = ones.intersection(one.names) and others.intersection(other.names)
-    return bool(have_own_names or (numbers_in(ones) and numbers_in(others)))
+    if ones.intersection(one.names) and others.intersection(other.names):
+        return True
+    if Indel.normalized_similarity(one.headline, other.headline) >= LIKENESS_OF_ONE_TEMPLATE:
+        ones = set(Counter(one.headline) - Counter(other.headline))
+        others = set(Counter(other.headline) - Counter(one.headline))
+    return bool(numbers_in(ones) and numbers_in(others))
 
 
 def _reprinted_share(runs: Sequence[_Run], one: StorySketch, other: StorySketch) -> float:
@@ -166,6 +175,8 @@ def _report_one_happening(one: StorySketch, other: StorySketch) -> bool:
     """Return whether two stories in words of their own have nearly the same headline, and the same facts."""
     if not one.opening or not other.opening:
         return one.headline == other.headline and len(one.headline) >= one.length_of(LEAST_WORDS_OF_HEADLINE_ALONE)
+    if one.headline == other.headline and (_is_teaser_of(one, other) or _is_teaser_of(other, one)):
+        return True
     if len(set(one.headline) & set(other.headline)) < one.length_of(LEAST_HEADLINE_WORDS):
         return False
     if Indel.normalized_similarity(one.headline, other.headline) < LEAST_HEADLINE_LIKENESS:
@@ -177,6 +188,20 @@ def _report_one_happening(one: StorySketch, other: StorySketch) -> bool:
     if _unconfirmed(one.headline, other) or _unconfirmed(other.headline, one):
         return one.day == other.day and min(confirmed) >= LEAST_SHARE_OF_LEAD_WITH_OWN_WORD
     return max(confirmed) >= LEAST_SHARE_OF_LEAD
+
+
+def _is_teaser_of(story: StorySketch, other: StorySketch) -> bool:
+    """Return whether a short text under a headline that could hardly be another story's has no facts of its own."""
+    weight = len(story.headline) + len(_facts(other.opening, other).intersection(story.headline))
+    is_short = len(story.opening) <= story.length_of(LEAD_WORDS)
+    is_telling = weight > story.length_of(LEAST_WORDS_OF_HEADLINE_ALONE)
+    return is_short and is_telling and not _unconfirmed(_facts(story.opening, story), other)
+
+
+def _facts(words: str, story: StorySketch) -> set[str]:
+    """Give the numbers and names among some of a story's words. A sentence begins with a capital in any case."""
+    later_words = "".join(sentence[1:] for sentence in words.split(FULL_STOP))
+    return numbers_in(words) | set(later_words).intersection(story.names)
 
 
 def _confirmed_share_of_lead(story: StorySketch, other: StorySketch) -> float:
@@ -232,5 +257,5 @@ def _is_about_headline(words: str, story: StorySketch) -> bool:
     return bool(told) and len(told.intersection(words)) >= LEAST_HEADLINE_SUPPORT * len(told)
 
 
-def _unconfirmed(words: str, other: StorySketch) -> set[str]:
+def _unconfirmed(words: Iterable[str], other: StorySketch) -> set[str]:
     return set(words).difference(other.headline, other.opening)

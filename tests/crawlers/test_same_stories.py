@@ -73,6 +73,7 @@ SAME = {
         for headline, paper in ((HEADLINE, "Oakham Courier"), ("Islanders cut off by walkout", "Marlby Post"))
     ),
     "only a long headline": (story(), story(text="", day=1)),
+    "a teaser under the same headline": (story(), story(text="Nobody knows how long it will last.")),
     "two reports": (
         story(BRIDGE, BRIDGE_TEXT),
         story(
@@ -122,6 +123,9 @@ DIFFERENT = {
             "Oakham beat Marlby at home on Saturday, and stay at the top of the county league.",
         )
         for score in ("2-1", "4-3")
+    ),
+    "two dates of a series": tuple(
+        story(f"Ferry strike diary, {day} May", f"{WIRE} See 3 and 9 May.") for day in (3, 9)
     ),
     "other numbers further down": tuple(
         story(
