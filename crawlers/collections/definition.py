@@ -1,5 +1,6 @@
 """A collection as a definition file. It names crawlers and topics, which only the workspace can look up."""
 
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -47,7 +48,7 @@ _COLUMN_KEYS: Keys = {
     "fields": ("fields", dict),
 }
 _SOURCE_KEYS = ("tags", "crawlers", "topics", "prefer")
-KEYS = ("name", "kind", *_SOURCE_KEYS, *_VIEW_KEYS, "status", "filters", "columns")
+KEYS = ("name", "kind", *_SOURCE_KEYS, *_VIEW_KEYS, "status", "filters", "columns", "alerts")
 MOST_ITEMS = 2_000
 
 _KINDS = {
@@ -67,6 +68,8 @@ class CollectionDefinition:
     prefer: tuple[str, ...]
     # Its columns have their `fields` by crawler name. One whose type is blank takes it from the proposals.
     view: CollectionView
+    # None for no alerts, blank for alerts as records come, or else the time of the daily digest.
+    alerts_at: str | None = None
 
 
 def is_collection(data: bytes) -> bool:
@@ -98,6 +101,7 @@ def parse_collection(data: bytes) -> CollectionDefinition:
         topics=_names(given, "topics"),
         prefer=_names(given, "prefer"),
         view=view,
+        alerts_at=_alerts_at(given.get("alerts")),
     )
     if not (definition.tags or definition.crawlers or definition.topics):
         raise FieldmarkError('A collection needs "tags", "crawlers" or "topics" to take its records from.')
@@ -114,6 +118,8 @@ def describe_collection(definition: CollectionDefinition) -> dict[str, Any]:
     keys["status"] = list(view.statuses)
     keys["filters"] = [_described(each, FieldFilter(""), _FILTER_KEYS) for each in view.filters]
     keys["columns"] = [_described(each, CollectionColumn("", ""), _COLUMN_KEYS) for each in view.columns]
+    if definition.alerts_at is not None:
+        keys["alerts"] = definition.alerts_at or True
     return {key: value for key, value in keys.items() if value != []}
 
 
@@ -124,6 +130,17 @@ def did_you_mean(given: str, known: Collection[str]) -> str:
     if not meant:
         return ""
     return f" Did you mean {quote(by_lower[meant[0]])}?"
+
+
+def _alerts_at(given: Any) -> str | None:
+    if given is None or given is False:
+        return None
+    if given is True:
+        return ""
+    try:
+        return time.strftime("%H:%M", time.strptime(str(given), "%H:%M"))
+    except ValueError:
+        raise FieldmarkError('"alerts" must be true, false, or the time of a daily digest such as "07:00".') from None
 
 
 def _filter(given: Any) -> FieldFilter:

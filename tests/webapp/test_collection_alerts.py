@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -7,6 +8,8 @@ import time_machine
 from django.core.management import call_command
 from django.db import connection
 
+from crawlers import FieldmarkError
+from crawlers.collections.definition import parse_collection
 from crawlers.collections.view import CollectionView
 from tests.support import receivers
 from tests.support.collections import ShowFeed, add_collection, collected
@@ -14,7 +17,7 @@ from tests.support.crawlers import make_due, run
 from webapp.models import Workspace
 from webapp.models.alerts import Alert, CollectionWatch
 from webapp.services.alerts import alert_texts, alerts, collection_alerts
-from webapp.services.collections import answers, collections, updating
+from webapp.services.collections import answers, collections, definitions, updating
 from webapp.services.collections.sources import Coverage, sources_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -193,6 +196,18 @@ def test_several_processes_queue_one_message(hook, venue, guide):
     for thread in threads:
         thread.join()
     assert Alert.objects.count() == 1
+
+
+@pytest.mark.parametrize(("setting", "sent"), [(True, [["Static Bloom"]]), ("07:00", [])])
+def test_a_definition_asks_for_alerts(hook, venue, setting, sent):
+    given = {"name": "guide", "kind": "collection", "tags": ["town"]}
+    guide = definitions.add_collection(parse_collection(json.dumps(given | {"alerts": setting}).encode()))
+    updating.catch_up(guide)
+    publish(venue, BLOOM)
+    assert told(hook) == sent
+    assert json.loads(definitions.definition_json(guide))["alerts"] == setting
+    with pytest.raises(FieldmarkError, match="time of a daily digest"):
+        parse_collection(json.dumps(given | {"alerts": "25:00"}).encode())
 
 
 def test_the_tab_sets_it_and_says_what_to_do_without_a_receiver(venue, admin_client, editor):

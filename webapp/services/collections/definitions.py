@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
 
+from django.db import transaction
+
 from crawlers import FieldmarkError
 from crawlers.collections.columns import SourceFields, column_name, fields_in_columns, propose_columns
 from crawlers.collections.definition import CollectionDefinition, describe_collection, did_you_mean
 from crawlers.collections.view import BY_DATE, FIRST_SEEN, CollectionColumn, CollectionView
 from crawlers.values.comparing import FieldFilter, ValueOrder
 from webapp.models import Crawler, Tag
+from webapp.models.alerts import CollectionWatch
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
 from webapp.services.collections import collections
@@ -40,7 +43,12 @@ def add_collection(definition: CollectionDefinition) -> Collection:
     # A topic without records has no fields yet.
     if sources:
         _check_fields(find_sources(coverage, view).view)
-    return collections.save(definition.name, coverage, view)
+    with transaction.atomic():
+        collection = collections.save(definition.name, coverage, view)
+        if definition.alerts_at is not None:
+            # The records with which a collection is first built are no news.
+            CollectionWatch.objects.create(collection=collection, daily_at=definition.alerts_at, told_change=0)
+    return collection
 
 
 def definition_json(collection: Collection) -> bytes:
@@ -55,6 +63,7 @@ def definition_json(collection: Collection) -> bytes:
         topics=tuple(collection.topics.order_by("pk").values_list("name", flat=True)),
         prefer=tuple(names[crawler_id] for crawler_id in coverage.preferred if crawler_id in names),
         view=replace(sources.view, columns=_with_crawler_names(collection.view.columns, fields, names)),
+        alerts_at=CollectionWatch.objects.filter(pk=collection.pk).values_list("daily_at", flat=True).first(),
     )
     return f"{json.dumps(describe_collection(definition), ensure_ascii=False, indent=2)}\n".encode()
 
