@@ -26,7 +26,8 @@ _SPECIAL = re.compile(r"[\\;,]")
 
 def write_ics(export: Export) -> Iterator[bytes]:
     lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Fieldmark//Records//EN"]
-    lines += [f"NAME:{_text(export.name)}", f"X-WR-CALNAME:{_text(export.name)}"]
+    if export.name:
+        lines += [f"NAME:{_text(export.name)}", f"X-WR-CALNAME:{_text(export.name)}"]
     if export.cursor is not None:
         lines.append(f"X-FIELDMARK-CURSOR:{export.cursor}")
     yield b"".join(map(_folded, lines))

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.test_accessibility import faults_of
 from tests.support.guide import serve_shows
 
-PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="60" height="40"/>'
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="600" height="400"/>'
 SHOWS = [
     {"title": "Copper Wire", "date": "2037-01-23", "time": "21:00", "status": "cancelled"},
     {"title": "Harbour Prints", "date": "1 January 2020 - 1 March 2037"},
@@ -31,8 +31,8 @@ def test_it_works_in_a_sandboxed_frame_and_is_accessible(browser, installation, 
         frame = page.frame_locator("iframe")
 
         # Only the first has a picture that loads.
-        expect(frame.locator(".day .picture").first).to_have_css("width", "76px")
-        expect(frame.locator(".day .picture").last).to_have_css("width", "0px")
+        expect(frame.locator(".day img").first).to_have_css("width", "76px")
+        expect(frame.locator(".day img").last).to_have_css("width", "0px")
         frame.get_by_role("searchbox").fill("lanterns")
         frame.get_by_role("searchbox").press("Enter")
         expect(frame.locator("h3")).to_have_text(["The Lanterns"])

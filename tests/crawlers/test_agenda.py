@@ -1,12 +1,11 @@
 """On which days an agenda shows a record, and how it presents one."""
 
 from datetime import date
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from crawlers.collections.agenda import days
-from crawlers.collections.agenda.entries import entry_of, google_calendar_address
+from crawlers.collections.agenda.entries import entry_of, google_event_of
 from crawlers.collections.agenda.wording import Wording, default_locale
 from crawlers.collections.occurrences import occurrences_of
 from crawlers.exports.records import RecordSource
@@ -124,8 +123,8 @@ def test_a_story_names_its_papers_and_is_no_event():
 
 
 def test_google_is_given_the_next_showing():
-    address = google_calendar_address(dated("2026-12-01T20:00\n2027-01-16T20:30"), NOW)
-    assert parse_qs(urlsplit(address).query)["dates"] == ["20270116T193000Z/20270116T193000Z"]
+    event = google_event_of(dated("2026-12-01T20:00\n2027-01-16T20:30"), NOW)
+    assert event["dates"] == "20270116T193000Z/20270116T193000Z"
 
 
 def test_dates_follow_any_language_and_words_fall_back_to_english():

@@ -148,10 +148,13 @@ def test_source_text_stays_text(client, publish):
 def test_one_event_has_the_uid_that_it_has_in_the_subscription(client, publish):
     publish([WIRE])
     page = visit(client)
-    [one] = events(client.get(urljoin(PAGE, target(page, ".add a"))).content)
+    calendar = client.get(urljoin(PAGE, target(page, ".add a"))).content
+    assert b"CALNAME" not in calendar
+    [one] = events(calendar)
     subscribed = events(client.get("/out/a-secret.ics").getvalue())
     assert (one["SUMMARY"], one["UID"]) == ("The Lanterns", subscribed[0]["UID"])
-    assert target(page, "footer a") == "webcal://testserver/out/a-secret.ics"
+    assert target(page, ".subscribe a") == "webcal://testserver/out/a-secret.ics"
+    assert "cid=webcal" in client.get(urljoin(PAGE, target(page, ".subscribe a + a")))["Location"]
     assert "dates=20370116T193000Z" in client.get(urljoin(PAGE, target(page, ".add a + a")))["Location"]
     assert client.get(f"/out/another/{one['UID'][:24]}.ics").status_code == 404
 

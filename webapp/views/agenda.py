@@ -3,6 +3,8 @@
 A visitor needs no cookie and gets none, since browsers keep them from a frame on another site.
 """
 
+from urllib.parse import urlencode
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -13,7 +15,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt, xframe_o
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
-from crawlers.collections.agenda.entries import google_calendar_address
+from crawlers.collections.agenda.entries import google_event_of
 from crawlers.exports import FORMATS
 from crawlers.exports.records import title_of
 from webapp.forms.agenda import read_agenda_query
@@ -23,6 +25,7 @@ from webapp.services.collections import agenda, publishing
 from webapp.views.common import file_headers, plain_refusal
 
 HTML = "html"
+GOOGLE = "google"
 NO_EVENT = "This event is no longer listed."
 LONGEST_FILE_NAME = 60
 
@@ -30,12 +33,11 @@ LONGEST_FILE_NAME = 60
 @xframe_options_exempt
 def page(request: HttpRequest, collection: Collection) -> HttpResponse:
     """Answer at a collection's secret address, also in a frame on any site."""
-    calendar = request.build_absolute_uri(reverse("secret-export", args=[collection.secret, "ics"]))
     addresses = {
         "events": f"{collection.secret}/",
-        "calendar": calendar,
-        "subscription": "webcal:" + calendar.partition(":")[2],
-        "feed": reverse("secret-export", args=[collection.secret, "rss"]),
+        "calendar": _address(request, collection, "ics"),
+        "subscription": _subscription(request, collection),
+        "feed": _address(request, collection, "rss"),
     }
     return _page(request, collection, addresses, agenda.content_security_policy())
 
@@ -62,6 +64,8 @@ def event(request: HttpRequest, secret: str, key: str, format: str) -> HttpRespo
     collection = Collection.objects.filter(secret=secret).first()
     if collection is None:
         return plain_refusal(NO_EVENT, status=404)
+    if (key, format) == ("all", GOOGLE):
+        return _to_google({"cid": _subscription(request, collection)})
     return _event(request, collection, key, format)
 
 
@@ -101,12 +105,26 @@ def _event(request: HttpRequest, collection: Collection, key: str, format: str) 
     except FieldmarkError as error:
         return _refusal(error)
     record = agenda.dated_record(collection, key)
-    if record is None or format not in ("ics", "google"):
+    if record is None or format not in ("ics", GOOGLE):
         return plain_refusal(NO_EVENT, status=404)
-    if format == "google":
-        return HttpResponseRedirect(google_calendar_address(record, now()), headers={"Referrer-Policy": "no-referrer"})
+    if format == GOOGLE:
+        return _to_google(google_event_of(record, now()))
     headers = file_headers(title_of(record)[:LONGEST_FILE_NAME], "ics", as_attachment=True)
     return HttpResponse(agenda.calendar_of(record), FORMATS["ics"].content_type, headers=headers)
+
+
+def _address(request: HttpRequest, collection: Collection, format: str) -> str:
+    return request.build_absolute_uri(reverse("secret-export", args=[collection.secret, format]))
+
+
+def _subscription(request: HttpRequest, collection: Collection) -> str:
+    """Give the address that a calendar follows, where it would import an http one just once."""
+    return "webcal:" + _address(request, collection, "ics").partition(":")[2]
+
+
+def _to_google(query: dict[str, str]) -> HttpResponse:
+    address = "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
+    return HttpResponseRedirect(address, headers={"Referrer-Policy": "no-referrer"})
 
 
 def _refusal(error: FieldmarkError) -> HttpResponse:

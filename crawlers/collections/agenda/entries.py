@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from crawlers.collections.agenda.wording import Wording
 from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
@@ -97,18 +96,17 @@ def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry
     return Entry(record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts)))
 
 
-def google_calendar_address(record: ExportedRecord, now: datetime) -> str:
-    """Give the address at which Google Calendar offers to save the next occurrence of a dated record."""
+def google_event_of(record: ExportedRecord, now: datetime) -> dict[str, str]:
+    """Give the parameters with which Google Calendar offers to save the next occurrence of a dated record."""
     occurrences = occurrences_of(record)
     span = next((one for one in occurrences if one.end > now), occurrences[-1]).span
-    query = {
+    return {
         "action": "TEMPLATE",
         "text": title_of(record),
         "dates": f"{_compact(span.start)}/{_compact(span.end or span.start)}",
         "location": place_of(record),
         "details": record.web_link or "",
     }
-    return "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
 
 
 def _compact(moment: date) -> str:

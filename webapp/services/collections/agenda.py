@@ -29,7 +29,6 @@ from crawlers.digests import digest
 from crawlers.exports import Export, ExportedRecord
 from crawlers.exports.events import DAY, timing_fields
 from crawlers.exports.ics import write_ics
-from crawlers.exports.records import title_of
 from crawlers.values.comparing import comparable
 from crawlers.values.locales import load_time_zone
 from crawlers.version import __version__
@@ -161,6 +160,9 @@ class Agenda:
     def _month_view(self) -> Context:
         records = self._days_of_records()
         earliest, latest = days.extent_of(records) or (self.today, self.today)
+        if self.view.upcoming:
+            # An exhibition may have opened years ago.
+            earliest = max(earliest, min(self.today, latest))
         first = (self.query.month or min(max(self.today, earliest), latest)).replace(day=1)
         last = _last_of_month(first)
         period = {"name": self.wording.month(first)}
@@ -272,7 +274,7 @@ class Agenda:
     def _matching(self) -> QuerySet[MergedRecord]:
         records = chosen_records(self.collection, None)
         for word in comparable(self.query.q).split()[:MOST_SEARCH_WORDS]:
-            records = records.filter(words__contains=word)
+            records = records.filter(words__contains=word.strip('"“”„«»'))
         return records
 
 
@@ -293,8 +295,11 @@ def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
 
 
 def calendar_of(record: ExportedRecord) -> bytes:
-    """Write one event, with the UID that it has in the collection's calendar."""
-    return b"".join(write_ics(Export(title_of(record), "", now(), [record])))
+    """Write one event, with the UID that it has in the collection's calendar.
+
+    The file has no name, since some programs would make a new calendar of that name.
+    """
+    return b"".join(write_ics(Export("", "", now(), [record])))
 
 
 @cache
