@@ -76,6 +76,7 @@ def test_pages_open_at_today_and_together_hold_every_record(past, coming, first)
 def test_each_field_has_one_place():
     fields = EVENING | {
         "doors": ("time", "19:30", "7.30pm"),
+        "presale": ("datetime", "2027-01-04T11:00+01:00"),
         "Zaal": "Main Hall",
         "price": ("price", "12.50 EUR", "€ 12,50"),
         "info": ("link", "https://example.org/buy", "Kaarten"),
@@ -92,8 +93,8 @@ def test_each_field_has_one_place():
     assert (entry.title, entry.day, entry.hours, entry.status) == ("The Lanterns", "", "20:30", "Sold out")
     assert (entry.places, entry.price, entry.categories) == (["Main Hall"], "€ 12,50", ["folk", "jazz"])
     assert (entry.tickets, entry.image) == ("https://example.org/buy", "https://example.org/poster.jpg")
-    assert entry.links == [("programme notes", "https://example.org/notes.pdf")]
-    assert entry.details == [("doors", "7.30pm")]
+    assert entry.links == [("Programme notes", "https://example.org/notes.pdf")]
+    assert entry.details == [("Doors", "7.30pm"), ("Presale", "Mon 4 Jan 10:00")]
     [passage] = entry.passages
     assert passage.rest
     assert passage.excerpt + passage.rest == fields["description"]
@@ -112,6 +113,10 @@ def test_further_dates_and_periods_are_told_briefly():
     assert entry.further_dates == ["Wed 13 Jan", "Thu 14 Jan", "Fri 15 Jan", "Sat 16 Jan", "+3 (until Tue 19 Jan)"]
     assert entry_of(dated("2026-11-01/2027-03-01", "date"), ENGLISH).day == "Until Mon 1 Mar"
     assert entry_of(dated("2027-12-01/2028-03-01", "date"), ENGLISH).day == "1 Dec – 1 Mar 2028"
+
+
+def test_a_past_event_offers_no_calendar():
+    assert [entry_of(dated(day), ENGLISH).fits_calendar for day in ("2027-01-08", "2027-01-10")] == [False, True]
 
 
 def test_a_story_names_its_papers_and_is_no_event():

@@ -1,7 +1,6 @@
 """The parameters of a collection's public page."""
 
 import re
-from datetime import date
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,7 +8,7 @@ from django.http import QueryDict
 
 from crawlers.values.locales import is_language
 from webapp.forms.parameters import LARGEST_NUMBER, NoParameters
-from webapp.services.collections.agenda import MONTH, ONGOING, AgendaQuery
+from webapp.services.collections.agenda import FIRST_DAY, LAST_DAY, MONTH, ONGOING, AgendaQuery
 
 # What newsletters, advertisements and social networks add to any link that is shared.
 _TRACKING = re.compile(
@@ -19,7 +18,7 @@ _TRACKING = re.compile(
 
 
 def _day_field(format: str, example: str) -> forms.DateField:
-    limits = [MinValueValidator(date(1000, 1, 1)), MaxValueValidator(date(9000, 1, 1))]
+    limits = [MinValueValidator(FIRST_DAY), MaxValueValidator(LAST_DAY)]
     errors = {"invalid": f"Write it like {example}."}
     return forms.DateField(required=False, input_formats=[format], validators=limits, error_messages=errors)
 

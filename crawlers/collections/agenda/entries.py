@@ -3,18 +3,20 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date, datetime, tzinfo
+from datetime import MAXYEAR, MINYEAR, date, datetime, tzinfo
 from typing import NamedTuple
 
 from crawlers.collections.agenda.wording import Wording
 from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
-from crawlers.exports.events import DATED_TYPES
+from crawlers.exports.events import DATED_TYPES, DAY
 from crawlers.exports.records import ExportedRecord, place_of, title_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
 from crawlers.notices.finding import CANCELLED
+from crawlers.values.locales import load_time_zone
 
-# Of a longer text, the rest is folded away.
+# Of a longer text, all but an excerpt is folded away.
+LONGEST_UNFOLDED = 240
 EXCERPT_LENGTH = 180
 LONGEST_DETAIL = 120
 LONGEST_LABEL = 40
@@ -22,6 +24,7 @@ MOST_FURTHER_DATES = 4
 STORY_TEXT = "text"
 
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+_ONE_MOMENT = re.compile(r"[^/\n]+")
 _BARE_NUMBER = re.compile(r"[\d.,\s]+")
 
 
@@ -77,13 +80,18 @@ def entry_of(
     occurrences = occurrences_of(record)
     if occurrences:
         _tell_times(entry, occurrences, wording, under)
-        entry.fits_calendar = not is_story and not entry.is_cancelled
+        is_over = occurrences[-1].last_day < wording.today - DAY
+        entry.fits_calendar = not (is_story or is_over or entry.is_cancelled)
     if is_story:
         links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
         entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
     for name, type, text, form in record.fields():
         is_shown_already = text == entry.title or text == record.status or _is_told(type, form, occurrences)
-        if text.strip() and not is_shown_already:
+        if is_shown_already or not text.strip():
+            continue
+        if type in DATED_TYPES and form and _ONE_MOMENT.fullmatch(form):
+            entry.details.append(Labelled(_label(name), _moment_in_words(form, record.timezone, wording)))
+        else:
             _place_field(entry, name, type, text, form)
     return entry
 
@@ -157,24 +165,38 @@ def _is_told(type: str, form: str | None, occurrences: list[Occurrence]) -> bool
 def _day_or_clock(form: str, zone: tzinfo) -> str:
     """Give the clock of a normal form, or its day if it has no clock."""
     if "T" in form:
-        moment = datetime.fromisoformat(form)
-        if moment.tzinfo:
-            moment = moment.astimezone(zone)
-        return f"{moment:%H:%M}"
+        return f"{_on_the_clock(form, zone):%H:%M}"
     if ":" in form:
         return form[: len("20:30")]
     return form
 
 
+def _moment_in_words(form: str, zone_name: str, wording: Wording) -> str:
+    moment = _on_the_clock(form, load_time_zone(zone_name))
+    if "T" in form:
+        return f"{wording.short_day(moment.date())} {wording.hours(moment.time())}"
+    return wording.short_day(moment.date())
+
+
+def _on_the_clock(form: str, zone: tzinfo) -> datetime:
+    moment = datetime.fromisoformat(form)
+    if moment.tzinfo and MINYEAR < moment.year < MAXYEAR:
+        return moment.astimezone(zone)
+    return moment
+
+
 def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None) -> None:
     meaning = entry.record.meanings.get(name, "")
-    label = name.replace("_", " ")
+    label = _label(name)
     line = entry.record.in_one_line(name, text)
+    if type == "price" and form and _BARE_NUMBER.fullmatch(line):
+        # Its currency may have come from another part of the source.
+        line = entry.record.in_one_line(name, form)
     addresses = split_items(form or text)
     if addresses and all(map(_web, addresses)):
         _place_links(entry, name, split_items(text), addresses)
     elif meaning == "description" or name == STORY_TEXT or len(line) > LONGEST_DETAIL:
-        entry.passages.append(_passage(label, line, meaning))
+        entry.passages.append(_passage(name, line, meaning))
     elif (type == "price" or meaning == "price") and not entry.price and not _BARE_NUMBER.fullmatch(line):
         entry.price = line
     elif type != "text":
@@ -196,7 +218,7 @@ def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]
     for text, address in zip(texts, addresses, strict=True):
         label = text
         if _web(text) or len(text) > LONGEST_LABEL:
-            label = name.replace("_", " ")
+            label = _label(name)
         own_meanings = meanings_of(entry.record.label_of(name))
         if "tickets" in (*own_meanings, *meanings_of(label)) and not entry.tickets:
             entry.tickets = address
@@ -208,10 +230,15 @@ def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]
             entry.links.append(Labelled(label, address))
 
 
-def _passage(label: str, text: str, meaning: str) -> Passage:
-    if meaning == "description" or label == STORY_TEXT:
+def _label(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def _passage(name: str, text: str, meaning: str) -> Passage:
+    label = _label(name)
+    if meaning == "description" or name == STORY_TEXT:
         label = ""
-    if len(text) <= EXCERPT_LENGTH * 1.3:
+    if len(text) <= LONGEST_UNFOLDED:
         return Passage(label, text, "")
     cut = text.rfind(" ", EXCERPT_LENGTH // 2, EXCERPT_LENGTH)
     if cut < 0:

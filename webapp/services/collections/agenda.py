@@ -40,6 +40,9 @@ from webapp.services.exports.collected import chosen_records
 
 MONTH = "month"
 ONGOING = "ongoing"
+# Well within the calendar, so that every month has neighbours.
+FIRST_DAY = date(1000, 1, 1)
+LAST_DAY = date(9000, 1, 1)
 MOST_ONGOING = 12
 MOST_IN_A_CELL = 4
 MOST_SEARCH_WORDS = 10
@@ -130,7 +133,8 @@ class Agenda:
             for start in range(0, len(keys), BATCH):
                 [section] = self._sections({day: keys[start : start + BATCH]}, len(layout.by_day) > 1)
                 section["entries"] = [(entry, _calendar_inside(entry)) for entry, _ in section["entries"]]
-                section["is_continued"] = start > 0
+                # The file may be read on any later day.
+                section |= {"nearness": "", "is_continued": start > 0}
                 yield self._render("section", {"section": section})
         yield after
 
@@ -163,7 +167,8 @@ class Agenda:
         if self.view.upcoming:
             # An exhibition may have opened years ago.
             earliest = max(earliest, min(self.today, latest))
-        first = (self.query.month or min(max(self.today, earliest), latest)).replace(day=1)
+        nearest = min(max(self.today, earliest), latest, LAST_DAY)
+        first = (self.query.month or max(nearest, FIRST_DAY)).replace(day=1)
         last = _last_of_month(first)
         period = {"name": self.wording.month(first)}
         if earliest < first:
