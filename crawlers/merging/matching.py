@@ -98,6 +98,8 @@ def _key_words(title: Title) -> set[str]:
         # These find a name that is written without its spaces, or with a typing error at one end.
         run_together = sound_of("".join(names))
         keys.update((run_together[:KEY_LETTERS], f"-{run_together[-KEY_LETTERS:]}"))
+        if len(run_together) < 2 * KEY_LETTERS:
+            keys.add("".join(sorted(run_together)))
         if all(map(is_common_word, names)):
             keys.add(sound_of("".join(sorted(set(names) - OCCASIONS))))
     keys.add(sound_of("".join(title.words))[:KEY_LETTERS])

@@ -111,12 +111,12 @@ def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
         return PlaceLikeness.OTHER_TOWN
     if both_have_streets:
         return PlaceLikeness.OTHER_VENUE
-    for outer, inner in ((one, other), (other, one)):
-        # Without a word such as "theatre", what surrounds a venue may be just its town.
-        if _surrounds(outer, inner) and not _KINDS.isdisjoint(outer.venue):
-            return PlaceLikeness.SAME
-        if _surrounds(outer, inner):
-            return PlaceLikeness.POSSIBLE
+    outer_venues = [outer.venue for outer, inner in ((one, other), (other, one)) if _surrounds(outer, inner)]
+    # Without a word such as "theatre", what surrounds a venue may be just its town.
+    if any(not _KINDS.isdisjoint(venue) for venue in outer_venues):
+        return PlaceLikeness.SAME
+    if outer_venues:
+        return PlaceLikeness.POSSIBLE
     return by_name
 
 
