@@ -26,6 +26,8 @@ addEventListener("pageshow", () => (isAnswered = false));
 const isOfPairs = ({ detail }) => detail.target?.id === "pairs";
 document.addEventListener("htmx:beforeRequest", (event) => (isAnswered ||= isOfPairs(event)));
 document.addEventListener("htmx:afterRequest", (event) => isOfPairs(event) && !event.detail.successful && location.reload());
+// The second half of a double click would answer the next pair unseen.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("#pairs button") && event.preventDefault());
 document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id !== "pairs") return;
   isAnswered = false;

@@ -28,7 +28,9 @@ def test_pairs_are_answered_without_a_new_page_and_records_are_joined(installati
         page.keyboard.press("y")
         expect(page.locator(".case.current")).to_contain_text(more[1][2])
         expect(count).to_have_text("2")
+        page.get_by_role("button", name="Same event").dispatch_event("click", {"detail": 2})
         page.keyboard.press("n")
+        expect(page.get_by_role("status").first).to_contain_text("stay apart")
         expect(page.locator("#undo")).to_be_focused()
         # For the row that is left, this key would mean "Not a record".
         page.keyboard.press("n")
