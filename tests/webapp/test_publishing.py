@@ -146,6 +146,16 @@ def test_the_calendar_follows_a_move_and_a_cancellation_and_cancels_nothing_else
     assert changes.count(b"X-FIELDMARK-LEFT-BECAUSE:ended") == 2
 
 
+def test_the_command_exports_a_private_collection_by_its_name(installation, feed):
+    installation.add(**feed.definition(tags=["town"]))
+    definition = installation.define(name="guide", kind="collection", tags=["town"], sort="title")
+    installation.output("add", definition)
+    export = json.loads(installation.output("export", "guide", "--format", "json"))
+    assert [record["sources"][0]["crawler"] for record in export["records"]] == ["agenda"] * 4
+    later = installation.output("export", "guide", "--format", "json", "--since", str(export["cursor"]))
+    assert json.loads(later)["records"] == []
+
+
 def test_its_captures_are_only_for_someone_who_is_signed_in(editor, club, server):
     ShowFeed(server, "elsewhere", [WIRE], tags=[])
     collection = published()
