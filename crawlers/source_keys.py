@@ -123,6 +123,19 @@ def public_address(url: str) -> str:
     return address.with_plainly_ordinary_pairs()
 
 
+def without_private_link(record: ExportedRecord, source_url: str) -> ExportedRecord:
+    """Drop a link such as "#top" if the source's path has a key, since it is then the source's private address."""
+    source = _SplitAddress.parse(without_credentials(source_url))
+    if not record.link or not record.link.startswith(source.start):
+        return record
+    link = _SplitAddress.parse(record.link)
+    # The link has already lost the keys in its query.
+    is_the_source = link.start == source.start and set(link.pairs) <= set(source.pairs)
+    if is_the_source and any(map(is_key_in_a_path, source.start.split("/")[3:])):
+        return replace(record, link=None)
+    return record
+
+
 def _parameters_of(url: str, depth: int = 0) -> Iterator[Parameter]:
     """Yield the parameters, also those of an address that is itself one, as for a service that converts feeds."""
     pairs = _SplitAddress.parse(url).pairs

@@ -103,6 +103,9 @@ def _collections(page, installation, server, visit):
     yield from visit("/collections/1/answers", "/collections/1?show=disagreeing")
     _follow(page, "sources")
     yield "a merged record"
+    page.goto(page.url.partition("/collections")[0] + "/collections/1/share")
+    press(page, "Publish")
+    yield "a published collection"
 
 
 def _records(page, server, visit):

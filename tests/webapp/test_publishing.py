@@ -19,8 +19,9 @@ from warcio.archiveiterator import ArchiveIterator
 
 from crawlers.exports import FORMATS
 from tests.support.collections import ShowFeed, add_collection
-from tests.support.crawlers import run, valid_xml
+from tests.support.crawlers import add_crawler, run, valid_xml
 from tests.support.exports import csv_rows, events, workbook
+from tests.support.feeds import Feed
 from webapp.models import Crawler, Record
 from webapp.services.accounts import secret_addresses
 from webapp.services.collections import answers, collections, publishing, updating
@@ -169,7 +170,7 @@ def test_its_captures_are_only_for_someone_who_is_signed_in(editor, club, server
 
 
 def all_that_leaves(collection):
-    texts = []
+    texts = [body(collection, "html").decode()]
     for query in ({}, {"since": 0}):
         for format in FORMATS.keys() - {"xlsx"}:
             texts.append(body(collection, format, **query).decode().replace("\r\n ", ""))
@@ -195,6 +196,14 @@ def test_neither_a_sources_address_nor_its_key_leaves(server):
     leaving = all_that_leaves(published())
     assert server.url("/club/0") in leaving
     assert [text for text in ("9fX2bq71LmQ4", "club.xml") if text in leaving] == []
+
+
+@pytest.mark.parametrize(("path", "has_link"), [("/agenda", True), ("/private-9fX2bq71LmQ4c8Tz03kWd7Hs/agenda", False)])
+def test_a_link_to_the_source_itself_leaves_unless_its_path_has_a_key(server, path, has_link):
+    feed = Feed(server, [{"title": "The Lanterns", "link": "#top"}, {"title": "Copper Wire", "link": "/wire"}], path)
+    add_crawler(feed.url.replace("//", "//reader:sesame@"), tags=["town"])
+    leaving = all_that_leaves(published(upcoming=False))
+    assert [text in leaving for text in (path, "/wire", "sesame")] == [has_link, True, False]
 
 
 def test_records_from_before_an_edit_are_not_served(club, monkeypatch):
@@ -228,7 +237,9 @@ def test_a_collection_is_private_until_it_is_published_and_old_addresses_stop(ed
     second = f"/out/{collection.secret}.json"
     assert [Client().get(address).status_code for address in (first, second)] == [404, 200]
     press(editor, collection, "Unpublish")
-    assert Client().get(second).status_code == 404
+    refusal = Client().get(second.replace(".json", ".html"))
+    assert (refusal.status_code, refusal.get("X-Frame-Options")) == (404, None)
+    assert "frame-ancestors" not in refusal["Content-Security-Policy"]
     assert "no longer published" in press(editor, collection, "Replace the addresses", while_published)
     assert collection.secret is None
 

@@ -33,5 +33,7 @@ def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, st
 
 
 def plain_refusal(sentence: str, status: int = 400) -> HttpResponse:
-    """Answer a program, which has no use for a page."""
-    return HttpResponse(f"{sentence}\n", "text/plain; charset=utf-8", status)
+    """Answer a program, which has no use for a page, or a frame on another site."""
+    response = HttpResponse(f"{sentence}\n", "text/plain; charset=utf-8", status)
+    response["Content-Security-Policy"] = "default-src 'none'"
+    return response

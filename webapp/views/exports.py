@@ -11,6 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.cache import get_conditional_response
+from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
@@ -62,6 +63,7 @@ def download_definition(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 @login_not_required
+@xframe_options_exempt
 @require_safe
 def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBase:
     owner = secret_addresses.owner_of(secret)
@@ -81,10 +83,7 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
 
 def _stream(request: HttpRequest, owner: Owner, extension: str, as_attachment: bool) -> HttpResponseBase:
     if extension not in FORMATS:
-        endings = ", ".join(FORMATS)
-        raise Http404(
-            f"There is no such format here. End the address with one of: {endings}. A collection has html too."
-        )
+        raise Http404(f"There is no such format here. Use one of: {', '.join(FORMATS)}. A collection has html too.")
     format = FORMATS[extension]
     selection = _select(request, owner)
     # Weak, because two exports of the same records differ in when they were made.

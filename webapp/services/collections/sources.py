@@ -14,6 +14,7 @@ from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.merging.listings import ListingSource
+from crawlers.source_keys import without_private_link
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection
@@ -72,8 +73,11 @@ class CollectionSource:
 
     def read(self, rows: Sequence[int]) -> dict[int, ExportedRecord]:
         """Read a batch of its records, lined up, by their primary keys."""
-        records = self._reader.of_rows(rows)
-        return {row: line_up(self._with_new_names(record), self.names) for row, record in records.items()}
+        lined_up = {}
+        for row, record in self._reader.of_rows(rows).items():
+            public = without_private_link(record, self.crawler.url)
+            lined_up[row] = line_up(self._with_new_names(public), self.names)
+        return lined_up
 
     def _with_new_names(self, record: ExportedRecord) -> ExportedRecord:
         if self.renamed.keys().isdisjoint(record.text):
