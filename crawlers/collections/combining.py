@@ -8,6 +8,7 @@ from functools import lru_cache
 from crawlers.collections.comparing import are_alike, differs
 from crawlers.collections.meanings import EVENT_TIMES
 from crawlers.collections.occurrences import days_of, is_only_published
+from crawlers.data_marks.statuses import status_texts
 from crawlers.exports.events import names_an_aside, span_of, timing_fields
 from crawlers.exports.records import Disagreement, ExportedRecord, RecordSource
 from crawlers.exports.status import UNCONFIRMED, stated_statuses
@@ -15,8 +16,12 @@ from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import told_apart
 from crawlers.formats import Row
 from crawlers.merging.listings import Listing
-from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status
+from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status, status_of_notice
 from crawlers.rules.status import find_status
+
+# By field: the record that gives its value.
+Givers = dict[str, ExportedRecord]
+FieldTest = Callable[[ExportedRecord, str], bool]
 
 _STATES = ("listed", "gone", "withdrawn")
 # The weightiest first.
@@ -70,11 +75,6 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     return replace(combined, disagreements=_disagreements(combined, records, givers))
 
 
-# By field: the record that gives its value.
-Givers = dict[str, ExportedRecord]
-FieldTest = Callable[[ExportedRecord, str], bool]
-
-
 def _givers_of_fields(records: Sequence[ExportedRecord], is_wanted: FieldTest | None = None) -> Givers:
     """Take each field from the first record that has it. A value that was understood goes before a mere text."""
     givers: Givers = {}
@@ -97,7 +97,7 @@ def _assembled(records: Sequence[ExportedRecord], givers: Givers) -> ExportedRec
     # The zone is that of the source that gives the time, or else the day.
     timing = [name for name, giver in givers.items() if _is_timing(giver, name)]
     timing.sort(key=lambda name: givers[name].types[name] not in ("time", "datetime"))
-    in_zone = givers[timing[0]] if timing else records[0]
+    in_zone = next((givers[name] for name in timing), records[0])
     return replace(
         records[0],
         text={name: giver.text[name] for name, giver in givers.items()},
@@ -223,7 +223,9 @@ def _is_at_former_place(listing: Listing, mover: Listing) -> bool:
 
 
 def _with_status(member: GroupMember) -> GroupMember:
-    status = CANCELLED if member.is_called_off else _stated_status(member.record)
+    status = _stated_status(member.record)
+    if member.is_called_off:
+        status = CANCELLED
     if status is None:
         return member
     return replace(member, record=replace(member.record, status=status))
@@ -232,6 +234,9 @@ def _with_status(member: GroupMember) -> GroupMember:
 def _stated_status(record: ExportedRecord) -> str | None:
     """Give what a record's calendar entry or the status rule would say. A story only tells of what is cancelled."""
     stated = stated_statuses(record)
+    # Such as "sold out": "true".
+    flags = status_texts(tuple((name, text) for name, text in record.text.items() if len(text) <= len("true")))
+    stated.update(map(status_of_notice, flags))
     if any(_mentions_status(text[:_READ_LENGTH]) for text in record.text.values()):
         labels = dict(zip(record.text, told_apart(map(record.label_of, record.text)), strict=True))
         texts = {labels[name]: text for name, text in record.text.items() if name not in record.many}

@@ -104,9 +104,13 @@ def _moments_differ(name: str, one: ExportedRecord, other: ExportedRecord) -> bo
     return not _is_same_in_another_zone(one.meanings.get(name, ""), one, other)
 
 
+def as_shown(form: str) -> str:
+    """Give the normal form of a moment without its seconds and its offset."""
+    return _NO_SECONDS.sub("", strip_offset(form))
+
+
 def _read_alike(one: str, other: str) -> bool:
-    ends, other_ends = (_NO_SECONDS.sub("", strip_offset(form)).split("/") for form in (one, other))
-    pairs = zip(ends, other_ends, strict=False)
+    pairs = zip(as_shown(one).split("/"), as_shown(other).split("/"), strict=False)
     return all(end.startswith(other_end) or other_end.startswith(end) for end, other_end in pairs)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from crawlers.collections.meanings import meaning_of
 from crawlers.collections.view import CollectionColumn, CollectionView, check_view
 from crawlers.definition import clean_name, clean_tags
 from crawlers.definition_file import COLLECTION, load_object, value_of
@@ -117,7 +118,7 @@ def describe_collection(definition: CollectionDefinition) -> dict[str, Any]:
     keys["merge"] = view.merge
     keys["status"] = list(view.statuses)
     keys["filters"] = [_described(each, FieldFilter(""), _FILTER_KEYS) for each in view.filters]
-    keys["columns"] = [_described(each, CollectionColumn("", ""), _COLUMN_KEYS) for each in view.columns]
+    keys["columns"] = [_described_column(column) for column in view.columns]
     if definition.alerts_at is not None:
         keys["alerts"] = definition.alerts_at or True
     return {key: value for key, value in keys.items() if value != []}
@@ -163,6 +164,8 @@ def _column(given: Any) -> CollectionColumn:
     column = CollectionColumn(**{"type": ""} | _attributes(given, _COLUMN_KEYS))
     if column.type:
         check_type(column.name, column.type)
+    if column.type and "meaning" not in given:
+        column = replace(column, meaning=meaning_of(column.name, column.type))
     if column.meaning and meanings_of(column.meaning)[:1] != (column.meaning,):
         raise FieldmarkError(f'There is no meaning {quote(column.meaning)}. Use one such as "title" or "location".')
     if not all(isinstance(field, str) for field in column.fields.values()):
@@ -194,6 +197,11 @@ def _described(thing: object, usual: object, keys: Keys) -> dict[str, Any]:
     return {
         key: getattr(thing, name) for key, (name, _) in keys.items() if getattr(thing, name) != getattr(usual, name)
     }
+
+
+def _described_column(column: CollectionColumn) -> dict[str, Any]:
+    usual = CollectionColumn("", "", meaning=meaning_of(column.name, column.type))
+    return _described(column, usual, _COLUMN_KEYS)
 
 
 def _items(given: dict[str, Any], key: str) -> list[Any]:

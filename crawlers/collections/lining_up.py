@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from crawlers.collections.columns import SourceFields, column_meaning, fields_in_columns, further_columns
-from crawlers.collections.meanings import CLOCK_OF
+from crawlers.collections.comparing import as_shown
+from crawlers.collections.meanings import CLOCK_OF, EVENT_TIMES
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import DAY
 from crawlers.exports.records import ExportedRecord
 from crawlers.list_fields import join_items, split_items
 from crawlers.values.comparing import MOMENTS
-from crawlers.values.context import strip_offset
 from crawlers.values.locales import load_time_zone
+
+_UTC = ("Z", "+00:00")
 
 
 class Placement(NamedTuple):
@@ -79,7 +81,26 @@ def line_up(record: ExportedRecord, placements: LineUp) -> ExportedRecord:
             meanings[name] = placement.meaning
         if placement.is_list or (placement.field in record.many and types[name] != "text"):
             many.append(name)
-    return replace(record, text=texts, values=values, types=types, meanings=meanings, many=many)
+    return _by_local_clock(replace(record, text=texts, values=values, types=types, meanings=meanings, many=many))
+
+
+def _by_local_clock(record: ExportedRecord) -> ExportedRecord:
+    """Write a start and an end that are given in UTC, as calendars do, by the clock and the day of the event's zone."""
+    names = {meaning: name for name, meaning in record.meanings.items() if name in record.values}
+    forms = {meaning: record.values[name] for meaning, name in names.items() if meaning in EVENT_TIMES}
+    is_in_utc = forms.get("time", "").endswith(_UTC) and "date" in forms and record.timezone != "UTC"
+    is_plain = not any(sign in form for form in forms.values() for sign in "/\nT")
+    if not (is_in_utc and is_plain):
+        return record
+    values = {}
+    for day_meaning, clock_meaning in CLOCK_OF.items():
+        if clock_meaning in forms:
+            moment = f"{forms.get(day_meaning, forms['date'])}T{forms[clock_meaning]}"
+            day, _, values[names[clock_meaning]] = _in_zone(moment, record.timezone).partition("T")
+            if day_meaning in forms:
+                values[names[day_meaning]] = day
+    texts = {name: as_shown(form) for name, form in values.items()}
+    return replace(record, text={**record.text, **texts}, values={**record.values, **values})
 
 
 def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, str]:
@@ -92,12 +113,14 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
         if not placement.is_list:
             text = record.in_one_line(field, text)
         elif field not in record.many:
+            text = join_items([text])
             # Feeds and calendars write their categories with commas. A name may have one of its own.
-            text = join_items(text.split(", ") if placement.meaning == "category" else [text])
+            if placement.meaning == "category":
+                text = join_items(text.split(", "))
         return type, text, ""
     if type == "datetime" and placement.part and value:
         parts = "\n".join(_part_of(_in_zone(form, record.timezone), placement.part) for form in value.split("\n"))
-        return placement.part, join_items(split_items(strip_offset(parts))), parts.rstrip("\n")
+        return placement.part, join_items(split_items(as_shown(parts))), parts.rstrip("\n")
     if type == "datetime" and placement.part == "time":
         return "time", "", ""
     if placement.time_field and type == "date":
@@ -114,7 +137,7 @@ def _in_zone(form: str, zone_name: str) -> str:
     """A moment in UTC may fall on another day than it does where the event is."""
     ends = []
     for end in form.split("/"):
-        if end.endswith(("Z", "+00:00")) and zone_name != "UTC":
+        if end.endswith(_UTC) and zone_name != "UTC":
             with suppress(OverflowError):
                 end = datetime.fromisoformat(end).astimezone(load_time_zone(zone_name)).isoformat(timespec="minutes")
         ends.append(end)
@@ -127,7 +150,7 @@ def _part_of(form: str, part: str) -> str:
     days = [day for day, _, _ in ends]
     times = [time for _, _, time in ends]
     if part == "time":
-        return "/".join(filter(None, times)) if times[0] else ""
+        return "/".join(takewhile(bool, times))
     is_one_night = all(times) and times[-1] < times[0] and days[-1] == _day_after(days[0])
     if is_one_night or days[-1] == days[0]:
         return days[0]
@@ -139,9 +162,11 @@ def _joined(day_form: str, time_form: str) -> str:
     days = day_form.split("/")
     times = time_form.split("/")
     if len(days) < len(times):
+        days.append(days[0])
         is_past_midnight = times[-1] < times[0]
-        days.append(_day_after(days[0]) if is_past_midnight else days[0])
-    return "/".join(f"{day}T{time}" if time else day for day, time in zip_longest(days, times))
+        if is_past_midnight:
+            days[-1] = _day_after(days[0])
+    return "/".join("T".join(filter(None, end)) for end in zip_longest(days, times))
 
 
 def _day_after(day: str) -> str:

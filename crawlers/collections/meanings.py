@@ -35,6 +35,11 @@ def meanings_of_fields(types: Mapping[str, str], is_site: bool = False) -> Mappi
     return _meanings_of_fields(tuple(types.items()), is_site)
 
 
+def meaning_of(name: str, type: str) -> str:
+    """Give what one field means by itself, or "" for nothing."""
+    return next(iter(_candidates(name, type)), "")
+
+
 @lru_cache(maxsize=4096)
 def _meanings_of_fields(fields: tuple[tuple[str, str], ...], is_site: bool) -> Mapping[str, str]:
     types = dict(fields)

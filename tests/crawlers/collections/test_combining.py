@@ -98,6 +98,7 @@ def test_a_source_that_comes_nearer_to_the_preferred_one_does_not_overrule_it():
         ({"title": "ABGESAGT: The Lanterns"}, "cancelled", "CANCELLED"),
         ({"title": "The Lanterns SOLD OUT"}, "sold out", "CONFIRMED"),
         ({"status": "uitgesteld"}, "postponed", "TENTATIVE"),
+        ({"soldOut": "true", "cancelled": "false"}, "sold out", "CONFIRMED"),
         ({"status": "tentative"}, "unconfirmed", "TENTATIVE"),
         ({"description": "This show has been cancelled. Refunds follow."}, "cancelled", "CANCELLED"),
         ({"description": "Refunds if cancelled."}, None, "CONFIRMED"),

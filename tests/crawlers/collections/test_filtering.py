@@ -134,8 +134,15 @@ def test_the_bytes_of_a_key_order_as_the_values_do(type, forms):
 def test_a_definition_is_written_as_it_was_read():
     given = LEAST | {"crawlers": ["club"], "next_days": 0, "sort": "price", "descending": True, "merge": False}
     given |= {"filters": [{"field": "price", "is_empty": False, "to": "20"}], "link": False, "status": ["sold out"]}
-    given |= {"columns": [{"name": "Wo", "type": "text", "meaning": "location", "fields": {"club": ""}}]}
+    given |= {"columns": [{"name": "Kiez", "type": "text", "meaning": "location", "fields": {"club": ""}}]}
     assert describe_collection(parse_collection(json.dumps(given).encode())) == given
+
+
+def test_a_column_means_what_its_name_says_unless_the_definition_denies_it():
+    columns = [{"name": "Ort", "type": "text"}, {"name": "name", "type": "text", "meaning": ""}]
+    definition = parse_collection(json.dumps(LEAST | {"columns": columns}).encode())
+    assert [column.meaning for column in definition.view.columns] == ["location", ""]
+    assert describe_collection(definition)["columns"] == columns
 
 
 @pytest.mark.parametrize(

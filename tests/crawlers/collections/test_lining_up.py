@@ -120,6 +120,10 @@ def test_a_moment_in_utc_gets_the_day_of_its_own_zone():
     columns = propose_columns(sources_of("date:date, time:time"))
     record = lined_up({"start": ("datetime", "2027-01-16T23:30Z")}, columns, timezone="Europe/Oslo")
     assert record.text == {"date": "2027-01-17", "time": "00:30"}
+    fields = {"date": ("date", "2027-01-17"), "time": ("time", "02:00Z"), "end time": ("time", "05:30Z")}
+    record = lined_up(fields, columns, timezone="America/New_York")
+    assert record.text == {"date": "2027-01-16", "time": "21:00", "end time": "00:30"}
+    assert span_of(record) == span_of(record_of(fields))
 
 
 def test_a_column_is_a_list_for_every_source_or_for_none():

@@ -10,6 +10,7 @@ from django.db import transaction
 from crawlers import FieldmarkError
 from crawlers.collections.columns import SourceFields, column_name, fields_in_columns, propose_columns
 from crawlers.collections.definition import CollectionDefinition, describe_collection, did_you_mean
+from crawlers.collections.meanings import meaning_of
 from crawlers.collections.view import BY_DATE, FIRST_SEEN, CollectionColumn, CollectionView
 from crawlers.values.comparing import FieldFilter, ValueOrder
 from webapp.models import Crawler, Tag
@@ -71,8 +72,8 @@ def definition_json(collection: Collection) -> bytes:
 def _look_up(noun: str, names: Iterable[str], ids: Mapping[str, int]) -> tuple[int, ...]:
     for name in names:
         if name not in ids:
-            first = "Give it to a crawler first." if noun == "tag" else "Add it first."
-            raise FieldmarkError(f"There is no {noun} named “{name}”.{did_you_mean(name, ids) or f' {first}'}")
+            advice = did_you_mean(name, ids) or " Add its sources before the collection, or together with it."
+            raise FieldmarkError(f"There is no {noun} named “{name}”.{advice}")
     return tuple(ids[name] for name in names)
 
 
@@ -104,7 +105,7 @@ def _completed(column: CollectionColumn, proposed: Sequence[CollectionColumn]) -
         return replace(column, type=model.type, meaning=column.meaning or model.meaning, is_list=is_list)
     if proposed:
         raise _no_such_field("for a column", column.name, proposed)
-    return replace(column, type="text")
+    return replace(column, type="text", meaning=column.meaning or meaning_of(column.name, "text"))
 
 
 def _check_fields(view: CollectionView) -> None:
