@@ -118,6 +118,18 @@ def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, djang
         updating.catch_up(collection)
 
 
+def test_a_batch_is_compared_with_few_records_outside_it(server, monkeypatch):
+    for number, hall in enumerate(("Cellar", "Attic", "Garden", "Foyer")):
+        shows = [f"{day} Mar 2037 20:00 - Open Mic - {hall}" for day in range(1, 9)]
+        ShowFeed(server, f"club-{number}", shows)
+    compared = []
+    find_matches = regrouping.find_matches
+    monkeypatch.setattr(updating, "BATCH", 4)
+    monkeypatch.setattr(regrouping, "find_matches", lambda *given: compared.extend(given[1]) or find_matches(*given))
+    add_collection()
+    assert len(compared) < 2 * Member.objects.count()
+
+
 def test_nothing_stays_of_a_removed_crawler_or_collection(server):
     club = ShowFeed(server, "club", [LANTERNS, WIRE])
     ShowFeed(server, "paper", [LANTERNS])

@@ -182,6 +182,8 @@ class Member(models.Model):
     reading = models.CharField(max_length=32)
     # A `Listing`. None once the collection no longer covers the record, and until its group has followed.
     listing = OrderedJSONField(null=True)
+    # The ordinal of its first day, or 0. Those that it is compared with are mostly of the same day.
+    day = models.PositiveIntegerField(default=0)
 
     # Its group has to be made again.
     is_pending = models.BooleanField(default=True)
@@ -193,7 +195,9 @@ class Member(models.Model):
         constraints = (models.UniqueConstraint(fields=["key", "collection"], name="member_once"),)
         indexes = (
             models.Index(fields=["collection", "crawler_id", "row_id"]),
-            models.Index(fields=["collection", "id"], condition=models.Q(is_pending=True), name="pending_members"),
+            models.Index(
+                fields=["collection", "day", "id"], condition=models.Q(is_pending=True), name="pending_members"
+            ),
         )
 
 

@@ -71,6 +71,7 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
         member = known.get(row) or Member(collection=collection, crawler_id=crawler_id, row_id=row, key=record.id)
         listing = current_listing(record, source, member.listing, member.change)
         member.listing = to_data(listing)
+        member.day = min((showing.day for showing in listing.showings), default=0)
         member.change = record.change
         member.reading = source.reading
         member.is_pending = True
@@ -78,7 +79,7 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
         keys += [(member, value) for value in match_key_values(collection, listing)]
     with writing_to(collection):
         MatchKey.objects.filter(member__in=known.values()).delete()
-        update_all([member for member in members if member.pk], ["listing", "change", "reading", "is_pending"])
+        update_all([member for member in members if member.pk], ["listing", "day", "change", "reading", "is_pending"])
         Member.objects.bulk_create([member for member in members if not member.pk])
         MatchKey.objects.bulk_create([MatchKey(member_id=member.pk, value=value) for member, value in keys])
 

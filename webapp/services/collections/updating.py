@@ -83,7 +83,8 @@ def _steps(collection: Collection) -> Iterator[None]:
     state = state_of_sources(collection)
     moment = now()
     _mark_outdated(collection, moment)
-    pending = collection.members.filter(is_pending=True).order_by("pk")
+    # By day, so that a batch holds most of what it is compared with. By source, each would load a part of every day.
+    pending = collection.members.filter(is_pending=True).order_by("day", "pk")
     if collection.is_built and state == collection.sources_state and not pending.exists():
         return
 
