@@ -13,6 +13,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.records import ExportedRecord, title_of
 from crawlers.lazy_patterns import lazy_pattern
 from crawlers.search.terms import COMMON_WORDS, composed, word_pattern
@@ -34,6 +35,7 @@ _COMMON = range(0x100, 0x1000)
 _NUMBERS = range(0x1000, 0x4000)
 _TELLING = range(0x4000, 0xD800)
 
+_TIMES = ("published", "date", "time")
 _VENUES = frozenset(("location", "venue", "room"))
 _COMMON_WORDS = frozenset(fold(word) for words in COMMON_WORDS.values() for word in words)
 _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non nie inte ikke ei nem не δεν").split())
@@ -81,7 +83,7 @@ def sketch_of(record: ExportedRecord, is_of_site: bool) -> str:
     A story is a record of a news site, or one that says when it was published but has no other date and no venue.
     """
     labels = {name: record.label_of(name) for name in record.types}
-    dated = [name for name, type in record.types.items() if type in MOMENTS]
+    dated = [name for name, type in record.types.items() if type in MOMENTS or labels[name] in _TIMES]
     published = [name for name in dated if is_of_site or labels[name] == "published"]
     day = _day_of(record, published)
     if not is_of_site:
@@ -149,7 +151,7 @@ def checksum(text: str) -> int:
 
 def _day_of(record: ExportedRecord, published: Iterable[str]) -> date:
     for name in published:
-        if record.types[name] != "time" and record.values.get(name):
+        if record.types[name] in DATED_TYPES and record.values.get(name):
             return date.fromisoformat(record.values[name][: len("YYYY-MM-DD")])
     return record.first_seen.date()
 

@@ -224,6 +224,7 @@ def test_a_story_is_of_a_site_or_has_no_date_but_that_of_publication():
     assert sketch_of(record(title=HEADLINE, summary=WIRE, published="2030-03-04"), False) == story()
     assert sketch_of(replace(of_site, meanings={"date": "published"}), False) == story()
     assert not sketch_of(of_site, False)
+    assert not sketch_of(record(title=HEADLINE, date="Next Friday", published="2030-03-04"), False)
     assert not sketch_of(record(title=HEADLINE, published="2030-06-01"), False)
     assert not sketch_of(record(title=HEADLINE, date="", published="2030-03-04"), False)
     assert not sketch_of(record(title=HEADLINE, venue="Attic", published="2030-03-04"), False)
