@@ -86,7 +86,7 @@ def test_the_tab_lists_the_records_in_order_and_accounts_for_all_the_others(edit
     run(club.crawler)
     page = visit(editor, guide.get_absolute_url())
     assert listed(page) == ["The Lanterns", "Copper Wire"]
-    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["2 sources", "1 source"]
+    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["Open 2 sources", "Open 1 source"]
     assert words_in(page.get_element_by_id("record-count")) == (
         "2 sources give 6 records, or 4 once they are merged: 2 in the collection, 1 past, 1 gone from the source."
     )
@@ -104,7 +104,7 @@ def test_a_search_ignores_case_and_accents_and_tells_of_what_is_left_out(editor,
 def test_a_cancelled_record_is_marked_and_can_be_seen_alone(editor, server):
     ShowFeed(server, "club", [QUIZ, COPPER.replace("Copper Wire", "Copper Wire (cancelled)")])
     page = visit(editor, add_collection().get_absolute_url(), show="cancelled")
-    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["1 source Cancelled"]
+    assert [words_in(cell) for cell in page.xpath("//td[@class='for-links']")] == ["Open 1 source Cancelled"]
 
 
 def test_the_tab_names_a_source_that_is_down(editor, club, guide):

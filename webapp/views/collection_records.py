@@ -184,9 +184,10 @@ def answer_pair(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
     except FieldmarkError as error:
         messages.warning(request, str(error))
         return redirect(back)
-    one, other = (Truncator(title_of(each.record)).chars(LONGEST_TITLE) for each in card.records)
-    outcome = "are now one record" if decision.is_same else "stay apart"
-    return _offer_undo(request, back, f"“{one}” and “{other}” {outcome}.", decision)
+    title = Truncator(title_of(card.records[0].record)).chars(LONGEST_TITLE)
+    if decision.is_same:
+        return _offer_undo(request, back, f"“{title}” is now one record.", decision)
+    return _offer_undo(request, back, f"“{title}” and the other record stay apart.", decision)
 
 
 def _address_of_member(request: HttpRequest, collection: Collection, key: str) -> str:
