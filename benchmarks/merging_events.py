@@ -24,6 +24,9 @@ USUALLY_FETCHED = date(2026, 7, 1)
 USUAL_START = time(20)
 MOST_REPEATS = 4
 TWINS_OF_A_KIND = 16
+# As `difflib` measures likeness: of titles that look alike, and of two spellings of one word.
+ALIKE_TITLES = 0.6
+ONE_WORD = 0.75
 # Closer than this, a source that gave the time of the doors would leave a reader unsure which show it means.
 CLEARLY_APART = timedelta(hours=4)
 
@@ -293,10 +296,11 @@ def _two_towns(season: Season, event: Event) -> Pair:
 
 def _like_title(season: Season, event: Event) -> Pair:
     """Put the real event with the likest title, which must plainly be another, at the same time."""
-    others = [other for other in season.real if _has_own_word(event, other) and _has_own_word(other, event)]
-    likest = max(others, key=lambda other: _likeness(event.name, other.name))
-    if _likeness(event.name, likest.name) < 0.6:
+    alike = [other for other in season.real if _likeness(event.name, other.name) >= ALIKE_TITLES]
+    others = [other for other in alike if _has_own_word(event, other) and _has_own_word(other, event)]
+    if not others:
         return None
+    likest = max(others, key=lambda other: _likeness(event.name, other.name))
     event.needs.add("title")
     return event, _twin(likest, start=event.start, last_day=None, needs={"title"})
 
@@ -306,7 +310,7 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _has_own_word(one: Event, other: Event) -> bool:
-    return any(all(_likeness(word, known) < 0.75 for known in _words(other.title)) for word in _words(one.name))
+    return any(all(_likeness(word, known) < ONE_WORD for known in _words(other.title)) for word in _words(one.name))
 
 
 def _two_of(list_name: str, hours_apart: tuple[float, ...]) -> Callable[[Season, Event], Pair]:
