@@ -23,8 +23,8 @@ from crawlers.merging.story_sketches import pack, sketch_story
 
 DAY = date(2030, 3, 4)
 LEAST_SENTENCES = 6
-# Model-labelled: the stories that tell the same news, by their numbers from 0 in the two files together. All pairs
-# were read whose TF-IDF vectors have a cosine of at least 0.7, and all that were ever matched.
+# Model-labelled: the stories that tell the same news, by their numbers from 0 in the two files together. The
+# openings were read of the pairs whose TF-IDF vectors have a cosine above 0.7, and of most that were ever matched.
 SAME = """
     831,861 833,873 909,962 915,961 974,1303,1314 976,1011 1023,1036 1148,1157 1154,1161 1209,1215 1246,1266 1278,1292
     1295,1298 1310,1316 1312,1313 1488,1525 1495,1509 1523,1757 1586,1640,1672 1812,1842 1895,1906 1904,1945
@@ -161,7 +161,8 @@ def _refilled(story: Story, chance: random.Random) -> Story:
             return str(int(word[0]) + chance.randint(1, 9))
         return others.get(word[0].lower(), word[0])
 
-    return Story(*(re.sub(r"\d+|[A-Za-z]+", replacement, text) for text in (story.headline, story.text)))
+    words = re.compile(r"\d+|[A-Za-z]+")
+    return Story(words.sub(replacement, story.headline), words.sub(replacement, story.text))
 
 
 def _followed_up(story: Story, chance: random.Random) -> Story:

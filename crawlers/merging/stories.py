@@ -249,7 +249,11 @@ def _slots(story: StorySketch, start: int, size: int) -> tuple[_Slot, _Slot]:
     last = words[:end].rpartition(FULL_STOP)[2]
     after = words[end:].partition(FULL_STOP)[0]
     reach = story.length_of(SLOT_WORDS)
-    return _Slot(before[-reach:] if first else "", before + first), _Slot(after[:reach] if last else "", last + after)
+    if not first:
+        before = ""
+    if not last:
+        after = ""
+    return _Slot(before[-reach:], before + first), _Slot(after[:reach], last + after)
 
 
 def _is_about_headline(words: str, story: StorySketch) -> bool:

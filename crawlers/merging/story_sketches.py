@@ -41,7 +41,7 @@ _COMMON_WORDS = frozenset(fold(word) for words in COMMON_WORDS.values() for word
 _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non nie inte ikke ei nem не δεν").split())
 _LONGEST_TEXT = 20 * WORDS_KEPT
 # A point after an initial or a short title, as in "U.S." and "Dr.", ends no sentence. The end of a dateline does.
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?…]+[\"'”’»\]]*\s|\s[-–]+\s|\)\s|[—。！？）】।؟\n]")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?…][\"'”’»\]]*\s|\s[-–]+\s|\)\s|[—。！？）】।؟\n]")
 # A summary may end in the middle of a name or a number.
 _CUT_OFF_WORD = re.compile(r"\w[\w.,]{0,11}(?=…|\.\.\.| \[(…|\.\.\.)\])")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)")
