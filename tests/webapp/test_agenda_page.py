@@ -1,5 +1,6 @@
 """A collection's public page, as a visitor's browser gets it."""
 
+import json
 from base64 import b64decode
 from dataclasses import replace
 from datetime import date, timedelta
@@ -7,8 +8,10 @@ from urllib.parse import urljoin
 
 import pytest
 import time_machine
+from django.core.management import call_command
 from selectolax.lexbor import LexborHTMLParser
 
+from crawlers import FieldmarkError
 from tests.support.collections import add_collection
 from tests.support.crawlers import add_crawler, run
 from tests.support.exports import events
@@ -70,6 +73,27 @@ def test_the_list_goes_by_day_and_has_what_is_ongoing_apart(client, publish):
     assert texts(page, ".day article")[0].startswith("20:30 Sold out The Lanterns Main Hall € 12.50")
     assert page.css('a[href="https://example.org/tickets/1"][target=_blank]')
     assert all(picture.attributes["loading"] == "lazy" for picture in page.css("img"))
+
+
+def test_many_exhibitions_take_one_row_that_leads_to_all(client, publish):
+    publish([PRINTS | {"title": f"Room {number}"} for number in range(15)])
+    for query in ("", "?month=2037-01", "?day=2037-01-16"):
+        page = visit(client, query)
+        assert len(texts(page, ".strip h3")) == 12
+        assert len(texts(visit(client, target(page, ".all")))) == 15
+
+
+def test_a_record_with_several_dates_is_listed_once_and_stands_on_each_in_a_month(client, server):
+    dates = ["2037-01-09", "2037-01-16", "2037-01-23"]
+    shows = [{"title": "Quiz Night", "dates": dates}, {"title": "Copper Wire", "dates": ["2037-02-01"]}]
+    url = server.serve("/quiz.json", json.dumps(shows), "application/json")
+    add_crawler(url, tags=["town"], many=["dates"], types={"dates": "date"}, examples=[{"marks": shows[0]}])
+    published(add_collection())
+    with time_machine.travel("2037-01-10T12:00Z"):
+        page = visit(client)
+        assert texts(page) == ["Quiz Night", "Copper Wire"]
+        assert (texts(page, "h2")[0], texts(page, ".further-dates")) == ("Friday 16 January", ["Also Fri 23 Jan"])
+        assert texts(visit(client, "?view=month"), "li bdi") == ["Quiz Night"] * 3
 
 
 def test_a_month_leads_to_its_days_and_to_the_next_month(client, publish):
@@ -221,3 +245,12 @@ def test_the_file_has_every_record_and_needs_no_server(editor, publish):
     assert not page.css('link, script, form, [href^="/"], [href^="?"]')
     [event] = events(b64decode(target(page, "#on-2037-01-16 .add a").partition(",")[2]))
     assert event["SUMMARY"] == "The Lanterns"
+
+
+def test_the_command_writes_the_file_of_a_collection_only(publish, tmp_path):
+    publish([WIRE])
+    call_command("export", "guide", "--format", "html", "-o", tmp_path / "guide.html")
+    assert texts(LexborHTMLParser((tmp_path / "guide.html").read_text("utf-8"))) == ["The Lanterns", "Copper Wire"]
+    for arguments, cause in ((["tram-shed"], "Only a collection"), (["guide", "--since", "0"], "leave out --since")):
+        with pytest.raises(FieldmarkError, match=cause):
+            call_command("export", *arguments, "--format", "html")

@@ -15,7 +15,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt, xframe_o
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
-from crawlers.collections.agenda.entries import google_event_of
+from crawlers.collections.agenda.entries import calendar_of, google_event_of
 from crawlers.exports import FORMATS
 from crawlers.exports.records import title_of
 from webapp.forms.agenda import read_agenda_query
@@ -110,7 +110,7 @@ def _event(request: HttpRequest, collection: Collection, key: str, format: str) 
     if format == GOOGLE:
         return _to_google(google_event_of(record, now()))
     headers = file_headers(title_of(record)[:LONGEST_FILE_NAME], "ics", as_attachment=True)
-    return HttpResponse(agenda.calendar_of(record), FORMATS["ics"].content_type, headers=headers)
+    return HttpResponse(calendar_of(record), FORMATS["ics"].content_type, headers=headers)
 
 
 def _address(request: HttpRequest, collection: Collection, format: str) -> str:

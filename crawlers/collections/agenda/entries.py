@@ -1,6 +1,7 @@
 """How a record is presented in an agenda. Each field has one place, chosen by its type and by what its name means."""
 
 import re
+from base64 import b64encode
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import MAXYEAR, MINYEAR, date, datetime, tzinfo
@@ -9,7 +10,8 @@ from typing import NamedTuple
 from crawlers.collections.agenda.wording import Wording
 from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
 from crawlers.exports.events import DATED_TYPES, DAY
-from crawlers.exports.records import ExportedRecord, place_of, title_of
+from crawlers.exports.ics import write_ics
+from crawlers.exports.records import Export, ExportedRecord, place_of, title_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
 from crawlers.notices.finding import CANCELLED
@@ -43,7 +45,7 @@ class Passage(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
-    """One record in plain texts. Its addresses all begin with http or https."""
+    """One record in plain texts. The addresses that it has from its source all begin with http or https."""
 
     record: ExportedRecord
     title: str
@@ -69,6 +71,11 @@ class Entry:
     @property
     def is_cancelled(self) -> bool:
         return self.record.status == CANCELLED
+
+    @property
+    def calendar_address(self) -> str:
+        """An address that holds the event itself, for a page that has no server to ask."""
+        return "data:text/calendar;base64," + b64encode(calendar_of(self.record)).decode()
 
 
 def entry_of(
@@ -102,6 +109,14 @@ def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry
         wording.hours(occurrence.start_time) for occurrence in occurrences_of(record) if occurrence.first_day == day
     ]
     return Entry(record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts)))
+
+
+def calendar_of(record: ExportedRecord) -> bytes:
+    """Write one event, with the UID that it has in the collection's calendar.
+
+    The file has no name, since some programs would make a new calendar of that name.
+    """
+    return b"".join(write_ics(Export("", "", record.updated, [record])))
 
 
 def google_event_of(record: ExportedRecord, now: datetime) -> dict[str, str]:
@@ -193,7 +208,9 @@ def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None
         # Its currency may have come from another part of the source.
         line = entry.record.in_one_line(name, form)
     addresses = split_items(form or text)
-    if addresses and all(map(_web, addresses)):
+    if type == "link":
+        addresses = [address.replace(" ", "%20") for address in addresses]
+    if addresses and all(map(_WEB_ADDRESS.fullmatch, addresses)):
         _place_links(entry, name, split_items(text), addresses)
     elif meaning == "description" or name == STORY_TEXT or len(line) > LONGEST_DETAIL:
         entry.passages.append(_passage(name, line, meaning))

@@ -4,32 +4,50 @@ from datetime import date, time
 
 from babel import Locale, dates
 
-from crawlers.values.locales import cldr_table, language_of, locale_of
+from crawlers.values.locales import cldr_table, locale_of
 
-_NAMES = """list month search clear today tomorrow earlier later newer older previous next ongoing all undated until
-    also more tickets add subscribe cancelled postponed sold_out unconfirmed empty not_found"""
+_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 _WORDS = {
-    "en": """List|Month|Search|Clear the search|Today|Tomorrow|Earlier|Later|Newer|Older|Previous|Next|Ongoing|Show all
-        |No date|Until|Also|More|Tickets|Add to calendar|Subscribe|Cancelled|Postponed|Sold out
-        |Unconfirmed|Nothing is listed here yet.|Nothing was found.""",
-    "de": """Liste|Monat|Suchen|Suche löschen|Heute|Morgen|Früher|Später|Neuer|Älter|Zurück|Weiter|Laufend|Alle anzeigen
-        |Ohne Datum|Bis|Auch|Mehr|Tickets|Zum Kalender hinzufügen|Abonnieren|Abgesagt|Verschoben|Ausverkauft
-        |Unbestätigt|Hier gibt es noch keine Einträge.|Nichts gefunden.""",
-    "es": """Lista|Mes|Buscar|Borrar la búsqueda|Hoy|Mañana|Antes|Después|Más recientes|Más antiguas|Anterior|Siguiente
-        |En curso|Ver todo|Sin fecha|Hasta el|También|Más|Entradas|Añadir al calendario|Suscribirse|Cancelado|Aplazado
-        |Agotado|Por confirmar|Aquí todavía no hay nada.|No se ha encontrado nada.""",
-    "fr": """Liste|Mois|Rechercher|Effacer la recherche|Aujourd’hui|Demain|Plus tôt|Plus tard|Plus récents|Plus anciens
-        |Précédent|Suivant|En cours|Tout afficher|Sans date|Jusqu’au|Aussi|Plus|Billets|Ajouter au calendrier|S’abonner
-        |Annulé|Reporté|Complet|À confirmer|Il n’y a encore rien ici.|Aucun résultat.""",
-    "it": """Elenco|Mese|Cerca|Cancella la ricerca|Oggi|Domani|Prima|Dopo|Più recenti|Meno recenti|Precedente|Successivo
-        |In corso|Mostra tutto|Senza data|Fino al|Anche|Altro|Biglietti|Aggiungi al calendario|Iscriviti|Annullato
-        |Rinviato|Esaurito|Da confermare|Qui non c’è ancora nulla.|Nessun risultato.""",
-    "nl": """Lijst|Maand|Zoeken|Zoekopdracht wissen|Vandaag|Morgen|Eerder|Later|Nieuwer|Ouder|Vorige|Volgende|Doorlopend
-        |Alles tonen|Zonder datum|Tot en met|Ook|Meer|Tickets|Zet in agenda|Abonneren|Afgelast|Uitgesteld|Uitverkocht
-        |Onder voorbehoud|Hier staat nog niets.|Niets gevonden.""",
-    "pt": """Lista|Mês|Pesquisar|Limpar a pesquisa|Hoje|Amanhã|Antes|Depois|Mais recentes|Mais antigas|Anterior|Seguinte
-        |Em curso|Ver tudo|Sem data|Até|Também|Mais|Bilhetes|Adicionar ao calendário|Subscrever|Cancelado|Adiado
-        |Esgotado|A confirmar|Ainda não há nada aqui.|Nenhum resultado.""",
+    "list": "List|Liste|Lista|Liste|Elenco|Lijst|Lista",
+    "month": "Month|Monat|Mes|Mois|Mese|Maand|Mês",
+    "search": "Search|Suchen|Buscar|Rechercher|Cerca|Zoeken|Pesquisar",
+    "clear": (
+        "Clear the search|Suche löschen|Borrar la búsqueda|Effacer la recherche|"
+        "Cancella la ricerca|Zoekopdracht wissen|Limpar a pesquisa"
+    ),
+    "today": "Today|Heute|Hoy|Aujourd’hui|Oggi|Vandaag|Hoje",
+    "tomorrow": "Tomorrow|Morgen|Mañana|Demain|Domani|Morgen|Amanhã",
+    "earlier": "Earlier|Früher|Antes|Plus tôt|Prima|Eerder|Antes",
+    "later": "Later|Später|Después|Plus tard|Dopo|Later|Depois",
+    "newer": "Newer|Neuer|Más recientes|Plus récents|Più recenti|Nieuwer|Mais recentes",
+    "older": "Older|Älter|Más antiguas|Plus anciens|Meno recenti|Ouder|Mais antigas",
+    "previous": "Previous|Zurück|Anterior|Précédent|Precedente|Vorige|Anterior",
+    "next": "Next|Weiter|Siguiente|Suivant|Successivo|Volgende|Seguinte",
+    "ongoing": "Ongoing|Laufend|En curso|En cours|In corso|Doorlopend|Em curso",
+    "all": "Show all|Alle anzeigen|Ver todo|Tout afficher|Mostra tutto|Alles tonen|Ver tudo",
+    "undated": "No date|Ohne Datum|Sin fecha|Sans date|Senza data|Zonder datum|Sem data",
+    "until": "Until|Bis|Hasta el|Jusqu’au|Fino al|Tot en met|Até",
+    "also": "Also|Auch|También|Aussi|Anche|Ook|Também",
+    "also_in": "Also in|Auch in|También en|Aussi dans|Anche su|Ook in|Também em",
+    "more": "More|Mehr|Más|Plus|Altro|Meer|Mais",
+    "tickets": "Tickets|Tickets|Entradas|Billets|Biglietti|Tickets|Bilhetes",
+    "add": (
+        "Add to calendar|Zum Kalender hinzufügen|Añadir al calendario|Ajouter au calendrier|"
+        "Aggiungi al calendario|Zet in agenda|Adicionar ao calendário"
+    ),
+    "subscribe": "Subscribe|Abonnieren|Suscribirse|S’abonner|Iscriviti|Abonneren|Subscrever",
+    "cancelled": "Cancelled|Abgesagt|Cancelado|Annulé|Annullato|Afgelast|Cancelado",
+    "postponed": "Postponed|Verschoben|Aplazado|Reporté|Rinviato|Uitgesteld|Adiado",
+    "sold_out": "Sold out|Ausverkauft|Agotado|Complet|Esaurito|Uitverkocht|Esgotado",
+    "unconfirmed": "Unconfirmed|Unbestätigt|Por confirmar|À confirmer|Da confermare|Onder voorbehoud|A confirmar",
+    "empty": (
+        "Nothing is listed here yet.|Hier gibt es noch keine Einträge.|Aquí todavía no hay nada.|"
+        "Il n’y a encore rien ici.|Qui non c’è ancora nulla.|Hier staat nog niets.|Ainda não há nada aqui."
+    ),
+    "not_found": (
+        "Nothing was found.|Nichts gefunden.|No se ha encontrado nada.|Aucun résultat.|"
+        "Nessun risultato.|Niets gevonden.|Nenhum resultado."
+    ),
 }
 
 
@@ -47,8 +65,10 @@ class Wording:
         self.today = today
         self.locale = Locale.parse(locale_of(language))
         self.tag = str(self.locale).replace("_", "-")
-        words = _WORDS.get(language_of(str(self.locale)), _WORDS["en"])
-        self.words = dict(zip(_NAMES.split(), map(str.strip, words.split("|")), strict=True))
+        column = 0
+        if self.locale.language in _LANGUAGES:
+            column = _LANGUAGES.index(self.locale.language)
+        self.words = {name: row.split("|")[column] for name, row in _WORDS.items()}
 
     def weekday(self, day: date) -> str:
         return dates.format_date(day, "cccc", self.locale)

@@ -21,14 +21,13 @@ from django.utils.timezone import now
 
 from crawlers.collections.agenda import days
 from crawlers.collections.agenda.days import UNDATED, Layout, RecordDays
-from crawlers.collections.agenda.entries import Entry, brief_entry_of, entry_of
+from crawlers.collections.agenda.entries import brief_entry_of, entry_of
 from crawlers.collections.agenda.wording import Wording, default_locale
 from crawlers.collections.occurrences import is_only_published
 from crawlers.collections.view import BY_DATE
 from crawlers.digests import digest
-from crawlers.exports import Export, ExportedRecord
+from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DAY, timing_fields
-from crawlers.exports.ics import write_ics
 from crawlers.values.comparing import comparable
 from crawlers.values.locales import load_time_zone
 from crawlers.version import __version__
@@ -132,10 +131,9 @@ class Agenda:
         for day, keys in groups:
             for start in range(0, len(keys), BATCH):
                 [section] = self._sections({day: keys[start : start + BATCH]}, len(layout.by_day) > 1)
-                section["entries"] = [(entry, _calendar_inside(entry)) for entry, _ in section["entries"]]
                 # The file may be read on any later day.
                 section |= {"nearness": "", "is_continued": start > 0}
-                yield self._render("section", {"section": section})
+                yield self._render("section", {"section": section, "is_file": True})
         yield after
 
     # The views
@@ -238,7 +236,7 @@ class Agenda:
             elif names_undated:
                 section["heading"] = self.wording.words["undated"]
             records = [loaded[key] for key in keys if key in loaded]
-            section["entries"] = [(entry_of(record, self.wording, self.papers, day), "") for record in records]
+            section["entries"] = [entry_of(record, self.wording, self.papers, day) for record in records]
             sections.append(section)
         return sections
 
@@ -268,7 +266,9 @@ class Agenda:
         if self.is_by_day:
             return days.lay_out_list(self._days_of_records(), self.today, self.is_newest_first)
         keys = list(self._matching().values_list("pk", flat=True))
-        return Layout({UNDATED: keys} if keys else {})
+        if not keys:
+            return Layout()
+        return Layout({UNDATED: keys})
 
     def _period(self, first: date, last: date) -> Layout:
         return days.lay_out_period(self._days_of_records(), first, last, self.is_newest_first)
@@ -299,14 +299,6 @@ def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
     return None
 
 
-def calendar_of(record: ExportedRecord) -> bytes:
-    """Write one event, with the UID that it has in the collection's calendar.
-
-    The file has no name, since some programs would make a new calendar of that name.
-    """
-    return b"".join(write_ics(Export("", "", now(), [record])))
-
-
 @cache
 def content_security_policy() -> str:
     """Allow the page's own style and its sources' pictures, and no script. Any site may put it in a frame."""
@@ -334,9 +326,3 @@ def _fitting_a_cell(keys: Sequence[int]) -> Sequence[int]:
 
 def _last_of_month(first: date) -> date:
     return first.replace(day=monthrange(first.year, first.month)[1])
-
-
-def _calendar_inside(entry: Entry) -> str:
-    if not entry.fits_calendar:
-        return ""
-    return "data:text/calendar;base64," + b64encode(calendar_of(entry.record)).decode()
