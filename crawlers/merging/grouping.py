@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, product
 
 from crawlers.merging.listings import Listing
-from crawlers.merging.matching import Match, match_of
+from crawlers.merging.matching import Match, Witness, match_of, names_both_places
 from crawlers.merging.times import TimeLikeness, compare_times
 
 # A record that is like many others raises only its likeliest questions.
@@ -51,9 +51,9 @@ def group_listings(listings: Sequence[Listing], matches: Iterable[Match], answer
         elif not is_of_stories and not match.doubt:
             certain.append(match)
     undecided: list[Match] = []
-    rivals: dict[str, list[str]] = defaultdict(list)
+    partners: dict[str, set[str]] = defaultdict(set)
     for _, equals in groupby(certain, key=_rank):
-        undecided += _join_uncontested(groups, list(equals), rivals)
+        undecided += _join_uncontested(groups, list(equals), partners)
     doubts = [replace(match, doubt=_FITS_SEVERAL) for match in undecided]
     doubts += [match for match in ordered if match.doubt]
     return Grouping(groups.as_ids(), _worth_asking(groups, doubts))
@@ -84,11 +84,12 @@ class _Groups:
         self.group_of = {each.id: _Group([each.id], {each.source} if each.is_listed else set()) for each in listings}
         self.core_of = {listing.id: [listing.id] for listing in listings}
         # For each listing, the others that it matches where one of the two has no time.
-        self.of_its_day: dict[str, list[str]] = defaultdict(list)
+        self.of_its_day: dict[str, set[str]] = defaultdict(set)
         for match in matches:
             if match.lacks_time and not match.doubt and not match.is_former:
-                self.of_its_day[match.one].append(match.other)
-                self.of_its_day[match.other].append(match.one)
+                self.of_its_day[match.one].add(match.other)
+                self.of_its_day[match.other].add(match.one)
+        self._agreed: dict[tuple[str | int, ...], bool] = {}
         self._matches: dict[tuple[str, str], Match | None] = {(match.one, match.other): match for match in matches}
 
     def follow(self, answer: PairAnswer) -> None:
@@ -131,12 +132,33 @@ class _Groups:
         theirs = self.group_of[other]
         return mine is theirs or (mine.sources.isdisjoint(theirs.sources) and mine.refused.isdisjoint(theirs.ids))
 
-    def agree(self, one: str, other: str) -> bool:
-        """Return whether all that is in the core of one listing is the same as all in that of another."""
-        if self.core_of[one] is self.core_of[other]:
+    def agree(self, one: str, other: str, witnesses: Sequence[str] = ()) -> bool:
+        """Return whether all in the core of one listing is the same as all in that of another, or is shown to be."""
+        mine = self.core_of[one]
+        theirs = self.core_of[other]
+        if mine is theirs:
             return True
-        matches = (self.match(*pair) for pair in product(self.core_of[one], self.core_of[other]))
-        return all(match and (not match.doubt or match.lacks_place) for match in matches)
+        # A core only grows at its end, so its first id and its size name it.
+        key = (mine[0], len(mine), theirs[0], len(theirs), *witnesses)
+        if key not in self._agreed:
+            third = (*witnesses, *mine, *theirs)
+            matches = (self.match(*pair) for pair in product(mine, theirs))
+            self._agreed[key] = all(match and self._is_settled(match, third) for match in matches)
+        return self._agreed[key]
+
+    def _is_settled(self, match: Match, witnesses: Sequence[str]) -> bool:
+        return not match.doubt or any(self._settles(witness, match) for witness in witnesses)
+
+    def _settles(self, witness: str, doubt: Match) -> bool:
+        """Return whether a third listing is the same as both, and so shows that a doubt is only about wording."""
+        if witness in (doubt.one, doubt.other):
+            return False
+        matches = [self.match(witness, id) for id in (doubt.one, doubt.other)]
+        if not all(match and not match.doubt and not match.is_former for match in matches):
+            return False
+        if doubt.needs is Witness.NAMING_BOTH_PLACES:
+            return names_both_places(self.listings[witness], self.listings[doubt.one], self.listings[doubt.other])
+        return doubt.needs is Witness.ANY
 
     def may_be_same(self, one: str, other: str) -> bool:
         return all(self.match(*pair) for pair in product(self.core_of[one], self.core_of[other]))
@@ -151,19 +173,18 @@ class _Groups:
         return sorted(sorted(group.ids) for group in set(self.group_of.values()))
 
 
-def _join_uncontested(groups: _Groups, matches: Sequence[Match], rivals: dict[str, list[str]]) -> list[Match]:
+def _join_uncontested(groups: _Groups, matches: Sequence[Match], partners: dict[str, set[str]]) -> list[Match]:
     """Follow matches of one strength, and return those that have a rival that is no weaker.
 
-    `rivals` has for each listing the others that it has matched so far, and gains these.
+    `partners` has for each listing the others that it has matched so far, and gains these.
     """
     possible = [match for match in matches if _is_possible(groups, match)]
     for match in possible:
-        rivals[match.one].append(match.other)
-        rivals[match.other].append(match.one)
+        partners[match.one].add(match.other)
+        partners[match.other].add(match.one)
+    rivals = _Rivals(groups, partners)
     contested = {
-        match
-        for match in possible
-        if _has_rival(groups, match.one, match.other, rivals) or _has_rival(groups, match.other, match.one, rivals)
+        match for match in possible if rivals.exist(match.one, match.other) or rivals.exist(match.other, match.one)
     }
     for match in possible:
         if match not in contested and _is_possible(groups, match):
@@ -177,21 +198,43 @@ def _is_possible(groups: _Groups, match: Match) -> bool:
     return match.is_former or groups.agree(match.one, match.other)
 
 
-def _has_rival(groups: _Groups, id: str, partner: str, rivals: dict[str, list[str]]) -> bool:
-    """Return whether a listing might just as well go with another, which cannot be the same as its partner."""
-    core = groups.core_of[id]
-    candidates = {rival for member in core for rival in rivals[member]}
-    # A closer title or place does not tell a matinee from an evening show.
-    if partner in groups.of_its_day[id]:
-        of_its_day = (groups.listings[rival] for member in core for rival in groups.of_its_day[member])
-        candidates.update(each.id for each in of_its_day if _is_other_showing(each, groups.listings[partner]))
-    for rival in candidates:
-        is_settled = groups.group_of[rival] is groups.group_of[id] or not groups.is_allowed(id, rival)
-        if is_settled or _is_twin(groups.listings[rival], groups.listings[partner]):
-            continue
-        if not groups.is_allowed(rival, partner) or not groups.agree(rival, partner):
-            return True
-    return False
+class _Rivals:
+    """Tells whether a listing might go with something other than its partner. It holds while no group changes."""
+
+    def __init__(self, groups: _Groups, partners: dict[str, set[str]]) -> None:
+        self._groups = groups
+        self._partners = partners
+        # Without these, an event of many sources would take the cube of their number.
+        self._choices: dict[str, set[str]] = {}
+        self._companions: dict[str, set[str]] = defaultdict(set)
+
+    def exist(self, id: str, partner: str) -> bool:
+        groups = self._groups
+        if id not in self._choices:
+            self._choices[id] = self._open_to(id, self._partners)
+        rivals = self._choices[id] - self._companions[partner]
+        # A closer title or place does not tell a matinee from an evening show.
+        if partner in groups.of_its_day.get(id, ()):
+            of_its_day = self._open_to(id, groups.of_its_day) - self._companions[partner]
+            rivals |= {
+                each for each in of_its_day if _is_other_showing(groups.listings[each], groups.listings[partner])
+            }
+        for rival in rivals:
+            is_allowed = groups.is_allowed(rival, partner)
+            if _is_twin(groups.listings[rival], groups.listings[partner]) or (
+                is_allowed and groups.agree(rival, partner)
+            ):
+                self._companions[partner].add(rival)
+            elif not (is_allowed and groups.agree(rival, partner, witnesses=groups.core_of[id])):
+                return True
+        return False
+
+    def _open_to(self, id: str, partners: dict[str, set[str]]) -> set[str]:
+        groups = self._groups
+        others = {other for member in groups.core_of[id] for other in partners.get(member, ())}
+        return {
+            each for each in others if groups.group_of[each] is not groups.group_of[id] and groups.is_allowed(id, each)
+        }
 
 
 def _is_other_showing(one: Listing, other: Listing) -> bool:

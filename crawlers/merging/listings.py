@@ -116,9 +116,9 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
 def _texts_by_meaning(record: ExportedRecord) -> dict[str, list[str]]:
     texts = defaultdict(list)
     for name, type, text, _ in record.fields():
-        meanings = meanings_of(name)
-        # The words of a link may be the title or the venue, but "Venue link" says only "Map".
-        is_text = type == "text" or (type == "link" and "link" not in meanings)
+        meanings = meanings_of(record.meanings.get(name) or name)
+        # The words of a link count only where they are known to be the title or the venue.
+        is_text = type == "text" or (type == "link" and name in record.meanings)
         if is_text and meanings and text.strip():
             texts[meanings[0]].append(record.in_one_line(name, text))
     return texts
@@ -134,7 +134,7 @@ def _any_title(record: ExportedRecord, texts: dict[str, list[str]]) -> str:
 def _references(record: ExportedRecord, title: str, source_url: str | None) -> Iterator[str]:
     links = [record.link]
     for name, type, text, value in record.fields():
-        meanings = meanings_of(name)
+        meanings = meanings_of(record.meanings.get(name) or name)
         if "docket" in meanings or not _CODE_NAMES.isdisjoint(words_of(name)):
             code = "".join(words_in(in_latin(text[:LONGEST_TITLE])))
             if len(code) >= SHORTEST_CODE and not code.isalpha():

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
 
@@ -25,6 +26,11 @@ CROWD_OF_STORIES = 200
 NAMES_OF_A_TELLING_TITLE = 3
 
 
+class Witness(Enum):
+    ANY = auto()
+    NAMING_BOTH_PLACES = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """Two listings that are the same thing, or may be."""
@@ -39,8 +45,8 @@ class Match:
     is_former: bool = False
     # Whether one has no time, and so may fit other showings of that day as well.
     lacks_time: bool = False
-    # Whether the doubt is only for want of a place, which a third listing may supply.
-    lacks_place: bool = False
+    # What third listing would settle the doubt, by being the same as both.
+    needs: Witness | None = None
 
 
 def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[Match]:
@@ -195,12 +201,32 @@ def _match_of_accounts(one: Listing, other: Listing) -> Match | None:
     doubts = list(_doubts(evidence, one, other))
     if doubts and not _is_worth_asking(evidence, len(doubts)):
         return None
-    strength = (time, evidence.place, is_linked, title.likeness, one.is_listed + other.is_listed)
-    lacks_time = time is TimeLikeness.ONE_UNTIMED
-    lacks_place = doubts == [_NO_PLACE]
-    return Match(one.id, other.id, " ".join(doubts), strength, lacks_time=lacks_time, lacks_place=lacks_place)
+    is_like_place = evidence.place >= PlaceLikeness.AKIN
+    strength = (
+        is_like_place or is_linked,
+        time,
+        is_linked,
+        evidence.place,
+        title.likeness,
+        one.is_listed + other.is_listed,
+    )
+    match = Match(one.id, other.id, " ".join(doubts), strength, lacks_time=time is TimeLikeness.ONE_UNTIMED)
+    if match.doubt in (_NO_PLACE, _TITLE_NEEDS_PLACE) or (match.doubt == _LIKE_TITLES and is_like_place):
+        return replace(match, needs=Witness.ANY)
+    if match.doubt == _OTHER_PLACES:
+        return replace(match, needs=Witness.NAMING_BOTH_PLACES)
+    return match
 
 
+def names_both_places(witness: Listing, one: Listing, other: Listing) -> bool:
+    """Return whether a listing has both of two venues' names in its place, as "Roxy, Oak Lounge" may."""
+    words = witness.read_place().words
+    names = [each.read_place().proper_name for each in (one, other)]
+    return names[0] != names[1] and all(name and words.issuperset(name) for name in names)
+
+
+_LIKE_TITLES = "The titles are alike, but each may name something else."
+_OTHER_PLACES = "They name different places."
 _TITLE_NEEDS_PLACE = "One title says more than the other or is spelt differently, and the place does not settle it."
 _NO_PLACE = "Many places have an event of this name, and it is not clear that these are at the same one."
 
@@ -216,7 +242,7 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
         if is_linked:
             yield "They have the same link, but different titles."
         else:
-            yield "The titles are alike, but each may name something else."
+            yield _LIKE_TITLES
     elif title is TitleLikeness.LIKELY and not is_like_place:
         yield _TITLE_NEEDS_PLACE
 
@@ -231,7 +257,7 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
     if place is PlaceLikeness.OTHER_HALL and not (is_linked and is_same_start):
         yield "They name different halls."
     elif place <= PlaceLikeness.OTHER_VENUE:
-        yield "They name different places."
+        yield _OTHER_PLACES
     elif is_common and place >= PlaceLikeness.UNNAMED and not is_same_place:
         yield _NO_PLACE
 
@@ -246,7 +272,7 @@ def _is_worth_asking(evidence: _Evidence, doubts: int) -> bool:
     if is_common and place <= PlaceLikeness.UNNAMED:
         return False
     if place is PlaceLikeness.OTHER_VENUE:
-        return time >= TimeLikeness.GAP_BY_NIGHT
+        return time >= TimeLikeness.ONE_UNTIMED
     if title is TitleLikeness.SIMILAR:
         return time >= TimeLikeness.GAP_BY_NIGHT or (time is TimeLikeness.ONE_UNTIMED and place is PlaceLikeness.SAME)
     return True
@@ -256,7 +282,7 @@ def _match_without_dates(one: Listing, other: Listing, is_linked: bool) -> Match
     title = _compare_titles(one, other)
     if title.likeness is TitleLikeness.OPPOSED or _compare_places(one, other) <= PlaceLikeness.OTHER_VENUE:
         return None
-    strength = (0, 0, is_linked, title.likeness, one.is_listed + other.is_listed)
+    strength = (False, 0, is_linked, 0, title.likeness, one.is_listed + other.is_listed)
     if is_linked and title.likeness >= TitleLikeness.LIKELY:
         return Match(one.id, other.id, strength=strength)
     if is_linked and title.likeness is TitleLikeness.SIMILAR:

@@ -134,7 +134,9 @@ def _compare_names(one: _Name, other: _Name, towns: Collection[str] = ()) -> Pla
     other_own = set(other).difference(other_found, towns)
     if not found or (found.difference(towns) <= _KINDS and (own or other_own)):
         return PlaceLikeness.OTHER_VENUE
-    if (own & _KINDS and other_own & _KINDS) or (own - _KINDS and other_own - _KINDS):
+    # "Red Lion" is not "White Lion", but "Poppodium Roxy" may be "Roxy Leeds".
+    differ_at_one_end = (one[0] in found) == (other[0] in other_found)
+    if (own & _KINDS and other_own & _KINDS) or (own - _KINDS and other_own - _KINDS and differ_at_one_end):
         return PlaceLikeness.OTHER_VENUE
     # "St Mary's" is not "St Mark's".
     respelt = {word for word in found if sound_of(word) not in map(sound_of, other_found)}

@@ -204,7 +204,7 @@ def _zone_of(record: ExportedRecord) -> tzinfo:
     """Give the event's own zone: the offset that its source writes, unless that is UTC, and else the crawler's."""
     for name, value in record.values.items():
         found = _OFFSET.search(value) if record.types.get(name) in DATED_TYPES else None
-        if found and "published" not in meanings_of(name):
+        if found and "published" not in meanings_of(record.label_of(name)):
             offset = timedelta(hours=int(found[1] + found[2]), minutes=int(found[1] + found[3]))
             if offset:
                 return timezone(offset)
@@ -213,7 +213,8 @@ def _zone_of(record: ExportedRecord) -> tzinfo:
 
 def _doors_of(record: ExportedRecord) -> int | None:
     for name, value in record.values.items():
-        if record.types.get(name) == "time" and name not in record.many and "doors" in meanings_of(name):
+        is_one_time = record.types.get(name) == "time" and name not in record.many
+        if is_one_time and "doors" in meanings_of(record.meanings.get(name) or name):
             opens = time.fromisoformat(value.partition("/")[0])
             return opens.hour * HOUR + opens.minute
     return None

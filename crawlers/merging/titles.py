@@ -26,6 +26,7 @@ FIRST_EDITION = 10
 SIMILAR_SHARE = 0.65
 # One letter makes another name of a name that is shorter than this.
 LETTERS_OF_A_SURE_NAME = 7
+NAMES_OF_A_LONG_TITLE = 3
 _SHORTEST_IN_A_COMPOUND = 3
 _SHORTEST_ENDING = 7
 
@@ -103,6 +104,7 @@ class _Part(NamedTuple):
     words: tuple[str, ...]
     # Without fillers and numbers.
     names: tuple[str, ...]
+    has_colon: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +161,7 @@ class _Side:
         self.mixed: list[_Part] = []
         # The roles of the parts that it lacks, though sources seldom leave them out.
         self.unexplained: set[_Role] = set()
+        self.may_begin_with_act = False
         # The parts that tell what the event is, unlike the name of a tour or of a support act.
         self.main_parts: list[_Part] = []
         for part in title.parts:
@@ -184,6 +187,7 @@ class _Side:
         is_a_label = comes_first and _are_common(own) and not _are_common(self.shared)
         if own and part.role not in _OFTEN_LEFT_OUT and not is_a_label:
             self.unexplained.add(_Role.SERIES if comes_first else part.role)
+            self.may_begin_with_act |= comes_first and not part.has_colon
 
 
 def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
@@ -217,7 +221,7 @@ def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> Ti
         if is_common or not both_lead:
             return TitleLikeness.UNLIKE
         # An act with two descriptions of one kind looks just like two events of a series.
-        if first.unexplained & second.unexplained:
+        if first.unexplained & second.unexplained or first.may_begin_with_act or second.may_begin_with_act:
             return TitleLikeness.SIMILAR
         return TitleLikeness.LIKELY
     if _is_imitation(first, second) or (both_say_more and not both_lead):
@@ -238,6 +242,9 @@ def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> Title
     extra = long.own(part.names)
     if is_common and known.OCCASIONS.issuperset(extra):
         return TitleLikeness.LIKELY
+    # One word before a long name is a label, such as "Tickets".
+    if extra == [part.names[0]] and len(part.names) > NAMES_OF_A_LONG_TITLE and not is_common:
+        return TitleLikeness.LIKELY
     if part.names[0] in extra:
         return TitleLikeness.SIMILAR
     if short.is_cut and len(short.shared_names) > 1:
@@ -245,7 +252,7 @@ def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> Title
     name = part.names[: part.names.index(extra[0])]
     if is_common or not long.shared.isdisjoint(part.names[len(name) :]):
         return TitleLikeness.SIMILAR
-    if not known.TOURS.isdisjoint(part.words):
+    if _says_tour(part.words):
         return TitleLikeness.SAME_NAME
     is_sure_name = len(name) > 1 or (len(extra) > 1 and len(name[0]) >= LETTERS_OF_A_SURE_NAME)
     if (is_sure_name or part.role is _Role.TOUR) and extra[-1] not in known.THEMES:
@@ -362,7 +369,9 @@ def _are_common(words: Collection[str]) -> bool:
     """Return whether some words name nothing in particular. A number alone may be a name, as "1984" is."""
     if words and all(word.isdigit() for word in words):
         return False
-    return all(map(is_common_word, words))
+    uncommon = [word for word in words if not is_common_word(word)]
+    # "Tarot Night" and "Skatabend" say what is done, and not who does it.
+    return not uncommon or (len(uncommon) == 1 and any(word.endswith(known.PASTIMES) for word in words))
 
 
 @lru_cache(maxsize=65536)
@@ -399,7 +408,7 @@ def read_title(text: str) -> Title:
 
 def _parts_of(text: str) -> list[_Part]:
     parts: list[_Part] = []
-    for role, section in _sections_of(text):
+    for role, section, ending in _sections_of(text):
         pieces = list(filter(None, map(_telling_words, _PART_BREAK.split(section))))
         if not parts and role not in (_Role.PRESENTER, _Role.REPERTOIRE):
             role = _Role.NAME
@@ -412,11 +421,12 @@ def _parts_of(text: str) -> list[_Part]:
                 own_role = _Role.TOUR
             elif role is _Role.NAME and words is not pieces[0]:
                 own_role = _Role.COMPANY
-            parts.append(_Part(own_role, words, _names_among(words, is_first=not parts)))
+            parts.append(_Part(own_role, words, _names_among(words, is_first=not parts), ":" in ending))
     return parts
 
 
-def _sections_of(text: str) -> Iterator[tuple[_Role, str]]:
+def _sections_of(text: str) -> Iterator[tuple[_Role, str, str]]:
+    """Give each section's role, its text and what ends it."""
     role = _Role.NAME
     start = 0
     for found in _SECTION_BREAK.finditer(text):
@@ -424,14 +434,18 @@ def _sections_of(text: str) -> Iterator[tuple[_Role, str]]:
         if following is _Role.PRESENTER:
             role = following
             following = _Role.NAME
-        yield role, text[start : found.start()]
+        yield role, text[start : found.start()], found[0]
         role = following
         start = found.end()
-    yield role, text[start:]
+    yield role, text[start:], ""
 
 
 def _names_a_tour(words: tuple[str, ...]) -> bool:
-    return not known.TOURS.isdisjoint(words) or (len(words) > 2 and _YEAR.fullmatch(words[-1]) is not None)
+    return _says_tour(words) or (len(words) > 2 and _YEAR.fullmatch(words[-1]) is not None)
+
+
+def _says_tour(words: tuple[str, ...]) -> bool:
+    return any(word in known.TOURS or word[_SHORTEST_IN_A_COMPOUND:].endswith(known.TOUR_ENDINGS) for word in words)
 
 
 def _telling_words(text: str) -> tuple[str, ...]:

@@ -99,8 +99,15 @@ OCCASIONS = word_set(
     """night nights evening session sessions class weekly monthly big monday tuesday wednesday thursday friday saturday
     sunday avond abend soirée noche"""
 )
+PASTIMES = tuple(
+    word_set(
+        """night evening quiz market meetup club circle class abend nachmittag treff markt stunde kurs avond middag
+        ochtend soirée atelier marché noche taller mercado serata noite kväll aften kveld wieczór"""
+    )
+)
 THEMES = word_set("night party disco quiz karaoke bingo brunch story nacht abend avond soirée noche fiesta")
 TOURS = word_set("tour tournee tournée gira turné turnee trasa тур release albumrelease launch anniversary")
+TOUR_ENDINGS = ("tour", "tournee", "turne", "turnen", "kiertue")
 FESTIVALS = word_set("festival fest festspiele biennale conference congress series")
 # Bodies that meet. Their names differ in single words.
 BODIES = ("committee", "board", "commission", "council", "ausschuss", "beirat", "commissie", "comite", "comision")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawlers.merging import matching
+from crawlers.merging import grouping, matching
 from crawlers.merging.grouping import MOST_DOUBTS_OF_A_GROUP, PairAnswer, group_listings
 from crawlers.merging.listings import Listing
 from crawlers.merging.matching import find_matches
@@ -16,9 +16,9 @@ from tests.support.listings import changed, grouped, listing
 
 def outcome(listings, *answers):
     """Write the groups, and after a question mark each doubtful pair: "a+b c ?a-c"."""
-    grouping = grouped(listings, *answers)
-    doubts = [f"?{doubt.one}-{doubt.other}" for doubt in grouping.doubts]
-    return " ".join([*map("+".join, grouping.groups), *doubts])
+    found = grouped(listings, *answers)
+    doubts = [f"?{doubt.one}-{doubt.other}" for doubt in found.doubts]
+    return " ".join([*map("+".join, found.groups), *doubts])
 
 
 def same(one, other):
@@ -55,6 +55,23 @@ def test_a_chain_is_not_one_group():
 def test_a_third_listing_may_supply_the_place():
     places = {"a": "Roxy", "b": "Roxy, 12 Mill Street", "c": "12 Mill Street"}
     assert outcome(listing(id, "Open Mic", location=place) for id, place in places.items()) == "a+b+c"
+
+
+def test_a_third_listing_shows_that_a_hall_is_in_a_venue_but_not_that_two_venues_are_one():
+    places = {"a": "Roxy", "b": "Roxy (Ronda)", "c": "Ronda"}
+    assert outcome(listing(id, location=place) for id, place in places.items()) == "a+b+c"
+    places = {"a": "Odeon, Leeds", "b": "Odeon", "c": "Odeon, York"}
+    assert len(grouped(listing(id, location=place) for id, place in places.items()).groups) > 1
+
+
+def test_a_bare_name_shows_that_two_descriptions_are_of_one_act():
+    titles = {"a": "Ida Marsh: Paper Skies", "b": "Ida Marsh", "c": "Ida Marsh - Herbstreise"}
+    assert outcome(listing(id, title) for id, title in titles.items()) == "a+b+c"
+
+
+def test_the_same_place_counts_for_more_than_the_same_time():
+    own_site = listing("a", location=None, source="roxy")
+    assert grouped([own_site, listing("b", time=None), listing("c", location="Odeon")]).groups == [["a", "b"], ["c"]]
 
 
 def test_two_listed_records_of_one_source_stay_apart():
@@ -172,6 +189,9 @@ def test_many_events_of_one_day_with_a_word_in_common_are_not_all_compared(title
     assert len(compared) < 2 * len(listings)
 
 
-def test_an_event_that_very_many_sources_have_is_one():
-    listings = [listing(chr(ord("a") + number)) for number in range(matching.CROWD + 2)]
+def test_an_event_that_very_many_sources_have_is_one(monkeypatch):
+    listings = [listing(chr(ord("a") + number)) for number in range(matching.CROWD + 16)]
+    asked = []
+    monkeypatch.setattr(grouping, "_is_twin", lambda *pair: asked.append(pair))
     assert len(grouped(listings).groups) == 1
+    assert len(asked) <= len(listings) ** 2

@@ -102,6 +102,8 @@ OTHER_TITLES = """
     Saga - 1ère partie ¦ Saga - 2e partie ¦ apart
     The Lanterns ¦ The Songs of The Lanterns ¦ doubt
     Hamlet ¦ Hamnet ¦ doubt
+    Ivy - Paper Skies ¦ Paper Skies - Moths ¦ doubt
+    Ivy - Herbsttour ¦ Herbsttour: Moths ¦ apart
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
 """
@@ -124,6 +126,7 @@ def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expec
     cases("""
     The Lanterns + Moths ¦ Moths
     Ida Marsh ¦ Ida Marsh Paper Skies
+    Ida Marsh Paper Skies ¦ Liput Ida Marsh Paper Skies
     The Hives ¦ The Hievs
     Ida Marsh: Paper Skies ¦ Ida Marsh with Tom Reed
     Fresh Voices #7: Ida Marsh ¦ Ida Marsh: Paper Skies
@@ -205,6 +208,7 @@ PLACES = """
     Town Hall ¦ Oak Room, Town Hall ¦ same ¦ same
     Leeds Library ¦ Odeon, Leeds ¦ doubt ¦ apart
     Town Hall, Leeds ¦ Old Oak Room, 2nd Floor, Town Hall ¦ same ¦ same
+    Kneipe Roxy ¦ Roxy Kollektiv ¦ same ¦ doubt
     Online ¦ Zoom ¦ same ¦ same
     Roxy ¦ - ¦ same ¦ doubt
     Roxy ¦ TBA ¦ same ¦ doubt
@@ -227,6 +231,11 @@ PLACES = """
 def test_places(one, other, for_an_act, for_open_mic):
     assert verdict(listing("a", location=one), listing("b", location=other)) == for_an_act
     assert verdict(listing("b", "Open Mic", location=one), listing("a", "Open Mic", location=other)) == for_open_mic
+
+
+@pytest.mark.parametrize("title", ["Pubquiz", "Tarot Night", "Skatabend", "Scène ouverte"])
+def test_a_pastime_needs_a_place(title):
+    assert verdict(listing("a", title, location=None), listing("b", title, location=None)) == "apart"
 
 
 def test_two_towns_are_no_question():
