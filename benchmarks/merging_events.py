@@ -58,7 +58,7 @@ class Event:
     last_day: date | None = None
     tour: str = ""
     support: str = ""
-    # What every source must give for a reader to tell it from another: "title", "time", "start", "place", "town".
+    # What a reader needs of every source to tell it from another: "title", "time", "start", "place", "hall", "town".
     needs: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -342,10 +342,17 @@ def _afterparty(season: Season, event: Event) -> Pair:
 
 
 def _one_series(season: Season, event: Event) -> Pair:
-    """Bill two acts alike, at one time in two halls of one place."""
+    """Bill two acts alike, at one time in two halls of one place. Without the halls they might share a bill."""
     billing = season.chance.choice((season.word("series", event.language), "{} - " + event.tour))
     one, other = (
-        _twin(event, title=billing.format(name), start=_another_week(event), place=replace(event.place, hall=hall))
+        _twin(
+            event,
+            title=billing.format(name),
+            start=_another_week(event),
+            place=replace(event.place, hall=hall),
+            own_place=hall,
+            needs={"title", "hall"},
+        )
         for name, hall in ((event.name, "Hall 1"), (event.support, "Hall 2"))
     )
     return one, other

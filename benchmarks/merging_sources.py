@@ -273,6 +273,8 @@ def _change_place(season: Season, mention: Mention, guide: Guide) -> None:
     way = season.chance.choice(["the same", "another name", *spellings])
     if "town" in event.needs and not guide.town:
         way = "with its town"
+    if "hall" in event.needs:
+        way = "with its hall"
     mention.place = spellings[way]
     if mention.place != name:
         mention.ways.add(f"place: {way}")
