@@ -1,14 +1,16 @@
 // The screen that builds a collection. The form holds all that is entered, and each change sends it whole for a result.
 
 const form = document.querySelector("#building");
-const result = form.querySelector("#result");
+const result = form.querySelector("#preview");
 const find = (id) => document.getElementById(id);
 
 let isUnsaved = "unsaved" in form.dataset;
 let editCount = 0;
 // The count at which the request that is under way was sent.
 let sentAt = 0;
-let unfolded = [];
+// What is unfolded or scrolled stays so when an answer draws it again.
+let kept = [];
+let dragged = null;
 
 function askForResult() {
   editCount += 1;
@@ -23,8 +25,8 @@ function noteEdit() {
 
 form.addEventListener("input", ({ target }) => {
   if (!target.name) return narrowSources();
-  for (const option of form.querySelectorAll(`option[data-column="${target.dataset.names}"]`)) {
-    option.textContent = target.value || target.placeholder;
+  for (const label of form.querySelectorAll(`[data-column="${target.dataset.names}"]`)) {
+    label.textContent = target.value || target.placeholder;
   }
   if (target.name === "name") isUnsaved = true;
   else noteEdit();
@@ -56,11 +58,26 @@ function move(button) {
   const items = [...item.parentElement.children];
   const place = items.indexOf(item);
   if (button.dataset.move === "first") item.after(...items.slice(0, place));
-  else if (button.dataset.move === "up") item.after(items[place - 1] ?? "");
-  else item.before(items[place + 1] ?? "");
+  else if (button.dataset.move === "up") item.after(...items.slice(0, place).slice(-1));
+  else item.before(...items.slice(place + 1, place + 2));
   button.scrollIntoView({ block: "nearest" });
   noteEdit();
 }
+
+form.addEventListener("dragstart", ({ target, dataTransfer }) => {
+  dragged = target.matches?.(".grip") ? target.closest("li") : null;
+  if (dragged) dataTransfer.setDragImage(dragged, 0, 0);
+});
+
+form.addEventListener("dragover", (event) => {
+  const item = event.target.closest("li");
+  if (!dragged || item?.parentElement !== dragged.parentElement) return;
+  event.preventDefault();
+  const { top, height } = item.getBoundingClientRect();
+  if (item !== dragged) item.insertAdjacentElement(event.clientY < top + height / 2 ? "beforebegin" : "afterend", dragged);
+});
+
+form.addEventListener("dragend", () => dragged && noteEdit());
 
 function openColumn(key) {
   form.elements.opened.value = form.elements.opened.value === key ? "" : key;
@@ -86,10 +103,13 @@ result.addEventListener("htmx:beforeRequest", () => (sentAt = editCount));
 // An answer that a further edit has overtaken would undo that edit. The next request is already waiting.
 result.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (sentAt !== editCount) detail.shouldSwap = false;
-  unfolded = [...form.querySelectorAll("details[open]")].map((details) => details.id);
+  const parts = form.querySelectorAll("details, .choices, .scroll");
+  kept = [...parts].map(({ id, open, scrollTop, scrollLeft }) => [id, { open, scrollTop, scrollLeft }]);
 });
 
-form.addEventListener("htmx:oobAfterSwap", () => unfolded.forEach((id) => find(id)?.setAttribute("open", "")));
+for (const swap of ["htmx:oobAfterSwap", "htmx:afterSwap"]) {
+  form.addEventListener(swap, () => kept.forEach(([id, state]) => Object.assign(find(id) ?? {}, state)));
+}
 
 result.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (sentAt !== editCount) return;

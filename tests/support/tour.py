@@ -103,6 +103,13 @@ def _collections(page, installation, server, visit):
     yield from visit("/collections/1/answers", "/collections/1?show=disagreeing")
     _follow(page, "sources")
     yield "a merged record"
+    page.goto(page.url.partition("/collections")[0] + "/collections/new?tags=town")
+    for summary in ("Dates", "Status", "Preferred sources"):
+        page.locator("summary", has_text=summary).click()
+    press(page, "Filter by a column")
+    page.get_by_role("button", name="sources of title").click()
+    expect(page.locator("#preview")).to_have_attribute("aria-busy", "false")
+    yield "building a collection, with all unfolded"
     page.goto(page.url.partition("/collections")[0] + "/collections/1/share")
     press(page, "Publish")
     yield "a published collection"

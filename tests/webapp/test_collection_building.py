@@ -139,6 +139,13 @@ def test_news_comes_newest_first_unless_a_person_has_chosen(admin_client, server
     assert screen.tally == "3 records from 1 source: 3 without a date, 0 shown"
 
 
+def test_a_field_that_few_sources_have_is_not_ticked_unless_it_is_essential(admin_client, town, server):
+    ShowFeed(server, "club", [COPPER], fixed={"contact": "Private", "price": "Free"})
+    screen = Screen(admin_client, "/collections/new?tags=town")
+    assert screen.columns() == ["title", "date", "time", "location", "price"]
+    assert not screen.input("chosen", screen.key("contact")).checked
+
+
 def test_a_filter_and_the_order_stay_with_a_column_that_is_renamed_and_dropped(screen):
     screen.add_filter("location", "contains", "e")
     screen.change({"sort": "location"})
@@ -160,7 +167,7 @@ def test_a_proposal_is_shown_with_a_sample_and_can_be_corrected(screen, town):
     choice = f"field.{key}.{town[1].crawler.pk}"
     assert screen.input(choice).xpath("option[@selected]")[0].text.startswith("locatie: ")
     screen.change({choice: ""})
-    assert len(screen.columns()) == 5
+    assert screen.key("locatie")
     screen.change({choice: "locatie"})
     assert screen.columns() == ["title", "date", "time", "location"]
     assert not screen.page.xpath("//*[contains(@class, 'line-up')]//*[text()='Proposed']")[1:]
@@ -220,9 +227,16 @@ def test_the_second_of_two_people_is_asked_before_overwriting(admin_client, town
     first.change({"words": "choir"})
     second.change({"words": "copper"})
     first.save()
-    assert "Someone else has changed" in second.save()
+    assert "Someone else has changed or published" in second.save()
     assert titles(collection) == ["Orchard Choir"]
     assert titles(second.save()) == ["Copper Wire"]
+
+
+def test_nobody_saves_a_collection_unaware_that_it_has_become_public(admin_client, town):
+    editing = Screen(admin_client, f"/collections/{add_collection().pk}/edit")
+    Collection.objects.update(secret="s" * 32)
+    assert "changed or published" in editing.save()
+    assert "This collection is public" in editing.page.text_content()
 
 
 def test_the_preview_is_what_saving_stores(town):

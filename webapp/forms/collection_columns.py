@@ -5,6 +5,7 @@ goes by the name that it was first drawn with until the collection is previewed 
 stay with one that is being renamed.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from django.core import signing
 from django.http import QueryDict
 
 from crawlers import FieldmarkError
-from crawlers.collections.columns import columns_of, fields_in_columns
+from crawlers.collections.columns import SourceFields, column_meaning, columns_of, fields_in_columns
+from crawlers.collections.meanings import EVENT_TIMES
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.digests import digest
 from crawlers.serialization import from_data, to_data
@@ -21,6 +23,8 @@ from webapp.services.collections.preview import sample_values
 from webapp.services.collections.sources import CollectionSource
 
 _SALT = "collection columns"
+# A column with one of these meanings is worth showing even if few sources have it.
+_ESSENTIAL = {*EVENT_TIMES, "title", "published", "location", "price", "tickets", "status", "description"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,16 +103,18 @@ class ColumnsForm:
         fields = [source.fields for source in sources.values()]
         columns = list(columns_of(CollectionView(columns=own), fields))
         if is_new:
-            # Nothing is public yet, so the fields of a further source are shown, and those of a dropped one go.
-            columns[len(own) :] = [replace(column, is_chosen=True) for column in columns[len(own) :]]
-            in_use = {name for source in fields for name in fields_in_columns(source, columns)}
-            columns = [column for column in columns if column.name in in_use]
+            columns = _for_a_new_collection(columns, len(own), fields)
         self.drawn = DrawnColumns(tuple(columns), is_arranged, frozenset(decided))
         self.names = {column.name: self._name_of(column) for column in columns}
 
     @property
     def renamed(self) -> tuple[CollectionColumn, ...]:
         return tuple(replace(column, name=self.names[column.name]) for column in self.drawn.columns)
+
+    @property
+    def chosen_by_key(self) -> dict[str, CollectionColumn]:
+        keys = map(key_of, self.names)
+        return {key: column for key, column in zip(keys, self.renamed, strict=True) if column.is_chosen}
 
     def _name_of(self, column: CollectionColumn) -> str:
         typed = self._given.get(f"name.{key_of(column.name)}", "")
@@ -165,6 +171,20 @@ class ColumnsForm:
                 decided=sorted({choice.field for choice in others if not choice.is_proposed}),
                 choices=choices if key == self.opened else [],
             )
+
+
+def _for_a_new_collection(
+    columns: Sequence[CollectionColumn], arranged_count: int, sources: Sequence[SourceFields]
+) -> list[CollectionColumn]:
+    """Drop the columns that no source fills. Of those after the arranged ones, tick the essential and the common."""
+    source_counts = Counter(name for source in sources for name in fields_in_columns(source, columns))
+    proposed = []
+    for column in columns[arranged_count:]:
+        is_essential = column.meaning in _ESSENTIAL and column is column_meaning(column.meaning, columns)
+        is_common = 2 * source_counts[column.name] >= len(sources)
+        proposed.append(replace(column, is_chosen=is_essential or is_common))
+    proposed.sort(key=lambda column: not column.is_chosen)
+    return [column for column in (*columns[:arranged_count], *proposed) if source_counts[column.name]]
 
 
 def _field_in(column: CollectionColumn, source: CollectionSource) -> str:

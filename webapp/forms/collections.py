@@ -80,7 +80,7 @@ class CollectionForm:
         drawn = DrawnColumns.of_saved(collection.view.columns)
         given = _entries(coverage_of(collection), sources.view, drawn)
         given.setlist("preferred", [str(crawler_id) for crawler_id in sources.by_id])
-        given.update({"name": collection.name, "revision": str(collection.revision)})
+        given["name"] = collection.name
         return cls(given, collection)
 
     def collection_sources(self) -> CollectionSources:

@@ -65,7 +65,7 @@ def build(request: HttpRequest, collection_id: int | None = None) -> HttpRespons
 
 def _save(request: HttpRequest, collection: Collection | None) -> HttpResponse:
     form = CollectionForm(request.POST, collection)
-    if collection and request.POST.get("revision") != str(collection.revision):
+    if collection and request.POST.get("revision") != _revision_of(collection):
         return _draw(request, collection, form, is_overtaken=True)
     if not form.has_sources:
         return _draw(request, collection, form, refusals=["Tick at least one source."])
@@ -83,8 +83,15 @@ def _save(request: HttpRequest, collection: Collection | None) -> HttpResponse:
 def _draw(request: HttpRequest, collection: Collection | None, form: CollectionForm, **context: Any) -> HttpResponse:
     context |= {"collection": collection, "form": form, "source_kinds": _source_kinds(form.coverage)}
     if collection:
-        return render(request, "collections/building/edit.html", context)
+        return render(request, "collections/building/edit.html", context | {"revision": _revision_of(collection)})
     return render(request, "collections/building/new.html", context)
+
+
+def _revision_of(collection: Collection) -> str:
+    """Publishing counts as a change, so that nobody saves a public collection believing it to be private."""
+    if collection.secret:
+        return f"{collection.revision}-public"
+    return str(collection.revision)
 
 
 def _source_kinds(coverage: Coverage) -> list[dict[str, Any]]:
@@ -119,7 +126,7 @@ def _show_result(request: HttpRequest, collection: Collection | None) -> HttpRes
             "left_out": [
                 (result.left_out[why], words) for why, words in LEFT_OUT_WORDS.items() if result.left_out[why]
             ],
-            "columns": [column for column in form.view.columns if column.is_chosen],
+            "columns": form.columns.chosen_by_key,
             "moments": MOMENTS,
         }
     return render(request, "collections/building/result.html", context)
