@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from crawlers.collections.comparing import are_alike, differs
 from crawlers.collections.meanings import EVENT_TIMES
-from crawlers.collections.occurrences import days_of, is_only_published
+from crawlers.collections.occurrences import days_of, first_span, is_only_published
 from crawlers.data_marks.statuses import status_texts
-from crawlers.exports.events import names_an_aside, span_of, timing_fields
+from crawlers.exports.events import names_an_aside, timing_fields
 from crawlers.exports.records import Disagreement, ExportedRecord, RecordSource
 from crawlers.exports.status import UNCONFIRMED, stated_statuses
 from crawlers.field_meanings import PLACE_MEANINGS
@@ -146,8 +146,8 @@ def _agrees_in_time(known: ExportedRecord, other: ExportedRecord) -> bool:
     shared = [name for name in known.text if name in other.text]
     if days_of(known) != days_of(other) or any(differs(name, known, other) for name in shared):
         return False
-    span = span_of(known)
-    other_span = span_of(other)
+    span = first_span(known)
+    other_span = first_span(other)
     if not (span and other_span and isinstance(span.start, datetime)):
         return True
     has_other_end = isinstance(span.end, datetime) and other_span.end not in (None, span.end)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rapidfuzz import fuzz
 
-from crawlers.exports.events import span_of
+from crawlers.collections.occurrences import first_span
 from crawlers.exports.records import ExportedRecord, place_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
@@ -115,8 +115,8 @@ def _read_alike(one: str, other: str) -> bool:
 
 
 def _is_same_in_another_zone(meaning: str, one: ExportedRecord, other: ExportedRecord) -> bool:
-    span = span_of(one)
-    other_span = span_of(other)
+    span = first_span(one)
+    other_span = first_span(other)
     if not (span and other_span and isinstance(span.start, datetime)) or span.start != other_span.start:
         return False
     if meaning in ("date", "time") and not (span.end and other_span.end):

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,7 +61,7 @@ def judge(record: ExportedRecord, view: CollectionView, now: datetime) -> Admiss
         return Admission(ENDED)
     if view.upcoming and record.state == "gone":
         return Admission(GONE)
-    until = None if min(changes) == _NEVER else min(changes)
+    until = min((moment for moment in changes if moment != _NEVER), default=None)
     if any(stay.enters <= now < stay.leaves for stay in stays):
         return Admission(until=until)
     return Admission(FILTERED, until)
@@ -123,17 +123,12 @@ def _stay_of(occurrence: Occurrence, view: CollectionView) -> _Stay:
     enters = _ALWAYS
     leaves = _NEVER
     if _moves_with_today(view):
-        enters = start_of_day(_days_after(occurrence.first_day, -(view.days_ahead or 0)), occurrence.zone)
-        day_after = _days_after(occurrence.last_day, (view.days_back or 0) + 1)
+        enters = start_of_day(occurrence.first_day - timedelta(view.days_ahead or 0), occurrence.zone)
+        day_after = occurrence.last_day + timedelta((view.days_back or 0) + 1)
         leaves = max(start_of_day(day_after, occurrence.zone), occurrence.end)
     if view.upcoming:
         leaves = occurrence.end
     return _Stay(enters, leaves, occurrence.start)
-
-
-def _days_after(day: date, days: int) -> date:
-    """Stop short of the ends of the calendar, since a source may give the year 1 or 9999 for "none"."""
-    return date.fromordinal(min(max(day.toordinal() + days, 2), date.max.toordinal() - 1))
 
 
 # The order

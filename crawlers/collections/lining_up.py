@@ -1,7 +1,6 @@
 """Puts a source's record into a collection's columns, and takes out of a merged record what may leave."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from itertools import takewhile, zip_longest
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from crawlers.collections.columns import SourceFields, column_meaning, fields_in_columns, further_columns
 from crawlers.collections.comparing import as_shown
-from crawlers.collections.meanings import CLOCK_OF, EVENT_TIMES
+from crawlers.collections.meanings import CLOCK_OF
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import DAY
 from crawlers.exports.records import ExportedRecord
@@ -18,6 +17,7 @@ from crawlers.values.comparing import MOMENTS
 from crawlers.values.locales import load_time_zone
 
 _UTC = ("Z", "+00:00")
+_TYPES = {"date": "date", "time": "time", "end date": "date", "end time": "time"}
 
 
 class Placement(NamedTuple):
@@ -86,11 +86,13 @@ def line_up(record: ExportedRecord, placements: LineUp) -> ExportedRecord:
 
 def _by_local_clock(record: ExportedRecord) -> ExportedRecord:
     """Write a start and an end that are given in UTC, as calendars do, by the clock and the day of the event's zone."""
-    names = {meaning: name for name, meaning in record.meanings.items() if name in record.values}
-    forms = {meaning: record.values[name] for meaning, name in names.items() if meaning in EVENT_TIMES}
-    is_in_utc = forms.get("time", "").endswith(_UTC) and "date" in forms and record.timezone != "UTC"
-    is_plain = not any(sign in form for form in forms.values() for sign in "/\nT")
-    if not (is_in_utc and is_plain):
+    if record.timezone == "UTC" or not any(form.endswith(_UTC) for form in record.values.values()):
+        return record
+    names = {meaning: name for name, meaning in record.meanings.items() if meaning in _TYPES and name in record.values}
+    forms = {meaning: record.values[name] for meaning, name in names.items()}
+    has_usual_types = all(record.types[name] == _TYPES[meaning] for meaning, name in names.items())
+    has_one_of_each = not any("/" in form or "\n" in form for form in forms.values())
+    if not (has_usual_types and has_one_of_each and "date" in forms and forms.get("time", "").endswith(_UTC)):
         return record
     values = {}
     for day_meaning, clock_meaning in CLOCK_OF.items():
@@ -118,11 +120,12 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
             if placement.meaning == "category":
                 text = join_items(text.split(", "))
         return type, text, ""
-    if type == "datetime" and placement.part and value:
-        parts = "\n".join(_part_of(_in_zone(form, record.timezone), placement.part) for form in value.split("\n"))
-        return placement.part, join_items(split_items(as_shown(parts))), parts.rstrip("\n")
-    if type == "datetime" and placement.part == "time":
-        return "time", "", ""
+    if type == "datetime" and placement.part:
+        parts = [_part_of(_in_zone(form, record.timezone), placement.part) for form in split_items(value)]
+        if parts and all(parts):
+            return placement.part, as_shown("\n".join(parts)), "\n".join(parts)
+        if placement.part == "time":
+            return "time", "", ""
     if placement.time_field and type == "date":
         times = record.values.get(placement.time_field)
         if value and times and record.types[placement.time_field] == "time":
@@ -138,8 +141,9 @@ def _in_zone(form: str, zone_name: str) -> str:
     ends = []
     for end in form.split("/"):
         if end.endswith(_UTC) and zone_name != "UTC":
-            with suppress(OverflowError):
-                end = datetime.fromisoformat(end).astimezone(load_time_zone(zone_name)).isoformat(timespec="minutes")
+            local = datetime.fromisoformat(end).astimezone(load_time_zone(zone_name))
+            # Before there were zones, an offset had seconds too.
+            end = local.isoformat(timespec="minutes")[: len("2027-01-16T20:30+01:00")]
         ends.append(end)
     return "/".join(ends)
 
@@ -170,7 +174,7 @@ def _joined(day_form: str, time_form: str) -> str:
 
 
 def _day_after(day: str) -> str:
-    return (min(date.fromisoformat(day), date.max - DAY) + DAY).isoformat()
+    return (date.fromisoformat(day) + DAY).isoformat()
 
 
 def chosen_part(record: ExportedRecord, view: CollectionView) -> ExportedRecord:

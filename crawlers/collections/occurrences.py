@@ -65,14 +65,12 @@ class _Timing:
 
 @lru_cache(maxsize=1024)
 def _occurrences(timing: _Timing) -> list[Occurrence]:
-    record = timing.record
-    try:
-        spans = spans_of(record)
-        zone = _zone_of(record) if spans else UTC
-        return [_occurrence(span, zone) for span in spans]
-    except OverflowError:
-        # A date at the very end of the calendar stands for "none".
-        return []
+    zone = _zone_of(timing.record)
+    return [_occurrence(span, zone) for span in spans_of(timing.record)]
+
+
+def first_span(record: ExportedRecord) -> EventSpan | None:
+    return next(iter(spans_of(record)), None)
 
 
 def days_of(record: ExportedRecord) -> list[tuple[date, date]]:

@@ -129,6 +129,7 @@ def test_a_crawler_that_joins_later_fills_the_fixed_columns_and_adds_none(server
     assert list(bloom.text) == list(wire.text) == ["title", "date", "time", "location"]
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("is_fixed", [True, False])
 def test_a_renamed_field_stays_in_its_column(club, is_fixed):
     collection = added(filters=[{"field": "location", "is": "Cellar"}])
@@ -137,6 +138,15 @@ def test_a_renamed_field_stays_in_its_column(club, is_fixed):
     before = collected(collection)
     assert rename_everywhere("Ort", "Kiez") == rename_everywhere("date", "Abend") == (1, [])
     assert [(each.id, each.text) for each in collected(collection)] == [(each.id, each.text) for each in before]
+
+
+def test_a_renamed_crawler_keeps_its_place_and_its_choices(club):
+    collection = added(prefer=["paper"], columns=["title", {"name": "Where", "fields": {"club": ""}, "type": "text"}])
+    crawlers.change(
+        club.crawler.pk, crawlers.Settings("den", club.crawler.source, club.crawler.schedule, "", ("town",))
+    )
+    assert [source.crawler for source in collected(collection)[0].sources] == ["paper", "den"]
+    assert texts(collection, "Where") == [("Main Hall",), ("Cellar",), (None,)]
 
 
 def test_a_proposed_column_takes_the_new_name_of_its_only_field_and_filters_follow(server):

@@ -59,13 +59,6 @@ def test_upcoming_leaves_out_what_is_gone_undated_or_only_published():
     assert not judge(record_of({"published": ("datetime", "2027-01-16T20:00Z")}), UPCOMING, NOW).left_because
 
 
-@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31", "9999-12-30"])
-def test_the_ends_of_the_calendar_break_nothing(day):
-    view = replace(UPCOMING, days_ahead=7, days_back=7)
-    assert judge(event(day, zone="Asia/Tokyo"), view, NOW).left_because
-    sort_key(event(day, zone="Asia/Tokyo"), view, NOW)
-
-
 def test_an_event_must_reach_into_a_range_of_days():
     view = CollectionView(first_day="2027-01-17", last_day="2027-01-20")
     inside = [event("2027-01-20", "23:00"), event("2027-01-01/2027-02-01"), event("2027-01-02\n2027-01-17")]

@@ -126,6 +126,12 @@ def test_a_moment_in_utc_gets_the_day_of_its_own_zone():
     assert span_of(record) == span_of(record_of(fields))
 
 
+def test_a_list_of_moments_gives_times_only_if_each_has_one():
+    columns = propose_columns(sources_of("date:date, time:time"))
+    record = lined_up({"start": ("datetime", "2027-01-16\n2027-01-17T20:00")}, columns, many=["start"])
+    assert record.values == {"date": "2027-01-16\n2027-01-17"}
+
+
 def test_a_column_is_a_list_for_every_source_or_for_none():
     columns = propose_columns(sources_of("title, genres*, performers*"))
     single = lined_up({"name": "Blue", "categories": "Jazz, Soul", "artist": "Ada, Bo and Cy"}, columns)
