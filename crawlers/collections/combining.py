@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from crawlers.collections.comparing import are_alike, differs
+from crawlers.collections.differences import are_alike, differs
 from crawlers.collections.meanings import EVENT_TIMES
 from crawlers.collections.occurrences import days_of, first_span, is_only_published
 from crawlers.data_marks.statuses import status_texts

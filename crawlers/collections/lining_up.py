@@ -7,7 +7,7 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from crawlers.collections.columns import SourceFields, column_meaning, fields_in_columns, further_columns
-from crawlers.collections.comparing import as_shown
+from crawlers.collections.differences import as_shown
 from crawlers.collections.meanings import CLOCK_OF
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import DAY

@@ -52,7 +52,7 @@ class NameInUse(FieldmarkError):
 
 def check_name_is_free(name: str, crawler_id: int | None = None) -> None:
     """Commands take either a crawler or a collection by its name, so the two cannot share one."""
-    if Crawler.objects.filter(name=name).exclude(pk=crawler_id).exists():
+    if Crawler.objects.filter(~Q(pk=crawler_id), name=name).exists():
         raise NameInUse(name)
     if Collection.objects.filter(name=name).exists():
         raise NameInUse(name, "collection")
