@@ -73,7 +73,7 @@ def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[M
 def keys_of(listing: Listing) -> set[str]:
     """Give the keys by which a listing is found. Two listings are compared only if they share one."""
     if listing.story:
-        return story_keys(listing.story)
+        return story_keys(listing.story) | {f"story {listing.title} {each}" for each in listing.references[:1]}
     keys = {f"reference {reference}" for reference in listing.references}
     for account in (listing, *listing.former):
         title = read_title(account.title)
@@ -171,7 +171,10 @@ def match_of(one: Listing, other: Listing) -> Match | None:
 
 
 def _match_of_stories(one: Listing, other: Listing) -> Match | None:
-    likeness = one.story and other.story and story_likeness(one.story, other.story)
+    if not (one.story and other.story):
+        return None
+    is_same_page = one.title == other.title and bool(one.references) and one.references[:1] == other.references[:1]
+    likeness = 1 if is_same_page else story_likeness(one.story, other.story)
     if not likeness:
         return None
     return Match(one.id, other.id, strength=(likeness,))

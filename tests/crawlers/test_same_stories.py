@@ -230,6 +230,15 @@ def test_a_story_is_of_a_site_or_has_no_date_but_that_of_publication():
     assert not sketch_of(record(title=HEADLINE, venue="Attic", published="2030-03-04"), False)
 
 
+def test_two_feeds_that_link_to_one_page_have_one_story():
+    brief = replace(
+        record(title="Letters", published="2030-03-04"), link="https://example.org/2030/letters-of-march-1234"
+    )
+    listings = [listing_of(replace(brief, id=id), ListingSource(number, id)) for number, id in enumerate("ab")]
+    assert matching.find_matches(listings, [])
+    assert not matching.find_matches([replace(listing, references=()) for listing in listings], [])
+
+
 def test_a_story_without_a_date_is_of_the_day_it_was_found():
     assert unpack(sketch_of(record(title=HEADLINE, date="", text=WIRE), True)).day == date(2030, 5, 6)
 
