@@ -327,6 +327,13 @@ def test_the_etag_changes_with_what_is_published_and_with_nothing_else(club):
         assert has_changed()
 
 
+def test_a_column_that_no_record_fills_changes_only_the_etag_of_a_table(club):
+    collection = published(words="nothing")
+    before = {format: ask(collection, format)["ETag"] for format in ("json", "csv")}
+    hide(collection, "location")
+    assert [format for format in before if ask(collection, format)["ETag"] != before[format]] == ["csv"]
+
+
 def test_a_record_that_moves_during_an_export_comes_once(club):
     collection = published()
     updating.catch_up(collection)

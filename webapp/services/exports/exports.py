@@ -43,7 +43,10 @@ class Selection:
 
     def fingerprint(self, format: ExportFormat) -> str:
         """Return a digest of all that is exported, but for the cursor and the times that every run moves on."""
-        return digest(repr((__version__, format.label, self.heading.name, self.heading.columns, self.state)))
+        described = [__version__, format.label, self.heading.name, self.state]
+        if format.is_table:
+            described.append(self.heading.columns)
+        return digest(repr(described))
 
     def write(self, format: ExportFormat) -> Iterator[bytes]:
         return _in_chunks(format.write(replace(self.heading, records=self.read(format))))
@@ -94,7 +97,7 @@ def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, curso
                 yield from RecordReader(crawler, since, format.keeps_withdrawn, isinstance(subject, Tag))
 
     heading = Export(subject.name, source, now(), (), list(columns), cursor, group)
-    return Selection(heading, (since, described, _changes(subject, crawlers)), read)
+    return Selection(heading, (since, heading.columns, described, _changes(subject, crawlers)), read)
 
 
 def _changes(subject: Crawler | Tag | Topic, crawlers: list[Crawler]) -> object:
