@@ -247,9 +247,10 @@ Pair = tuple[Event, Event] | None
 
 
 def _twin(event: Event, **changes: Any) -> Event:
+    twin = replace(event, needs=set(), has_own_time=True)
     if "title" in changes:
-        changes = {"tour": "", "support": "", "needs": {"title"}} | changes
-    return replace(event, **{"needs": set(), "has_own_time": True} | changes)
+        twin = replace(twin, tour="", support="", needs={"title"})
+    return replace(twin, **changes)
 
 
 def _matinee(season: Season, event: Event) -> Pair:
