@@ -161,7 +161,7 @@ def _column(given: Any) -> CollectionColumn:
     if not isinstance(given, dict) or not given.get("name"):
         raise FieldmarkError('It must be a name in quotes, or an object with a "name".')
     _check_keys(given, _COLUMN_KEYS)
-    column = CollectionColumn(**{"type": ""} | _attributes(given, _COLUMN_KEYS))
+    column = replace(CollectionColumn("", type=""), **_attributes(given, _COLUMN_KEYS))
     if column.type:
         check_type(column.name, column.type)
     if column.type and "meaning" not in given:

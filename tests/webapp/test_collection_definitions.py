@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from crawlers import FieldmarkError
 from crawlers.collections.definition import parse_collection
+from crawlers.training import extractor_of
 from tests.support.collections import SAMPLE_MARKS, ShowFeed, collected
 from tests.support.feeds import AGENDA, Feed
 from webapp.models.collections import Collection
@@ -18,6 +19,7 @@ from webapp.services.collections.definitions import add_collection, definition_j
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.marking.field_names import rename_everywhere
 from webapp.services.runs import editing
+from webapp.services.versions import NewVersion
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -138,6 +140,20 @@ def test_a_renamed_field_stays_in_its_column(club, is_fixed):
     before = collected(collection)
     assert rename_everywhere("Ort", "Kiez") == rename_everywhere("date", "Abend") == (1, [])
     assert [(each.id, each.text) for each in collected(collection)] == [(each.id, each.text) for each in before]
+
+
+def test_a_field_goes_back_to_its_column_when_its_renaming_is_undone(club):
+    collection = collections.fix_columns(added())
+    before = texts(collection, "title", "location")
+    crawler = club.crawler
+    marks = crawler.version.training_set.renamed("location", "Kiez")
+    proposal = edits.Proposal(crawler, NewVersion(marks, extractor_of(marks, crawler.zone_name), "Renamed."))
+    edit = edits.make(proposal)
+    assert texts(collection, "title", "location") == before
+    edits.undo(crawler.pk, edit.pk)
+    editing.finish_all(crawler.pk)
+    assert texts(collection, "title", "location") == before
+    assert "Kiez" not in repr(collection.view)
 
 
 def test_a_renamed_crawler_keeps_its_place_and_its_choices(club):

@@ -194,7 +194,7 @@ def test_the_command_exports_a_tag_since_a_cursor_and_a_definition_and_refuses_i
         ("agenda", "--format", "warc", "--since", "0"): "leave out --since",
         ("agenda", "--format", "pdf"): "There is no format 'pdf'",
         ("--tag", "dance"): "There is no tag",
-        ("--tag", "music", "--format", "definition"): "one whole crawler",
+        ("--tag", "music", "--format", "definition"): "a crawler or a collection",
         (): "NAME --tag --topic is required",
     }.items():
         done = installation.run("export", *arguments)
