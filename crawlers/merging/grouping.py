@@ -89,7 +89,7 @@ class _Groups:
             if match.lacks_time and not match.doubt and not match.is_former:
                 self.of_its_day[match.one].add(match.other)
                 self.of_its_day[match.other].add(match.one)
-        self._agreed: dict[tuple[str | int, ...], bool] = {}
+        self._agreed: dict[tuple[object, ...], bool] = {}
         self._matches: dict[tuple[str, str], Match | None] = {(match.one, match.other): match for match in matches}
 
     def follow(self, answer: PairAnswer) -> None:
