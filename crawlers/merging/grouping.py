@@ -67,7 +67,7 @@ def _rank(match: Match) -> tuple[bool, tuple[float, ...]]:
 class _Group:
     ids: list[str]
     # Those that have a listed record in it.
-    sources: set[int]
+    sources: set[int] = field(default_factory=set)
     # The ids that a person has kept out of it.
     refused: set[str] = field(default_factory=set)
 
@@ -81,7 +81,10 @@ class _Groups:
 
     def __init__(self, listings: Sequence[Listing], matches: Sequence[Match]) -> None:
         self.listings = {listing.id: listing for listing in listings}
-        self.group_of = {each.id: _Group([each.id], {each.source} if each.is_listed else set()) for each in listings}
+        self.group_of = {listing.id: _Group([listing.id]) for listing in listings}
+        for listing in listings:
+            if listing.is_listed:
+                self.group_of[listing.id].sources.add(listing.source)
         self.core_of = {listing.id: [listing.id] for listing in listings}
         # For each listing, the others that it matches where one of the two has no time.
         self.of_its_day: dict[str, set[str]] = defaultdict(set)

@@ -13,7 +13,7 @@ from crawlers.field_names import words_of
 from crawlers.merging.places import LONGEST_PLACE, Place, PlaceLikeness, compare_places, read_place
 from crawlers.merging.story_sketches import sketch_of
 from crawlers.merging.times import Showing, showings_of
-from crawlers.merging.titles import LONGEST_TITLE, read_title
+from crawlers.merging.title_parts import LONGEST_TITLE, read_title
 from crawlers.merging.words import in_latin, words_in
 
 MOST_FORMER = 3

@@ -11,7 +11,8 @@ from crawlers.merging.listings import Listing
 from crawlers.merging.places import PlaceLikeness, compare_places, read_place
 from crawlers.merging.stories import keyed_headline_words, story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
-from crawlers.merging.titles import Title, TitleComparison, TitleLikeness, compare_titles, is_common_word, read_title
+from crawlers.merging.title_parts import Title, is_common_word, read_title
+from crawlers.merging.titles import TitleComparison, TitleLikeness, compare_titles
 from crawlers.merging.vocabulary import OCCASIONS
 from crawlers.merging.words import in_latin, sound_of, words_in
 
@@ -248,6 +249,8 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
             yield _LIKE_TITLES
     elif title is TitleLikeness.LIKELY and not is_like_place:
         yield _TITLE_NEEDS_PLACE
+    elif title is TitleLikeness.CONTAINED and not (is_like_place and time >= TimeLikeness.GAP_BY_NIGHT):
+        yield _LIKE_TITLES
 
     if time is TimeLikeness.SOME_DAYS:
         yield "They have only some of their days in common."

@@ -115,7 +115,8 @@ def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
     # Without a word such as "theatre", what surrounds a venue may be just its town.
     if any(not _KINDS.isdisjoint(venue) for venue in outer_venues):
         return PlaceLikeness.SAME
-    if outer_venues:
+    # A room that stands alone may be in any venue.
+    if outer_venues or (by_name is PlaceLikeness.OTHER_VENUE and _is_a_room(one.venue) != _is_a_room(other.venue)):
         return PlaceLikeness.POSSIBLE
     return by_name
 
@@ -139,9 +140,12 @@ def _compare_names(one: _Name, other: _Name, towns: Collection[str] = ()) -> Pla
     if (own & _KINDS and other_own & _KINDS) or (own - _KINDS and other_own - _KINDS and differ_at_one_end):
         return PlaceLikeness.OTHER_VENUE
     # "St Mary's" is not "St Mark's".
-    respelt = {word for word in found if sound_of(word) not in map(sound_of, other_found)}
-    is_slightly_other = len(found) == len(other_found) and any(len(word) <= LETTERS_FOR_A_TYPO for word in respelt)
-    if (own | other_own) - _KINDS or is_slightly_other:
+    stems = {sound_of(word).removesuffix("s") for word in found} ^ {
+        sound_of(word).removesuffix("s") for word in other_found
+    }
+    if len(found) == len(other_found) and any(len(stem) < LETTERS_FOR_A_TYPO for stem in stems):
+        return PlaceLikeness.OTHER_VENUE
+    if (own | other_own) - _KINDS:
         return PlaceLikeness.AKIN
     return PlaceLikeness.SAME
 
@@ -226,7 +230,7 @@ def read_place(location: str, hall: str = "", address: str = "", town: str = "")
             names.append(("online",))
         elif not known.NOWHERE.issuperset(words):
             names.append(words)
-    if len(names) > 1 and names[0] and names[0][-1] in known.ROOMS and not _KINDS.isdisjoint(names[1]):
+    if len(names) > 1 and _is_a_room(names[0]) and not _KINDS.isdisjoint(names[1]):
         halls.update(names.pop(0))
     if names:
         names[0] = _without_hall(names[0], halls)
@@ -266,6 +270,11 @@ def _without_hall(venue: _Name, halls: set[str]) -> _Name:
             halls.update(hall)
             return rest
     return venue
+
+
+def _is_a_room(name: _Name) -> bool:
+    words = [word for word in name if not _is_label(word)]
+    return bool(words) and (words[-1] in known.ROOMS or words[-1].endswith(known.HALL_ENDINGS))
 
 
 def _is_label(word: str) -> bool:

@@ -139,7 +139,8 @@ def _compare_starts(one: Showing, other: Showing) -> TimeLikeness:
     if one.day == other.day:
         return TimeLikeness.SAME_DAYS
     earlier, later = sorted((one, other), key=lambda showing: showing.day)
-    if later.day - earlier.day == 1 and earlier.start is None and later.start and later.is_in_small_hours:
+    is_at_night = later.is_in_small_hours and bool(later.start or (later.end and later.end < DAY // 2))
+    if later.day - earlier.day == 1 and earlier.start is None and is_at_night:
         return TimeLikeness.OTHER_RECKONING
     return by_clock
 
@@ -203,7 +204,7 @@ def _offset_of(moment: datetime) -> int:
 def _zone_of(record: ExportedRecord) -> tzinfo:
     """Give the event's own zone: the offset that its source writes, unless that is UTC, and else the crawler's."""
     for name, value in record.values.items():
-        found = _OFFSET.search(value) if record.types.get(name) in DATED_TYPES else None
+        found = record.types.get(name) in DATED_TYPES and _OFFSET.search(value)
         if found and "published" not in meanings_of(record.label_of(name)):
             offset = timedelta(hours=int(found[1] + found[2]), minutes=int(found[1] + found[3]))
             if offset:

@@ -60,6 +60,8 @@ SAME_TITLES = """
     Murder at the Vicarage ¦ Murder at the Vicarage (premiere)
     Mothlike ¦ Mothlike - a tribute to The Moths
     Harbour Committee ¦ Harbour Committee Meeting (by video link)
+    Ivy ¦ Ivy na Roxy
+    Ivy ¦ Night Owl prezentuje Ivy
     M!nk ¦ Mink
     Ida Marsh ¦ Concert d'Ida Marsh
     Ida Marsh ¦ Ida Marsh - Baby Come Home
@@ -104,6 +106,8 @@ OTHER_TITLES = """
     Hamlet ¦ Hamnet ¦ doubt
     Ivy - Paper Skies ¦ Paper Skies - Moths ¦ doubt
     Ivy - Herbsttour ¦ Herbsttour: Moths ¦ apart
+    Ida Marsh ¦ Ida Marsh: Aftershowfeier ¦ apart
+    Hamlet (2pm) ¦ Hamlet, 19:30 ¦ doubt
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
 """
@@ -126,7 +130,6 @@ def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expec
     cases("""
     The Lanterns + Moths ¦ Moths
     Ida Marsh ¦ Ida Marsh Paper Skies
-    Ida Marsh Paper Skies ¦ Liput Ida Marsh Paper Skies
     The Hives ¦ The Hievs
     Ida Marsh: Paper Skies ¦ Ida Marsh with Tom Reed
     Fresh Voices #7: Ida Marsh ¦ Ida Marsh: Paper Skies
@@ -137,8 +140,26 @@ def test_titles_that_need_the_same_place(one, other):
     assert verdict(listing("a", one), listing("b", other, location=None)) == "doubt"
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    cases("""
+    Ida Marsh ¦ Ida Marsh akustisesti
+    Ida Marsh Paper Skies ¦ Liput Ida Marsh Paper Skies
+    Harbour Committee ¦ Harbour Committee - papers
+    """),
+)
+def test_titles_that_need_the_same_place_and_time(one, other):
+    assert verdict(listing("a", one), listing("b", other)) == "same"
+    assert verdict(listing("a", one), listing("b", other, time=None)) == "doubt"
+
+
 def test_an_act_in_a_field_of_its_own_counts_as_part_of_the_title():
     assert verdict(listing("a", "Paper Skies", artist="The Lanterns"), listing("b", "The Lanterns")) == "same"
+
+
+def test_the_number_of_a_part_counts_even_if_the_place_has_it_too():
+    parts = [listing(id, f"Saga {number}", location="Roxy, Studio 1-2") for number, id in enumerate("ab", 1)]
+    assert verdict(*parts) == "apart"
 
 
 def test_a_place_is_not_taken_for_a_title():
@@ -168,6 +189,7 @@ def test_a_place_is_not_taken_for_a_title():
         ({"time": "23:30"}, {"date": "2027-01-17", "time": "00:15"}, "same"),
         ({"time": "00:30"}, {"date": "2027-01-17", "time": "00:30"}, "same"),
         ({"time": None}, {"date": "2027-01-17", "time": "01:00"}, "same"),
+        ({"time": None}, {"date": "2027-01-17", "time": "00:00/06:00"}, "same"),
         ({"time": "23:00/06:00"}, {"date": "2027-01-17", "time": None}, "apart"),
         # Ranges and lists.
         ({"date": "2027-01-16/2027-03-01"}, {"date": "2027-01-16/2027-03-01", "time": None}, "same"),
@@ -197,7 +219,9 @@ PLACES = """
     Roxy, Leeds ¦ Roxy Leeds ¦ same ¦ same
     Roxy, Leeds ¦ Roxy Main Hall ¦ same ¦ same
     The Crown ¦ Crown and Anchor ¦ same ¦ doubt
-    St Mary's ¦ St Mark's ¦ same ¦ doubt
+    St Mary's ¦ St Mark's ¦ doubt ¦ apart
+    St Mary's ¦ Saint Mary ¦ same ¦ same
+    Roxy ¦ Oak Room B ¦ same ¦ doubt
     Roxy ¦ Grote Zaal, Roxy ¦ same ¦ same
     Roxy - Main Hall ¦ Roxy (Grote Zaal) ¦ same ¦ same
     Royal Harbour Hall ¦ RHH ¦ same ¦ same
