@@ -10,6 +10,7 @@ let editCount = 0;
 let sentAt = 0;
 // What is unfolded or scrolled stays so when an answer draws it again.
 let kept = [];
+let scrolledTo = 0;
 let dragged = null;
 
 function askForResult() {
@@ -74,7 +75,9 @@ form.addEventListener("dragover", (event) => {
   if (!dragged || item?.parentElement !== dragged.parentElement) return;
   event.preventDefault();
   const { top, height } = item.getBoundingClientRect();
-  if (item !== dragged) item.insertAdjacentElement(event.clientY < top + height / 2 ? "beforebegin" : "afterend", dragged);
+  if (item === dragged) return;
+  if (event.clientY < top + height / 2) item.before(dragged);
+  else item.after(dragged);
 });
 
 form.addEventListener("dragend", () => dragged && noteEdit());
@@ -104,18 +107,23 @@ result.addEventListener("htmx:beforeRequest", () => (sentAt = editCount));
 result.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (sentAt !== editCount) detail.shouldSwap = false;
   const parts = form.querySelectorAll("details, .choices, .scroll");
+  scrolledTo = scrollY;
   kept = [...parts].map(({ id, open, scrollTop, scrollLeft }) => [id, { open, scrollTop, scrollLeft }]);
 });
 
+// The first comes before htmx gives the focus back, which it cannot do within what is folded.
 for (const swap of ["htmx:oobAfterSwap", "htmx:afterSwap"]) {
-  form.addEventListener(swap, () => kept.forEach(([id, state]) => Object.assign(find(id) ?? {}, state)));
+  form.addEventListener(swap, () => {
+    for (const [id, state] of kept) Object.assign(find(id) ?? {}, state);
+    scrollTo(scrollX, scrolledTo);
+  });
 }
 
 result.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (sentAt !== editCount) return;
   result.ariaBusy = false;
   find("failure").hidden = Boolean(detail.successful);
-  if (detail.successful) find("name").placeholder = result.querySelector("[data-proposed-name]")?.dataset.proposedName ?? "";
+  find("name").placeholder = find("proposed-name")?.textContent ?? "";
 });
 
 form.addEventListener("submit", () => (isUnsaved = false));

@@ -47,5 +47,15 @@ def test_building_keeps_what_is_typed_and_the_focus_whenever_answers_come(new_pa
         page.get_by_role("combobox", name="Column", exact=True).select_option(label="Act")
         page.get_by_role("textbox", name="Is", exact=True).fill(SHOWS[0][2])
         expect(page.locator("#tally")).to_contain_text("10 filtered out, 1 merged, 1 shown")
+
+        page.set_viewport_size({"width": 1280, "height": 500})
+        page.locator("summary", has_text="Dates").click()
+        opener = page.get_by_role("button", name="sources of time")
+        opener.focus()
+        place = opener.bounding_box()
+        page.keyboard.press("Enter")
+        expect(opener).to_have_attribute("aria-expanded", "true")
+        expect(opener).to_be_focused()
+        assert opener.bounding_box() == place
         press(page, "Save")
         expect(page.get_by_role("heading", name="Town agenda")).to_be_visible()

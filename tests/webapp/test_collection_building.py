@@ -46,7 +46,7 @@ class Screen:
         return self.result.xpath("//th/text()")[:-1]
 
     def cells(self, column):
-        return [cell.text_content() for cell in self.result.xpath("//td[@data-label=$name]", name=column)]
+        return [cell.text_content().strip() for cell in self.result.xpath("//td[@data-label=$name]", name=column)]
 
     def tick(self, name, value=None, is_ticked=True):
         self.input(name, value and str(value)).checked = is_ticked

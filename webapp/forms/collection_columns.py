@@ -89,6 +89,7 @@ class ColumnsForm:
     def __init__(self, given: QueryDict, sources: Mapping[int, CollectionSource], is_new: bool) -> None:
         self._given = given
         self._sources = sources
+        self._samples: dict[int, dict[str, str]] = {}
         self.opened = given.get("opened", "")
         drawn = DrawnColumns.of_signed(given.get("drawn", ""))
         decided = set(drawn.decided)
@@ -141,36 +142,40 @@ class ColumnsForm:
                 if field is not None and field != _field_in(column, source):
                     yield column, source, field
 
-    def rows(self) -> Iterator[ColumnRow]:
-        samples: dict[int, dict[str, str]] = {}
+    def row_of(self, column: CollectionColumn) -> ColumnRow:
+        key = key_of(column.name)
+        filled = [source for source in self._sources.values() if _field_in(column, source)]
+        others = [source for source in filled if _field_in(column, source) != column.name]
+        sample = ""
+        if filled:
+            sample = self._samples_of(filled[0]).get(_field_in(column, filled[0]), "")
+        choices = []
+        if key == self.opened:
+            choices = [self._choice(column, source) for source in self._sources.values()]
+        return ColumnRow(
+            column,
+            key,
+            name=self.names[column.name],
+            source_count=len(filled),
+            sample=sample,
+            proposed=sorted({_field_in(column, each) for each in others if self._is_proposed(column, each)}),
+            decided=sorted({_field_in(column, each) for each in others if not self._is_proposed(column, each)}),
+            choices=choices,
+        )
 
-        def samples_of(source: CollectionSource) -> dict[str, str]:
-            if source.crawler.pk not in samples:
-                samples[source.crawler.pk] = sample_values(source)
-            return samples[source.crawler.pk]
+    def _choice(self, column: CollectionColumn, source: CollectionSource) -> FieldChoice:
+        field = _field_in(column, source)
+        is_proposed = bool(field) and self._is_proposed(column, source)
+        input_name = f"field.{key_of(column.name)}.{source.crawler.pk}"
+        return FieldChoice(source, input_name, field, is_proposed, self._samples_of(source))
 
-        for column in self.drawn.columns:
-            key = key_of(column.name)
-            choices = []
-            for crawler_id, source in self._sources.items():
-                field = _field_in(column, source)
-                if field or key == self.opened:
-                    is_proposed = bool(field) and f"{key}.{crawler_id}" not in self.drawn.decided
-                    is_sampled = key == self.opened or not choices
-                    values = samples_of(source) if is_sampled else {}
-                    choices.append(FieldChoice(source, f"field.{key}.{crawler_id}", field, is_proposed, values))
-            filled = [choice for choice in choices if choice.field]
-            others = [choice for choice in filled if choice.field != column.name]
-            yield ColumnRow(
-                column,
-                key,
-                name=self.names[column.name],
-                source_count=len(filled),
-                sample=filled[0].samples.get(filled[0].field, "") if filled else "",
-                proposed=sorted({choice.field for choice in others if choice.is_proposed}),
-                decided=sorted({choice.field for choice in others if not choice.is_proposed}),
-                choices=choices if key == self.opened else [],
-            )
+    def _is_proposed(self, column: CollectionColumn, source: CollectionSource) -> bool:
+        return f"{key_of(column.name)}.{source.crawler.pk}" not in self.drawn.decided
+
+    def _samples_of(self, source: CollectionSource) -> dict[str, str]:
+        if source.crawler.pk not in self._samples:
+            self._samples[source.crawler.pk] = sample_values(source)
+        return self._samples[source.crawler.pk]
 
 
 def _for_a_new_collection(

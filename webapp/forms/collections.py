@@ -106,7 +106,7 @@ class CollectionForm:
         return told_apart([*taken, name])[-1]
 
     def column_rows(self) -> list[ColumnRow]:
-        return list(self.columns.rows())
+        return [self.columns.row_of(column) for column in self.columns.drawn.columns]
 
     @property
     def spare_filter(self) -> FilterRow:
@@ -247,7 +247,4 @@ def _entries(coverage: Coverage, view: CollectionView, drawn: DrawnColumns) -> Q
     for number, wanted in enumerate(view.filters):
         entries[f"column.{number}"] = wanted.field
         entries |= {f"{test}.{number}": value for test, value in tests_of(wanted).items()}
-    given = QueryDict(mutable=True)
-    for name, value in entries.items():
-        given.setlist(name, [str(each) for each in value] if isinstance(value, tuple | range) else [str(value)])
-    return given
+    return QueryDict(urlencode(entries, doseq=True), mutable=True)
