@@ -16,6 +16,7 @@ from tests.support.feeds import Feed
 from webapp.models.collections import Collection, DoubtfulPair, record_data
 from webapp.services.collections import answers, collections, preview
 from webapp.services.collections.sources import Coverage, coverage_of, find_sources, sources_of
+from webapp.services.topics import topics
 
 pytestmark = pytest.mark.django_db
 
@@ -278,6 +279,14 @@ def test_ticked_crawlers_lead_to_a_collection_whose_name_their_removal_gives(adm
     add_collection("By its tag")
     page = html.fromstring(admin_client.get(f"/crawlers/{crawler.pk}/remove").text)
     assert "leave these collections: Agenda, By its tag." in page.text_content()
+
+
+def test_a_topic_leads_to_a_collection_of_its_records_alone(admin_client, town):
+    topic = topics.create("Choirs", ["choir"])
+    address = html.fromstring(admin_client.get(f"/topics/{topic.pk}").text).xpath("//a[.='Make a collection']/@href")[0]
+    screen = Screen(admin_client, address)
+    assert screen.cells("title") == titles(screen.save()) == ["Orchard Choir"]
+    assert "Choirs agenda" in admin_client.get(f"/topics/{topic.pk}/remove").text
 
 
 def test_a_collection_is_listed_until_it_is_removed(admin_client, town):

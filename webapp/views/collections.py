@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.db.models.functions import Lower
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.timezone import now
 
@@ -16,6 +16,7 @@ from webapp.batching import REQUEST_SECONDS
 from webapp.forms.collections import CollectionForm
 from webapp.models import Crawler, Tag
 from webapp.models.collections import Collection
+from webapp.models.topics import Topic
 from webapp.services.collections import collections, preview, updating
 from webapp.services.collections.sources import Coverage
 from webapp.services.topics import topics
@@ -56,9 +57,8 @@ def build(request: HttpRequest, collection_id: int | None = None) -> HttpRespons
         return _save(request, collection)
     if collection:
         return _draw(request, collection, CollectionForm.for_saved(collection))
-    chosen = request.GET
+    chosen = request.GET.copy()
     if "ticked" in chosen:
-        chosen = QueryDict(mutable=True)
         chosen.setlist("crawlers", request.session.get(TICKED_KEY, []))
     return _draw(request, None, CollectionForm.for_new(chosen))
 
@@ -99,7 +99,8 @@ def _source_kinds(coverage: Coverage) -> list[dict[str, Any]]:
     tagged = Tag.objects.annotate(count=Count("crawlers", filter=Q(crawlers__is_removed=False)))
     tag_sizes = dict.fromkeys(coverage.tags, 0) | dict(tagged.values_list("name", "count"))
     tags = [(name, name, counted(count, "crawler")) for name, count in tag_sizes.items()]
-    all_topics = [(topic.pk, topic.name, counted(topic.count, "record")) for topic in topics.with_counts()]
+    filed = [(topic, topics.filed(topic).count()) for topic in Topic.objects.all()]
+    all_topics = [(topic.pk, topic.name, counted(count, "record")) for topic, count in filed]
     sizes = Crawler.objects.values_list("pk", "name", "record_count")
     crawlers = [(pk, name, counted(count, "record")) for pk, name, count in sizes]
     kinds = []
