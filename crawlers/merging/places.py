@@ -89,7 +89,7 @@ def compare_places(
 
 
 def _compare_venues(one: Place, other: Place) -> PlaceLikeness:
-    if one.words == other.words and (one.venue or one.street or one.hall):
+    if one.words == other.words and all(place.venue or place.street or place.hall for place in (one, other)):
         return PlaceLikeness.SAME
     both_have_streets = bool(one.street and other.street)
     is_same_street = both_have_streets and (

@@ -262,6 +262,12 @@ def test_a_pastime_needs_a_place(title):
     assert verdict(listing("a", title, location=None), listing("b", title, location=None)) == "apart"
 
 
+def test_a_town_is_not_enough_for_a_common_title():
+    for one, other in ("ab", "ba"):
+        in_town = listing(other, "Open Mic", location=None, city="Leeds")
+        assert verdict(listing(one, "Open Mic", location="Leeds"), in_town) == "doubt"
+
+
 def test_two_towns_are_no_question():
     assert verdict(listing("a", city="Leeds"), listing("b", location="Odeon", city="York")) == "apart"
 
