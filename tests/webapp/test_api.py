@@ -1,6 +1,7 @@
 import json
 import re
 from copy import deepcopy
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -19,6 +20,7 @@ from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
 from webapp.services.accounts import credentials, secret_addresses
+from webapp.services.collections import collections
 from webapp.services.collections.sources import Coverage
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
@@ -240,7 +242,24 @@ def test_a_collections_pages_keep_its_order_while_the_last_record_of_one_moves(p
     run(venue.crawler)
     assert set(titles(first, *reading)) == set(titles({"records": whole}))
     assert titles(*pages(program, f"{address}?since={first['cursor']}&limit=1")) == [moving]
-    assert "“after”" in program.get(f"{address}?after=1.f").json()["error"]
+    assert "“after”" in program.get(f"{address}?after=1-1-1-1.f").json()["error"]
+
+
+def test_a_collections_pages_miss_no_record_that_moves_to_an_earlier_one(program, server):
+    shows = [f"{day} Jan 2037 20:00 - {act} - Attic" for day, act in zip((11, 12, 13, 14), ACTS, strict=True)]
+    venue = ShowFeed(server, "venue", shows)
+    collection = add_collection()
+    address = f"/api/collections/{collection.pk}/records?limit=1"
+    reading = pages(program, address)
+    first = next(reading)
+    venue.show([*shows[:2], shows[2].replace("13", "9"), shows[3], "2 Jan 2037 20:00 - Open Mic - Attic"])
+    run(venue.crawler)
+    assert titles(first, *reading) == [ACTS[0], ACTS[1], ACTS[3], ACTS[2], "Open Mic"]
+
+    reading = pages(program, address)
+    first = next(reading)
+    collections.save("guide", Coverage(tags=("town",)), replace(collection.view, is_descending=True), collection)
+    assert set(titles(first, *reading)) == {*ACTS, "Open Mic"}
 
 
 def test_search_takes_the_screens_parameters_and_comes_in_pages(program, crawler, feed):

@@ -13,7 +13,9 @@ import feedparser
 import pytest
 import time_machine
 from django.contrib.auth.models import User
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from lxml.html import fromstring
 from warcio.archiveiterator import ArchiveIterator
 
@@ -27,7 +29,7 @@ from webapp.services.accounts import secret_addresses
 from webapp.services.collections import answers, collections, publishing, updating
 from webapp.services.collections.sources import coverage_of, sources_of
 from webapp.services.crawlers import corrections, crawlers
-from webapp.services.exports import exports
+from webapp.services.exports import collected
 
 pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
@@ -334,14 +336,22 @@ def test_a_column_that_no_record_fills_changes_only_the_etag_of_a_table(club):
     assert [format for format in before if ask(collection, format)["ETag"] != before[format]] == ["csv"]
 
 
-def test_a_record_that_moves_during_an_export_comes_once(club):
+def test_an_unchanged_collection_is_answered_without_a_look_at_its_records(club):
     collection = published()
-    updating.catch_up(collection)
-    selection = exports.select(collection)
+    etag = ask(collection)["ETag"]
+    with CaptureQueriesContext(connection) as queries:
+        assert Client().get(f"/out/{collection.secret}.json", headers={"If-None-Match": etag}).status_code == 304
+    assert [query["sql"] for query in queries if "mergedrecord" in query["sql"] and "LIMIT 1" not in query["sql"]] == []
+
+
+def test_a_record_that_moves_during_an_export_comes_once(club, monkeypatch):
+    monkeypatch.setattr(collected, "batches", lambda keys: ([key] for key in keys))
+    collection = published()
+    reading = collected.read_records(collection, since=None)
+    first = next(reading)
     change(club, None, LANTERNS.replace("16 Jan", "28 Jan"), WIRE)
     updating.catch_up(collection)
-    records = json.loads(b"".join(selection.write(FORMATS["json"])))["records"]
-    assert [record["text"]["title"] for record in records] == ["The Lanterns", "Copper Wire"]
+    assert [record.text["title"] for record in (first, *reading)] == ["The Lanterns", "Copper Wire"]
 
 
 ACTS = ("The Lanterns", "Copper Wire", "Static Bloom", "Quiz Night", "Harbour Choir")

@@ -19,6 +19,8 @@ MAX_LIMIT = 1000
 LARGEST_NUMBER = 2**63 - 1
 
 _LONGEST_NAME_SHOWN = 40
+# Where a page of a collection starts: four numbers, and perhaps a sort key.
+_POSITION = r"\A([0-9]{1,18}-){3}[0-9]{1,18}(\.([0-9a-f]{2})*)?\Z"
 # The words in the names with which people try to filter or sort an export.
 _SELECTING_WORDS = {
     *("from", "to", "until", "start", "end", "before", "date", "days", "upcoming", "past", "future"),
@@ -80,7 +82,7 @@ class RecordParameters(PageParameters):
 
 
 class CollectedParameters(RecordParameters):
-    after = forms.RegexField(r"\A[0-9]{1,18}(\.([0-9a-f]{2})*)?\Z", required=False)  # type: ignore[assignment]
+    after = forms.RegexField(_POSITION, required=False)  # type: ignore[assignment]
 
 
 class SearchParameters(LimitParameter, SearchForm):

@@ -93,6 +93,8 @@ class MergedRecord(models.Model):
     updated_at = models.DateTimeField()
     # The change by which it first came in as news. 0 if it never did, or came by an edit or by parting.
     entered_change = models.PositiveBigIntegerField(default=0)
+    # The change by which it last came in or got another sort key, which a hidden column or time alone can cause.
+    placed_change = models.PositiveBigIntegerField(default=0)
 
     # As a `CollectedRecord` has them.
     sort_key = models.BinaryField(null=True)

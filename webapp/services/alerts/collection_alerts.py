@@ -17,6 +17,7 @@ from webapp.models.alerts import Alert, CollectionWatch, Receiver
 from webapp.models.collections import Collection, Member, MergedRecord
 from webapp.services.alerts import alert_texts, incidents
 from webapp.services.collections import updating
+from webapp.services.exports.collected import chosen_records
 
 # Beyond this, for all collections together, each gathers its records for a while.
 BUSY_MESSAGES_AN_HOUR = 20
@@ -57,7 +58,7 @@ def next_digest(watch: CollectionWatch) -> datetime:
 def untold_records(watch: CollectionWatch) -> QuerySet[MergedRecord]:
     # The condition on `change` follows from the other, but has an index.
     told = watch.told_change
-    return MergedRecord.objects.filter(collection=watch.pk, is_in=True, change__gt=told, entered_change__gt=told)
+    return chosen_records(watch.collection, since=None).filter(change__gt=told, entered_change__gt=told)
 
 
 def _is_due(watch: CollectionWatch) -> bool:
@@ -81,8 +82,7 @@ def _queue(collection_id: int) -> bool:
     collection = watch.collection
     records = untold_records(watch).filter(entered_change__lte=collection.change)
     count = records.count()
-    listed = records.order_by(F("sort_key").asc(nulls_last=True), "pk")[: alert_texts.RECORDS_LISTED]
-    shown = [record.exported for record in listed]
+    shown = [record.exported for record in records[: alert_texts.RECORDS_LISTED]]
     if shown:
         message = alert_texts.collected_records(collection.name, shown, count, is_daily=bool(watch.daily_at))
         incidents.queue([message], incidents.locked_receivers())

@@ -25,10 +25,10 @@ class RecordChanges:
         self._were_published = {pk for pk, record in self._before.items() if record.change}
         self._count_change = 0
         self._written: list[MergedRecord] = []
-        # Of those: the ones that a cursor must tell of, and the ones that are news.
+        # Of those: the ones that a cursor must tell of, that are news, and that have a new place in the order.
         self._changed: list[MergedRecord] = []
         self._entered: list[MergedRecord] = []
-        self._is_reordered = False
+        self._placed: list[MergedRecord] = []
 
     def assign_records(self, groups: Sequence[Sequence[str]]) -> list[MergedRecord]:
         """Give each group its record. A record stays with the member whose id it has, or else with its oldest."""
@@ -94,7 +94,8 @@ class RecordChanges:
         is_known = record.change or any(self._members[key].record_id in self._were_published for key in group)
         if is_in and not is_known and self._collection.is_built:
             self._entered.append(record)
-        self._is_reordered |= is_in and record.sort_key != collected.sort_key
+        if is_in and (not record.is_in or record.sort_key != collected.sort_key):
+            self._placed.append(record)
         self._count_change += is_in - record.is_in
         record.data = data
         for name, value in columns.items():
@@ -117,13 +118,15 @@ class RecordChanges:
         self._written.append(record)
 
     def write(self) -> None:
-        if self._changed or self._is_reordered:
+        if self._changed or self._placed:
             number = next_change_number()
             for record in self._changed:
                 record.change = number
                 record.updated_at = self._now
             for record in self._entered:
                 record.entered_change = number
+            for record in self._placed:
+                record.placed_change = number
             self._collection.change = number
             self._collection.record_count += self._count_change
         self._collection.judged_at = max(self._now, self._collection.judged_at or self._now)

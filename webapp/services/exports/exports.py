@@ -74,10 +74,9 @@ def cursor_after(since: int | None) -> int:
 
 
 def _select_of_collection(collection: Collection, since: int | None, cursor: int, page: str) -> Selection:
-    stamps = list(collected.chosen_records(collection, since).values_list("pk", "change", "left_because"))
-    keys = [key for key, _, _ in stamps]
     heading = Export(collection.name, page, now(), (), collection.column_names, cursor, "collection")
-    return Selection(heading, stamps, lambda format: collected.read_records(keys, tells_leaving=since is not None))
+    state = (since, collection.change, collection.view.is_descending)
+    return Selection(heading, state, lambda format: collected.read_records(collection, since))
 
 
 def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, cursor: int) -> Selection:
