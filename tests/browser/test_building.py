@@ -28,6 +28,7 @@ def test_building_keeps_what_is_typed_and_the_focus_whenever_answers_come(new_pa
             page.get_by_label("town").check()
         words = page.get_by_label("Words")
         words.press_sequentially("-zzz")
+        expect(page.get_by_text("Working out the result")).to_be_visible()
         held[0].continue_()
         expect(page.locator("#tally")).to_contain_text("12 records from 2 sources: 6 merged, 6 shown")
         expect(words).to_be_focused()
