@@ -20,6 +20,7 @@ from webapp.services.collections.following import match_key_values
 from webapp.services.collections.merged_records import RecordChanges
 from webapp.services.collections.sources import CollectionSources
 from webapp.services.collections.writing import writing_to
+from webapp.services.exports.records import load_stored
 
 
 def regroup(collection: Collection, sources: CollectionSources, pending: Sequence[Member], now: datetime) -> None:
@@ -56,6 +57,8 @@ def group_members(
 def called_off_rows(records: Mapping[int, ExportedRecord]) -> set[int]:
     """Find the records, by their primary keys, of which a person has answered "Cancelled?" with yes."""
     withdrawn = [row for row, record in records.items() if record.state == "withdrawn"]
+    if not withdrawn:
+        return set()
     return set(Record.objects.filter(pk__in=withdrawn, withdrawn_while_gone=True).values_list("pk", flat=True))
 
 
@@ -120,14 +123,16 @@ class _Neighbourhood:
 
 def _read_members(sources: CollectionSources, found: _Neighbourhood) -> dict[str, GroupMember]:
     """Read the members' records, the most preferred first. One whose crawler is being deleted may be missing."""
-    rows_by_crawler = defaultdict(list)
-    for member in found.members.values():
-        if member.listing:
-            rows_by_crawler[member.crawler_id].append(member.row_id)
+    crawler_of = {member.row_id: member.crawler_id for member in found.members.values() if member.listing}
+    # One day's records are of many crawlers, so they are loaded together.
+    stored_by_crawler = defaultdict(list)
+    for rows in batches(sorted(crawler_of)):
+        for stored in load_stored(rows):
+            stored_by_crawler[crawler_of[stored["pk"]]].append(stored)
     readings = {}
     for crawler_id, source in sources.by_id.items():
-        for rows in batches(sorted(rows_by_crawler[crawler_id])):
-            records = source.read(rows)
+        for some in batches(stored_by_crawler[crawler_id]):
+            records = source.read_stored(some)
             called_off = called_off_rows(records)
             for row, record in records.items():
                 readings[record.id] = GroupMember(record, found.listings[record.id], row in called_off)

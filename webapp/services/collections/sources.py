@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
 
@@ -20,7 +21,7 @@ from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection
 from webapp.models.edits import Edit
 from webapp.models.topics import Filing
-from webapp.services.exports.records import RecordReader
+from webapp.services.exports.records import RecordReader, load_stored
 from webapp.services.versions import is_replaced
 
 
@@ -73,8 +74,11 @@ class CollectionSource:
 
     def read(self, rows: Sequence[int]) -> dict[int, ExportedRecord]:
         """Read a batch of its records, lined up, by their primary keys."""
+        return self.read_stored(load_stored(rows))
+
+    def read_stored(self, stored: Sequence[Any]) -> dict[int, ExportedRecord]:
         lined_up = {}
-        for row, record in self._reader.of_rows(rows).items():
+        for row, record in self._reader.of_stored(stored).items():
             public = without_private_link(record, self.crawler.url)
             lined_up[row] = line_up(self._with_new_names(public), self.names)
         return lined_up

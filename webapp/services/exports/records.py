@@ -35,6 +35,11 @@ class _Fields(NamedTuple):
     many: list[str]
 
 
+def load_stored(rows: Collection[int]) -> list[Any]:
+    """Load the columns that a reader needs of these records, which may be of many crawlers, in one query."""
+    return list(Record.objects.filter(pk__in=rows).order_by("pk").values(*_COLUMNS))
+
+
 class RecordReader:
     """Reads one crawler's records: all in the source's order, or those that changed after the cursor `since`."""
 
@@ -84,8 +89,11 @@ class RecordReader:
 
     def of_rows(self, rows: Collection[int]) -> dict[int, ExportedRecord]:
         """Read the records of these rows, which must be the crawler's own."""
-        found = Record.objects.filter(pk__in=rows).order_by("pk").values(*_COLUMNS)
-        return {row["pk"]: self._exported(row) for row in found}
+        return self.of_stored(load_stored(rows))
+
+    def of_stored(self, stored: Iterable[Any]) -> dict[int, ExportedRecord]:
+        """Read what `load_stored` has given of the crawler's own records."""
+        return {row["pk"]: self._exported(row) for row in stored}
 
     def _chosen(self) -> QuerySet[Record]:
         records = Record.objects.filter(crawler=self._crawler)
