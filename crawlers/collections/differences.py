@@ -10,7 +10,7 @@ from crawlers.exports.records import ExportedRecord, place_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
 from crawlers.values.comparing import AMOUNTS, MOMENTS, comparable
-from crawlers.values.context import strip_offset
+from crawlers.values.context import to_the_minute
 
 # Out of 100. "Gr. Zaal" reaches it for "Grote Zaal", and "Kleine Zaal" does not.
 LEAST_LIKENESS = 80
@@ -26,7 +26,6 @@ _OWN_MEANINGS = frozenset(
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"\d+(?:[.,]\d\d?(?!\d))?")
 _CURRENCY = re.compile(r"[A-Z]{3}")
-_NO_SECONDS = re.compile(r"(?<=\d\d:\d\d):\d\d")
 
 
 def differs(name: str, one: ExportedRecord, other: ExportedRecord) -> bool:
@@ -104,13 +103,8 @@ def _moments_differ(name: str, one: ExportedRecord, other: ExportedRecord) -> bo
     return not _is_same_in_another_zone(one.meanings.get(name, ""), one, other)
 
 
-def as_shown(form: str) -> str:
-    """Give the normal form of a moment without its seconds and its offset."""
-    return _NO_SECONDS.sub("", strip_offset(form))
-
-
 def _read_alike(one: str, other: str) -> bool:
-    pairs = zip(as_shown(one).split("/"), as_shown(other).split("/"), strict=False)
+    pairs = zip(to_the_minute(one).split("/"), to_the_minute(other).split("/"), strict=False)
     return all(end.startswith(other_end) or other_end.startswith(end) for end, other_end in pairs)
 
 

@@ -7,13 +7,13 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from crawlers.collections.columns import SourceFields, column_meaning, fields_in_columns, further_columns
-from crawlers.collections.differences import as_shown
 from crawlers.collections.meanings import CLOCK_OF
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import DAY
 from crawlers.exports.records import ExportedRecord
 from crawlers.list_fields import join_items, split_items
 from crawlers.values.comparing import MOMENTS
+from crawlers.values.context import to_the_minute
 from crawlers.values.locales import load_time_zone
 
 _UTC = ("Z", "+00:00")
@@ -33,10 +33,7 @@ class Placement(NamedTuple):
     time_field: str = ""
 
 
-LineUp = tuple[Placement, ...]
-
-
-def names_in_view(source: SourceFields, columns: Sequence[CollectionColumn]) -> LineUp:
+def placements_of(source: SourceFields, columns: Sequence[CollectionColumn]) -> tuple[Placement, ...]:
     """Work out once how a source's records are lined up. Every field gets a column."""
     placed = fields_in_columns(source, columns)
     if set(source.types).difference(*placed.values()):
@@ -61,7 +58,7 @@ def _part_in(column: CollectionColumn, columns: Sequence[CollectionColumn]) -> s
     return ""
 
 
-def line_up(record: ExportedRecord, placements: LineUp) -> ExportedRecord:
+def line_up(record: ExportedRecord, placements: Sequence[Placement]) -> ExportedRecord:
     """Give a record's fields the names, the meanings and the shapes of their columns."""
     texts = {}
     values = {}
@@ -101,7 +98,7 @@ def _by_local_clock(record: ExportedRecord) -> ExportedRecord:
             day, _, values[names[clock_meaning]] = _in_zone(moment, record.timezone).partition("T")
             if day_meaning in forms:
                 values[names[day_meaning]] = day
-    texts = {name: as_shown(form) for name, form in values.items()}
+    texts = {name: to_the_minute(form) for name, form in values.items()}
     return replace(record, text={**record.text, **texts}, values={**record.values, **values})
 
 
@@ -123,7 +120,7 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
     if type == "datetime" and placement.part:
         parts = [_part_of(_in_zone(form, record.timezone), placement.part) for form in split_items(value)]
         if parts and all(parts):
-            return placement.part, as_shown("\n".join(parts)), "\n".join(parts)
+            return placement.part, to_the_minute("\n".join(parts)), "\n".join(parts)
         if placement.part == "time":
             return "time", "", ""
     if placement.time_field and type == "date":

@@ -65,7 +65,7 @@ class _Run(NamedTuple):
     size: int
 
 
-class _Slot(NamedTuple):
+class _AdjacentWords(NamedTuple):
     """The words of one story that stand next to a run, and their sentence."""
 
     words: str
@@ -220,7 +220,9 @@ def _fill_a_template_otherwise(runs: Sequence[_Run], one: StorySketch, other: St
     other_numbers = set()
     renamed_sentences = set()
     for run in runs:
-        for mine, theirs in zip(_slots(one, run.one, run.size), _slots(other, run.other, run.size), strict=True):
+        for mine, theirs in zip(
+            _adjacent_words(one, run.one, run.size), _adjacent_words(other, run.other, run.size), strict=True
+        ):
             numbers = numbers_in(mine.words).difference(theirs.words)
             are_numbers = bool(numbers and numbers_in(theirs.words).difference(mine.words))
             ones = set(mine.words).difference(theirs.sentence, other.headline)
@@ -240,7 +242,7 @@ def _fill_a_template_otherwise(runs: Sequence[_Run], one: StorySketch, other: St
     return len(other_numbers) * one.length_of(SHARED_WORDS_FOR_EACH_OTHER_NUMBER) > sum(run.size for run in runs)
 
 
-def _slots(story: StorySketch, start: int, size: int) -> tuple[_Slot, _Slot]:
+def _adjacent_words(story: StorySketch, start: int, size: int) -> tuple[_AdjacentWords, _AdjacentWords]:
     """Give the words before a run and those after it, as far as they are in one sentence with it."""
     words = story.opening
     end = start + size
@@ -253,7 +255,7 @@ def _slots(story: StorySketch, start: int, size: int) -> tuple[_Slot, _Slot]:
         before = ""
     if not last:
         after = ""
-    return _Slot(before[-reach:], before + first), _Slot(after[:reach], last + after)
+    return _AdjacentWords(before[-reach:], before + first), _AdjacentWords(after[:reach], last + after)
 
 
 def _is_about_headline(words: str, story: StorySketch) -> bool:

@@ -32,7 +32,7 @@ _TITLE_TAGS = frozenset(("h1", "h2", "h3", "h4", "dt", "a", "strong"))
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class GroupedRecord:
     """One of the records under a heading. Its spots include the heading's."""
 
     # Without the heading, and as the page's row. Only the first record's row takes in the heading.
@@ -58,7 +58,7 @@ class Splitter:
     required: Sequence[str]
     read: Callable[[Element], Spots]
 
-    def split(self, row: Element, spots: Spots, has_repeats: bool) -> list[Member]:
+    def split(self, row: Element, spots: Spots, has_repeats: bool) -> list[GroupedRecord]:
         """Look for repetitions at each level down to the row's last cell. Give none if the row is one record.
 
         With `has_repeats`, a cell has more places in it than in any marked row.
@@ -100,7 +100,7 @@ class Splitter:
                 return starts[title][1]
         return None
 
-    def _members(self, way: list[Element], runs: list[list[Element]], spots: Spots) -> list[Member]:
+    def _members(self, way: list[Element], runs: list[list[Element]], spots: Spots) -> list[GroupedRecord]:
         """`way` leads from the row down to the element whose children the runs are."""
         parent = way[-1]
         start = runs[0][0].start
@@ -122,7 +122,7 @@ class Splitter:
         if has_one_cell and not all(is_day(self.page, spot) for spot in shared.values()):
             return []
         is_clear = not _may_share_ending(records, wanted)
-        members: list[Member] = []
+        members: list[GroupedRecord] = []
         for run, own_spots in records:
             own = row_of(parent, run)
             is_sure = is_clear
@@ -130,7 +130,7 @@ class Splitter:
                 has_own_link = addresses_in(self.page, own) - addresses_in(self.page, members[0].own)
                 is_sure = is_clear and bool(has_own_link)
             element = own if members else _from_start(way, run)
-            members.append(Member(own, element, _with_only(way, head, run), shared | own_spots, is_sure))
+            members.append(GroupedRecord(own, element, _with_only(way, head, run), shared | own_spots, is_sure))
         return members
 
     def _records_among(

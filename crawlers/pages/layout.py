@@ -15,7 +15,7 @@ from crawlers.pages.cells import CellRule, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.group_items import with_group_items
-from crawlers.pages.groups import Member, Splitter, cut_after_first
+from crawlers.pages.groups import GroupedRecord, Splitter, cut_after_first
 from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
 from crawlers.pages.lists import ListRule, row_of, row_of_page
 from crawlers.pages.markup import PathStep, has_text, kind_of
@@ -144,7 +144,7 @@ class Layout:
         """Whether some cell takes hidden or struck text."""
         return any(cell.reads != CURRENT for cells in self.cells.values() for cell in cells)
 
-    def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[Member]]]:
+    def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[GroupedRecord]]]:
         """Find each row, with the records in it if it has several."""
         rows = self.find_listed(page)
         splitter = self._splitter(page)
@@ -269,7 +269,7 @@ class Layout:
     def _count_required(self, spots: Spots) -> int:
         return sum(part in spots for part in self.required)
 
-    def _as_found(self, member: Member) -> FoundRow:
+    def _as_found(self, member: GroupedRecord) -> FoundRow:
         is_sparse = self._is_sparse(member.spots)
         return FoundRow(member.element, member.spots, is_sparse, is_member=True, is_unsure_member=not member.is_sure)
 

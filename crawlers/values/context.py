@@ -18,6 +18,7 @@ _NO_CONTEXT = Context()
 _EXACT = Context(is_exact=True)
 _ENDS_IN_TIME = re.compile(r"(?:\d[:.h]\d\d|\d ?[ap]\.?m|\d ?h|noon)[^\d]{0,5}$", re.IGNORECASE)
 
+_SECONDS = re.compile(r"(?<=\d\d:\d\d):\d\d")
 _NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
 
 
@@ -162,6 +163,11 @@ def add_offset(value: str, row: Row, parts: Sequence[str]) -> str:
 
 def strip_offset(value: str) -> str:
     return _NORMAL_OFFSET.sub("", value)
+
+
+def to_the_minute(value: str) -> str:
+    """Give the normal form of a moment without its seconds and its offset."""
+    return _SECONDS.sub("", strip_offset(value))
 
 
 def _offsets_of_same_times(value: str, row: Row) -> list[str]:

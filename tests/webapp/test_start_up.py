@@ -14,6 +14,7 @@ SLOW_TO_LOAD = {
     "playwright",
     "psutil",
     "python_calamine",
+    "rapidfuzz",
 }
 
 

@@ -29,7 +29,7 @@ RecordDays = tuple[int, str]
 
 
 @dataclass(slots=True)
-class Layout:
+class DayLayout:
     """Records' keys, in the order in which they are shown."""
 
     by_day: dict[str, list[int]] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
-class ListPage:
+class PageOfDays:
     by_day: dict[str, list[int]]
     number: int
     last_number: int
@@ -70,7 +70,7 @@ def extent_of(records: Iterable[RecordDays]) -> tuple[date, date] | None:
     return date.fromisoformat(min(dated)[:_DAY_LENGTH]), date.fromisoformat(last[:_DAY_LENGTH])
 
 
-def lay_out_list(records: Iterable[RecordDays], today: date, is_newest_first: bool) -> Layout:
+def lay_out_list(records: Iterable[RecordDays], today: date, is_newest_first: bool) -> DayLayout:
     """Place each record once: on its next day, or on its last if all are past. Undated ones come at the end."""
     now = today.isoformat()
     placed = []
@@ -94,7 +94,7 @@ def lay_out_list(records: Iterable[RecordDays], today: date, is_newest_first: bo
     return layout
 
 
-def lay_out_period(records: Iterable[RecordDays], first: date, last: date, is_newest_first: bool) -> Layout:
+def lay_out_period(records: Iterable[RecordDays], first: date, last: date, is_newest_first: bool) -> DayLayout:
     """Place each record on all its days from the first to the last, as a month or a single day shows them."""
     lowest = first.isoformat()
     beyond = (last + DAY).isoformat()
@@ -124,16 +124,16 @@ def _further_days_of_festival(first_day: str, last_day: str) -> list[str]:
     return [(first + DAY * number).isoformat() for number in range(1, length.days + 1)]
 
 
-def _layout(placed: list[tuple[str, int]], ongoing: list[tuple[str, int]], is_newest_first: bool) -> Layout:
+def _layout(placed: list[tuple[str, int]], ongoing: list[tuple[str, int]], is_newest_first: bool) -> DayLayout:
     by_day: defaultdict[str, dict[int, None]] = defaultdict(dict)
     for start, key in sorted(placed, key=itemgetter(0), reverse=is_newest_first):
         # A matinee and the evening show of one record are one entry.
         by_day[start[:_DAY_LENGTH]][key] = None
     ending_first = dict.fromkeys(key for _, key in sorted(ongoing, key=itemgetter(0)))
-    return Layout({day: list(keys) for day, keys in by_day.items()}, list(ending_first))
+    return DayLayout({day: list(keys) for day, keys in by_day.items()}, list(ending_first))
 
 
-def cut_page(by_day: dict[str, list[int]], number: int | None, opens_on: date | None = None) -> ListPage:
+def cut_page(by_day: dict[str, list[int]], number: int | None, opens_on: date | None = None) -> PageOfDays:
     """Give one page, by default the opening one. A number beyond the end gives the last, since lists get shorter.
 
     If there is more than one page, one of them begins with `opens_on`, so that past days are a step back.
@@ -147,7 +147,7 @@ def cut_page(by_day: dict[str, list[int]], number: int | None, opens_on: date | 
     number = min(number or opening, len(starts))
     ends = [*starts[1:], len(placed)]
     shown = groupby(placed[starts[number - 1] : ends[number - 1]], itemgetter(0))
-    return ListPage({day: [key for _, key in keys] for day, keys in shown}, number, len(starts), number == opening)
+    return PageOfDays({day: [key for _, key in keys] for day, keys in shown}, number, len(starts), number == opening)
 
 
 def _count_before(by_day: dict[str, list[int]], first_day: str) -> int:

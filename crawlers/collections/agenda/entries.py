@@ -44,7 +44,7 @@ class Passage(NamedTuple):
 
 
 @dataclass(slots=True)
-class Entry:
+class AgendaEntry:
     """One record in plain texts. The addresses that it has from its source all begin with http or https."""
 
     record: ExportedRecord
@@ -80,9 +80,9 @@ class Entry:
 
 def entry_of(
     record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
-) -> Entry:
+) -> AgendaEntry:
     """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
-    entry = Entry(record, title_of(record), _web(record.link), _web(record.image), _status(record, wording))
+    entry = AgendaEntry(record, title_of(record), _web(record.link), _web(record.image), _status(record, wording))
     is_story = is_only_published(record) or any(source.crawler in papers for source in record.sources)
     occurrences = occurrences_of(record)
     if occurrences:
@@ -103,12 +103,14 @@ def entry_of(
     return entry
 
 
-def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> Entry:
+def brief_entry_of(record: ExportedRecord, wording: Wording, day: date) -> AgendaEntry:
     """Give only the title, the status and the starting times, for a day of the month view."""
     starts = [
         wording.hours(occurrence.start_time) for occurrence in occurrences_of(record) if occurrence.first_day == day
     ]
-    return Entry(record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts)))
+    return AgendaEntry(
+        record, title_of(record), None, None, _status(record, wording), hours=", ".join(filter(None, starts))
+    )
 
 
 def calendar_of(record: ExportedRecord) -> bytes:
@@ -144,7 +146,7 @@ def _status(record: ExportedRecord, wording: Wording) -> str:
     return wording.words[record.status.replace(" ", "_")]
 
 
-def _tell_times(entry: Entry, occurrences: list[Occurrence], wording: Wording, under: date | None) -> None:
+def _tell_times(entry: AgendaEntry, occurrences: list[Occurrence], wording: Wording, under: date | None) -> None:
     seen_from = under or wording.today
     shown, *further = [one for one in occurrences if one.last_day >= seen_from] or occurrences[-1:]
     entry.hours = wording.hours(shown.start_time, shown.end_time)
@@ -200,7 +202,7 @@ def _on_the_clock(form: str, zone: tzinfo) -> datetime:
     return moment
 
 
-def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None) -> None:
+def _place_field(entry: AgendaEntry, name: str, type: str, text: str, form: str | None) -> None:
     meaning = entry.record.meanings.get(name, "")
     label = _label(name)
     line = entry.record.in_one_line(name, text)
@@ -229,7 +231,7 @@ def _place_field(entry: Entry, name: str, type: str, text: str, form: str | None
         entry.details.append(Labelled(label, line))
 
 
-def _place_links(entry: Entry, name: str, texts: list[str], addresses: list[str]) -> None:
+def _place_links(entry: AgendaEntry, name: str, texts: list[str], addresses: list[str]) -> None:
     if len(texts) != len(addresses):
         texts = addresses
     for text, address in zip(texts, addresses, strict=True):

@@ -9,7 +9,7 @@ from icalendar import Component
 
 from crawlers.formats import limits
 from crawlers.formats.calendar.parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
-from crawlers.formats.calendar.series import DATE_ERRORS, Event, EventSeries, Occurrence, original_start
+from crawlers.formats.calendar.series import DATE_ERRORS, Event, EventInstance, EventSeries, original_start
 from crawlers.formats.calendar.zones import Zones, from_clock_of, on_clock_of
 from crawlers.formats.document import Document, Row
 from crawlers.formats.links import resolve_url
@@ -74,14 +74,16 @@ class _EventReader:
         main_events = _latest_revisions([event for event in events if "RECURRENCE-ID" not in event.component])
         main = next(iter(main_events), None)
         self._details = {event: _details(event, self._url) for event in events}
-        changes: dict[datetime | Event, Occurrence | Row] = {}
+        changes: dict[datetime | Event, EventInstance | Row] = {}
         for event in events:
             if "RECURRENCE-ID" in event.component:
                 self._inherit_details(event, main)
                 original, change = self._change(event, main)
                 changes[original or event] = change
         lasting = [
-            each for each in changes.values() if isinstance(each, Occurrence) and each.event.changes_later_occurrences
+            each
+            for each in changes.values()
+            if isinstance(each, EventInstance) and each.event.changes_later_occurrences
         ]
         for event in main_events:
             yield from self._unchanged_rows(event, changes, lasting)
@@ -98,7 +100,7 @@ class _EventReader:
             inherited = self._details[main]
             self._details[change] = replace(inherited, parts=inherited.parts | own.parts, doubt=own.doubt)
 
-    def _change(self, event: Event, main: Event | None) -> tuple[datetime | None, Occurrence | Row]:
+    def _change(self, event: Event, main: Event | None) -> tuple[datetime | None, EventInstance | Row]:
         """Find which occurrence the event changes, and into what. It is a row in doubt if that cannot be read."""
         original = None
         try:
@@ -108,12 +110,12 @@ class _EventReader:
             series_start = _readable_start(main) or named
             original = original_start(series_start, named)
             start = event.start or from_clock_of(series_start, original)
-            return original, Occurrence(event, start, event.end_for(start), original)
+            return original, EventInstance(event, start, event.end_for(start), original)
         except DATE_ERRORS:
             return original, self._unread_row(event, "its dates cannot be read", original)
 
     def _unchanged_rows(
-        self, event: Event, changes: dict[datetime | Event, Occurrence | Row], lasting: list[Occurrence]
+        self, event: Event, changes: dict[datetime | Event, EventInstance | Row], lasting: list[EventInstance]
     ) -> Iterator[Row]:
         try:
             occurrences = self._occurrences(event, lasting)
@@ -127,12 +129,12 @@ class _EventReader:
                 if start is None or (occurrence.original_start or on_clock_of(start, start)) not in changes:
                     yield self._row(occurrence)
 
-    def _occurrences(self, event: Event, lasting: list[Occurrence]) -> list[Occurrence]:
+    def _occurrences(self, event: Event, lasting: list[EventInstance]) -> list[EventInstance]:
         start = event.start
         if start is None:
-            return [Occurrence(event, None, None)]
+            return [EventInstance(event, None, None)]
         if not event.repeats:
-            return [Occurrence(event, start, event.end_for(start))]
+            return [EventInstance(event, start, event.end_for(start))]
         steps = self._steps.share(limits.MAX_SERIES_STEPS)
         steps.spend(len(lasting))
         series = EventSeries(event, start, lasting, steps)
@@ -140,7 +142,7 @@ class _EventReader:
         self.has_later_occurrences |= series.reaches_past(self._last)
         return occurrences
 
-    def _row(self, occurrence: Occurrence) -> Row:
+    def _row(self, occurrence: EventInstance) -> Row:
         row = self._details[occurrence.event]
         parts = in_field_order(row.parts | _date_parts(occurrence.start, occurrence.end))
         guid = row.guid
@@ -151,7 +153,7 @@ class _EventReader:
 
     def _unread_row(self, event: Event, cause: str, original: datetime | None = None) -> Row:
         """Make a row that waits for a person, with any start that can be read, and the dates as they are written."""
-        row = self._row(Occurrence(event, _readable_start(event), None, original))
+        row = self._row(EventInstance(event, _readable_start(event), None, original))
         lines = [f"{name}:{found}" for name in DATE_PROPERTIES for found in properties(event.component, name)]
         quote = plain_line(" ".join(lines)[:_LONGEST_QUOTE])
         return replace(row, parts=row.parts | {"as written": quote}, doubt=_doubt(cause))

@@ -88,7 +88,7 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
-class Occurrence:
+class EventInstance:
     # The event that describes it.
     event: Event
     start: date | None
@@ -107,7 +107,7 @@ def original_start(series_start: date, moment: date) -> datetime:
 class EventSeries:
     """A repeating event. `changes` are those of its changed occurrences that apply to later ones too."""
 
-    def __init__(self, event: Event, start: date, changes: Sequence[Occurrence], steps: limits.Allowance) -> None:
+    def __init__(self, event: Event, start: date, changes: Sequence[EventInstance], steps: limits.Allowance) -> None:
         self._event = event
         self._start = start
         self._changes = changes
@@ -116,7 +116,7 @@ class EventSeries:
         self._rules = self._rules_of("RRULE")
         self._added = [(original_start(start, begin), end) for begin, end in event.periods("RDATE")]
 
-    def between(self, first: datetime, last: datetime) -> Iterator[Occurrence]:
+    def between(self, first: datetime, last: datetime) -> Iterator[EventInstance]:
         """Give the occurrences that start from `first` to `last`, on the series' clock."""
         repeating = _RepeatingAdapter(self._repeating_event(first, last), self._event, self._rules)
         changes = [_Adapter(self._changing_event(change), change.event) for change in self._changes]
@@ -155,17 +155,17 @@ class EventSeries:
             event.add("EXDATE", excluded)
         return event
 
-    def _changing_event(self, change: Occurrence) -> icalendar.Event:
+    def _changing_event(self, change: EventInstance) -> icalendar.Event:
         event = icalendar.Event()
         event.add("DTSTART", self._clock_start_of(change))
         event.add("RECURRENCE-ID", change.original_start, parameters={"RANGE": "THISANDFUTURE"})
         return event
 
-    def _clock_start_of(self, change: Occurrence) -> datetime:
+    def _clock_start_of(self, change: EventInstance) -> datetime:
         assert change.start
         return on_clock_of(self._start, change.start)
 
-    def _occurrence(self, found: "_LibraryOccurrence") -> Occurrence:
+    def _occurrence(self, found: "_LibraryOccurrence") -> EventInstance:
         event = found.adapter.event
         start = from_clock_of(self._start, found.clock_start)
         if event is not self._event:
@@ -175,7 +175,7 @@ class EventSeries:
                 start = from_clock_of(changed_start, found.clock_start)
         is_period = found.clock_end > found.clock_start
         end = from_clock_of(start, found.clock_end) if is_period else event.end_for(start)
-        return Occurrence(event, start, end, found.clock_start - found.adapter.move_recurrences_by)
+        return EventInstance(event, start, end, found.clock_start - found.adapter.move_recurrences_by)
 
 
 def _add_duration(start: date, duration_text: str) -> date:

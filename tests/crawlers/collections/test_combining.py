@@ -7,7 +7,7 @@ import pytest
 
 from crawlers.collections.columns import SourceFields, propose_columns
 from crawlers.collections.combining import GroupMember, combine
-from crawlers.collections.lining_up import line_up, names_in_view
+from crawlers.collections.lining_up import line_up, placements_of
 from crawlers.exports.events import span_of
 from crawlers.exports.status import status_of
 from crawlers.merging.listings import ListingSource, listing_of, revised
@@ -22,7 +22,7 @@ def member(crawler, state="listed", timezone="Europe/Oslo", link=None, **changes
     fields = {name: (TYPES[name], value) if name in TYPES else value for name, value in given.items()}
     record = record_of(fields, link, state, crawler=crawler, timezone=timezone)
     source = SourceFields(1, record.types)
-    record = line_up(record, names_in_view(source, propose_columns([source])))
+    record = line_up(record, placements_of(source, propose_columns([source])))
     return GroupMember(record, listing_of(record, ListingSource(1, crawler)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from crawlers.collections.columns import SourceFields, propose_columns, with_columns
-from crawlers.collections.lining_up import chosen_part, line_up, names_in_view
+from crawlers.collections.lining_up import chosen_part, line_up, placements_of
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import span_of
 from crawlers.exports.records import Disagreement, RecordSource, place_of, title_of
@@ -29,7 +29,7 @@ def table(columns, count=2):
 
 def lined_up(fields, columns, **more):
     record = record_of(fields, **more)
-    return line_up(record, names_in_view(SourceFields(9, record.types, record.many), columns))
+    return line_up(record, placements_of(SourceFields(9, record.types, record.many), columns))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_new_hidden_column_takes_no_field_from_a_chosen_one():
     view = CollectionView(columns=propose_columns(sources_of("title, location")))
     sources = sources_of("title, location, venue", "title, venue")
     columns = with_columns(view, sources).columns
-    assert line_up(record_of({"venue": "Attic"}), names_in_view(sources[1], columns)).text == {"location": "Attic"}
+    assert line_up(record_of({"venue": "Attic"}), placements_of(sources[1], columns)).text == {"location": "Attic"}
 
 
 def test_a_filter_follows_a_proposed_column_that_changes_its_name():

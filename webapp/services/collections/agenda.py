@@ -20,7 +20,7 @@ from django.template.loader import render_to_string
 from django.utils.timezone import now
 
 from crawlers.collections.agenda import days
-from crawlers.collections.agenda.days import UNDATED, Layout, RecordDays
+from crawlers.collections.agenda.days import UNDATED, DayLayout, RecordDays
 from crawlers.collections.agenda.entries import brief_entry_of, entry_of
 from crawlers.collections.agenda.wording import Wording, default_locale
 from crawlers.collections.occurrences import is_only_published
@@ -199,7 +199,7 @@ class Agenda:
 
     # Their parts
 
-    def _paged(self, page: days.ListPage, names_undated: bool = False, **scope: Any) -> Context:
+    def _paged(self, page: days.PageOfDays, names_undated: bool = False, **scope: Any) -> Context:
         words = self.wording.words
         labels = (words["previous"], words["next"])
         if self.is_by_day and not scope:
@@ -213,7 +213,7 @@ class Agenda:
             context["onward"] = {"label": labels[1], "address": self.query.link(page=page.number + 1, **scope)}
         return context
 
-    def _ongoing_strip(self, layout: Layout, **scope: Any) -> Context:
+    def _ongoing_strip(self, layout: DayLayout, **scope: Any) -> Context:
         if not layout.ongoing:
             return {}
         [section] = self._sections({ONGOING: layout.ongoing[:MOST_ONGOING]})
@@ -240,7 +240,7 @@ class Agenda:
             sections.append(section)
         return sections
 
-    def _cell(self, day: date, month: date, layout: Layout, loaded: dict[int, ExportedRecord]) -> Context | None:
+    def _cell(self, day: date, month: date, layout: DayLayout, loaded: dict[int, ExportedRecord]) -> Context | None:
         if day.month != month.month:
             return None
         keys = layout.by_day.get(day.isoformat(), [])
@@ -262,15 +262,15 @@ class Agenda:
 
     # Reading
 
-    def _whole_list(self) -> Layout:
+    def _whole_list(self) -> DayLayout:
         if self.is_by_day:
             return days.lay_out_list(self._days_of_records(), self.today, self.is_newest_first)
         keys = list(self._matching().values_list("pk", flat=True))
         if not keys:
-            return Layout()
-        return Layout({UNDATED: keys})
+            return DayLayout()
+        return DayLayout({UNDATED: keys})
 
-    def _period(self, first: date, last: date) -> Layout:
+    def _period(self, first: date, last: date) -> DayLayout:
         return days.lay_out_period(self._days_of_records(), first, last, self.is_newest_first)
 
     def _days_of_records(self) -> list[RecordDays]:

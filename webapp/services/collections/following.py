@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
-from crawlers.merging.listings import Listing, listing_of, revised
+from crawlers.merging.listings import Listing, ListingSource, listing_of, revised
 from crawlers.merging.matching import keys_of
 from crawlers.serialization import from_data, to_data
 from webapp.batching import batches, update_all
@@ -86,7 +86,8 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
 
 def current_listing(record: ExportedRecord, source: CollectionSource, stored: object, stored_change: int) -> Listing:
     """Describe a record, with what the listing that was stored for it remembers."""
-    listing = listing_of(record, source.for_listings)
+    crawler = source.crawler
+    listing = listing_of(record, ListingSource(crawler.pk, crawler.name, source.shown_url, crawler.is_site))
     if not stored:
         return listing
     earlier = from_data(Listing, stored)

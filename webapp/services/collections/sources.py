@@ -10,11 +10,10 @@ from typing import Any
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
 
 from crawlers.collections.columns import SourceFields, with_columns
-from crawlers.collections.lining_up import LineUp, line_up, names_in_view
+from crawlers.collections.lining_up import Placement, line_up, placements_of
 from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
-from crawlers.merging.listings import ListingSource
 from crawlers.source_keys import without_private_link
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Version, Workspace
@@ -43,7 +42,7 @@ class CollectionSource:
     # Only its records in these topics are collected. With none, all are.
     topics: tuple[int, ...]
     fields: SourceFields
-    names: LineUp
+    placements: tuple[Placement, ...]
     # While its fields are being renamed, some records still have the old names. These are the new ones, by the old.
     renamed: dict[str, str]
 
@@ -80,7 +79,7 @@ class CollectionSource:
         lined_up = {}
         for row, record in self._reader.of_stored(stored).items():
             public = without_private_link(record, self.crawler.url)
-            lined_up[row] = line_up(self._with_new_names(public), self.names)
+            lined_up[row] = line_up(self._with_new_names(public), self.placements)
         return lined_up
 
     def _with_new_names(self, record: ExportedRecord) -> ExportedRecord:
@@ -97,15 +96,15 @@ class CollectionSource:
         return RecordReader(self.crawler, None, keeps_withdrawn=True, names_crawler=True)
 
     @cached_property
-    def for_listings(self) -> ListingSource:
-        return ListingSource(self.crawler.pk, self.crawler.name, self.crawler.shown_url, self.crawler.is_site)
+    def shown_url(self) -> str:
+        return self.crawler.shown_url
 
     @cached_property
     def reading(self) -> str:
         """A digest of all that can make its records read otherwise although they have not changed."""
         crawler = self.crawler
         settings = (crawler.name, crawler.url, crawler.moved_to, crawler.zone_name)
-        return digest(repr((__version__, settings, self.topics, self.names)))
+        return digest(repr((__version__, settings, self.topics, self.placements)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,8 +141,8 @@ def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
     for crawler, its_fields in zip(crawlers, fields, strict=True):
         crawler.workspace_zone_name = zone_name
         topics = () if crawler.pk in whole else coverage.topics
-        names = names_in_view(its_fields, view.columns)
-        by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, names, renamed[crawler.pk])
+        placements = placements_of(its_fields, view.columns)
+        by_id[crawler.pk] = CollectionSource(crawler, topics, its_fields, placements, renamed[crawler.pk])
     return CollectionSources(by_id, view)
 
 

@@ -18,7 +18,6 @@ from webapp.batching import BATCH, JOB_SECONDS
 from webapp.models.changes import current_cursor
 from webapp.models.collections import Collection, Member
 from webapp.services.captures import disk
-from webapp.services.collections import following, regrouping
 from webapp.services.collections.sources import sources_of, state_of_sources
 from webapp.services.collections.writing import OvertakenError, writing_to
 
@@ -87,6 +86,9 @@ def _steps(collection: Collection) -> Iterator[None]:
     pending = collection.members.filter(is_pending=True).order_by("day", "pk")
     if collection.is_built and state == collection.sources_state and not pending.exists():
         return
+
+    # Merging is slow to load, and most commands have nothing to merge.
+    from webapp.services.collections import following, regrouping
 
     sources = sources_of(collection)
     yield from following.read_changes(collection, sources, cursor)
