@@ -60,7 +60,8 @@ def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[M
             by_key[key].append(listing)
     compared = set()
     matches = set()
-    for sharing in by_key.values():
+    # Day by day, so that the titles that were read for one key are still cached for the next.
+    for _, sharing in sorted(by_key.items()):
         if len(sharing) < 2 or not any(listing.id in own for listing in sharing):
             continue
         for one, other in _pairs_among(sharing):

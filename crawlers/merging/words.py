@@ -15,6 +15,7 @@ from crawlers.values.locales import UNSPACED
 LETTERS_FOR_A_TYPO = 5
 LETTERS_FOR_TWO_TYPOS = 10
 LETTERS_FOR_A_SWAP = 4
+MOST_ADDED_LETTERS = 3
 
 _SPACED_SCRIPT = re.compile(f"[^\x00-\x7f{UNSPACED}]")
 # In a script without spaces, each character stands for a word.
@@ -76,7 +77,7 @@ def words_found(words: Sequence[str], among: Sequence[str]) -> set[str]:
 
 def _is_respelt(one: str, other: str) -> bool:
     length = max(len(one), len(other))
-    if length < LETTERS_FOR_A_SWAP or not (one + other).isalpha():
+    if length < LETTERS_FOR_A_SWAP or abs(len(one) - len(other)) > MOST_ADDED_LETTERS or not (one + other).isalpha():
         return False
     if sound_of(one) == sound_of(other):
         return True
