@@ -1,14 +1,12 @@
 """When a record's event takes place, in the terms of an agenda: on which of its own days, and when it is over."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawlers.exports.events import DAY, EventSpan, spans_of, timing_fields
+from crawlers.exports.events import DAY, EventSpan, spans_of, timing_fields, zone_of
 from crawlers.exports.records import ExportedRecord
-from crawlers.values.context import strip_offset
-from crawlers.values.locales import load_time_zone
 
 # An event without an end lasts to the end of its day, and at least this long.
 LEAST_LENGTH = timedelta(hours=3)
@@ -65,7 +63,7 @@ class _Timing:
 
 @lru_cache(maxsize=1024)
 def _occurrences(timing: _Timing) -> list[Occurrence]:
-    zone = _zone_of(timing.record)
+    zone = zone_of(timing.record)
     return [_occurrence(span, zone) for span in spans_of(timing.record)]
 
 
@@ -104,19 +102,3 @@ def _occurrence(span: EventSpan, zone: tzinfo) -> Occurrence:
         return Occurrence(span.start, end, first_day, first_day, zone, span)
     last_day = (span.end.astimezone(zone) - END_OF_NIGHT - timedelta.resolution).date()
     return Occurrence(span.start, span.end, first_day, max(first_day, last_day), zone, span)
-
-
-def _zone_of(record: ExportedRecord) -> tzinfo:
-    """Give the offset that the source states for the start, or else the crawler's zone. UTC says nothing of a place."""
-    starts, _ = timing_fields(record)
-    zone = load_time_zone(record.timezone)
-    if any(name in record.many for name in starts):
-        # The clocks may change between its dates.
-        return zone
-    for name in starts:
-        form = record.values.get(name, "").partition("/")[0]
-        written = form.removeprefix(strip_offset(form))
-        offset = written and time.fromisoformat(f"00:00{written}").utcoffset()
-        if offset:
-            return timezone(offset)
-    return zone

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import words_of
 from crawlers.list_fields import pair_items
+from crawlers.values.context import strip_offset
 from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)
@@ -115,6 +116,22 @@ def _start_and_end(record: ExportedRecord) -> tuple[_DayAndTime, _DayAndTime]:
         if rest:
             end = end.completed(rest[0])
     return start, end
+
+
+def zone_of(record: ExportedRecord) -> tzinfo:
+    """Give the offset that the source states for the start, or else the crawler's zone. UTC says nothing of a place."""
+    starts, _ = timing_fields(record)
+    zone = load_time_zone(record.timezone)
+    if any(name in record.many for name in starts):
+        # The clocks may change between its dates.
+        return zone
+    for name in starts:
+        form = record.values.get(name, "").partition("/")[0]
+        written = form.removeprefix(strip_offset(form))
+        offset = written and time.fromisoformat(f"00:00{written}").utcoffset()
+        if offset:
+            return timezone(offset)
+    return zone
 
 
 def timing_fields(record: ExportedRecord) -> tuple[list[str], list[str]]:

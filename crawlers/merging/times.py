@@ -1,15 +1,13 @@
 """When a listing's event takes place, and whether two listings agree on it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from enum import IntEnum, auto
 
-from crawlers.exports.events import DATED_TYPES, EventSpan, spans_of
+from crawlers.exports.events import EventSpan, spans_of, zone_of
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_meanings import meanings_of
-from crawlers.values.locales import load_time_zone
 
 # All times are in minutes.
 HOUR = 60
@@ -25,8 +23,6 @@ GAP_OF_SHOWINGS = 150
 # A festival, unlike a play's run, is one event, for which its first day may stand.
 FESTIVAL_DAYS = 4
 MOST_DATES = 60
-
-_OFFSET = re.compile(r"T[\d:.]+([+-])(\d\d):(\d\d)")
 
 
 class TimeLikeness(IntEnum):
@@ -171,7 +167,7 @@ def showings_of(record: ExportedRecord) -> tuple[Showing, ...]:
     spans = spans_of(record)[-MOST_DATES:]
     if not spans:
         return ()
-    zone = _zone_of(record)
+    zone = zone_of(record)
     doors = _doors_of(record)
     return tuple(_showing(span, zone, doors) for span in spans)
 
@@ -199,17 +195,6 @@ def _showing(span: EventSpan, zone: tzinfo, doors: int | None) -> Showing:
 
 def _offset_of(moment: datetime) -> int:
     return (moment.utcoffset() or timedelta()) // timedelta(minutes=1)
-
-
-def _zone_of(record: ExportedRecord) -> tzinfo:
-    """Give the event's own zone: the offset that its source writes, unless that is UTC, and else the crawler's."""
-    for name, value in record.values.items():
-        found = record.types.get(name) in DATED_TYPES and _OFFSET.search(value)
-        if found and "published" not in meanings_of(record.label_of(name)):
-            offset = timedelta(hours=int(found[1] + found[2]), minutes=int(found[1] + found[3]))
-            if offset:
-                return timezone(offset)
-    return load_time_zone(record.timezone)
 
 
 def _doors_of(record: ExportedRecord) -> int | None:

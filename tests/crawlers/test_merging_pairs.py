@@ -184,6 +184,7 @@ def test_a_place_is_not_taken_for_a_title():
         ({"zone": "America/Chicago"}, {"date": None, "time": None, "start": "2027-01-17T02:00+00:00"}, "same"),
         ({"time": None}, {"date": None, "time": None, "start": "2027-01-16T20:00-06:00"}, "same"),
         ({"zone": "America/Chicago"}, {"zone": "UTC"}, "same"),
+        ({"zone": "UTC"}, {"zone": "UTC", "time": "20:00-05:00"}, "same"),
         ({"zone": "America/Chicago"}, {"zone": "UTC", "location": None}, "doubt"),
         # After midnight.
         ({"time": "23:30"}, {"date": "2027-01-17", "time": "00:15"}, "same"),
