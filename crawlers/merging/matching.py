@@ -60,8 +60,7 @@ def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[M
             by_key[key].append(listing)
     compared = set()
     matches = set()
-    # Day by day, so that the titles that were read for one key are still cached for the next.
-    for _, sharing in sorted(by_key.items()):
+    for sharing in by_key.values():
         if len(sharing) < 2 or not any(listing.id in own for listing in sharing):
             continue
         for one, other in _pairs_among(sharing):

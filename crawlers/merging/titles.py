@@ -72,6 +72,9 @@ def _compare_words(one: Title, other: Title, place_words: Collection[str]) -> Ti
         return TitleComparison(TitleLikeness.UNLIKE)
     if "".join(one.words) == "".join(other.words) and one.is_repertoire == other.is_repertoire:
         return TitleComparison(TitleLikeness.EQUAL, are_common(one.words) or are_common(other.words))
+    # Most pairs that share a key end here.
+    if not (one.stub or other.stub or words_found(one.words, other.words)):
+        return TitleComparison(TitleLikeness.UNLIKE)
     first = _Side(one, other, place_words)
     second = _Side(other, one, place_words)
     if not first.shared or not second.shared:
