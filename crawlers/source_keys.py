@@ -123,17 +123,27 @@ def public_address(url: str) -> str:
     return address.with_plainly_ordinary_pairs()
 
 
-def without_private_link(record: ExportedRecord, source_url: str) -> ExportedRecord:
-    """Drop a link such as "#top" if the source's path has a key, since it is then the source's private address."""
-    source = _SplitAddress.parse(without_credentials(source_url))
-    if not record.link or not record.link.startswith(source.start):
-        return record
-    link = _SplitAddress.parse(record.link)
-    # The link has already lost the keys in its query.
-    is_the_source = link.start == source.start and set(link.pairs) <= set(source.pairs)
-    if is_the_source and any(map(is_key_in_a_path, source.start.split("/")[3:])):
-        return replace(record, link=None)
-    return record
+class PrivateAddresses:
+    """Those of a source's addresses that have a key in their path. A link such as "#top" or "?show=7" repeats one."""
+
+    def __init__(self, *urls: str) -> None:
+        starts = {_SplitAddress.parse(without_credentials(url)).start.partition("//")[2] for url in urls}
+        private = [re.escape(start) for start in starts if any(map(is_key_in_a_path, start.split("/")[1:]))]
+        self._pattern = None
+        if private:
+            self._pattern = re.compile(rf"(?:https?://)?(?:{'|'.join(private)})(?![\w/%-])")
+
+    def strip_record(self, record: ExportedRecord) -> ExportedRecord:
+        pattern = self._pattern
+        if pattern is None:
+            return record
+        return replace(
+            record,
+            link=None if pattern.search(record.link or "") else record.link,
+            image=None if pattern.search(record.image or "") else record.image,
+            text={name: pattern.sub(REDACTED, text) for name, text in record.text.items()},
+            values={name: value for name, value in record.values.items() if not pattern.search(value)},
+        )
 
 
 def _parameters_of(url: str, depth: int = 0) -> Iterator[Parameter]:

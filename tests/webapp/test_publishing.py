@@ -19,6 +19,7 @@ from django.test.utils import CaptureQueriesContext
 from lxml.html import fromstring
 from warcio.archiveiterator import ArchiveIterator
 
+from crawlers.collections.view import CollectionColumn
 from crawlers.exports import FORMATS
 from tests.support.collections import ShowFeed, add_collection
 from tests.support.crawlers import add_crawler, run, valid_xml
@@ -206,6 +207,31 @@ def test_a_link_to_the_source_itself_leaves_unless_its_path_has_a_key(server, pa
     add_crawler(feed.url.replace("//", "//reader:sesame@"), tags=["town"])
     leaving = all_that_leaves(published(upcoming=False))
     assert [text in leaving for text in (path, "/wire", "sesame")] == [has_link, True, False]
+
+
+def test_a_private_address_leaves_in_no_field_also_after_the_source_has_moved(server):
+    first, second = "/private-9fX2bq71LmQ4c8Tz03kWd7Hs/agenda", "/agenda"
+    rows = "".join(
+        f'<li><h3>{act}</h3><a href="?buy={number}">Tickets</a><p>More at {server.url(first)}.</p></li>'
+        for number, act in enumerate(ACTS)
+    )
+    marks = {"title": ACTS[0], "tickets": "Tickets", "note": f"More at {server.url(first)}."}
+    url = server.serve(first, f"<ul>{rows}</ul>", "text/html")
+    crawler = add_crawler(url, tags=["town"], types={"tickets": "link"}, examples=[{"marks": marks}])
+    collection = published(upcoming=False)
+    assert data(collection)["records"][0]["values"] == {"title": ACTS[0], "note": "More at REDACTED."}
+    assert "9fX2" not in all_that_leaves(collection)
+    crawler.former_addresses.create(url=url)
+    Crawler.objects.update(url=server.url(second))
+    assert "9fX2" not in all_that_leaves(collection)
+
+
+def test_a_field_that_was_shown_as_private_stays_so_for_a_crawler_that_joins(server):
+    ShowFeed(server, "club", [LANTERNS], fixed={"price": "Ten", "fee": "Three hundred"})
+    collection = published(columns=(CollectionColumn("price", meaning="price"),))
+    ShowFeed(server, "agency", [WIRE], fixed={"fee": "Five hundred"})
+    leaving = all_that_leaves(collection)
+    assert ["Ten" in leaving, "agency" in leaving, "hundred" in leaving] == [True, True, False]
 
 
 def test_records_from_before_an_edit_are_not_served(club, monkeypatch):

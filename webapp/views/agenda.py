@@ -64,7 +64,7 @@ def event(request: HttpRequest, secret: str, key: str, format: str) -> HttpRespo
     collection = Collection.objects.filter(secret=secret).first()
     if collection is None:
         return plain_refusal(NO_EVENT, status=404)
-    if (key, format) == ("all", GOOGLE):
+    if (key, format) == ("all", GOOGLE) and not request.GET:
         return _to_google({"cid": _subscription(request, collection)})
     return _event(request, collection, key, format)
 

@@ -1,7 +1,5 @@
 """Making, editing and removing collections."""
 
-from dataclasses import replace
-
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Lower
@@ -59,10 +57,10 @@ def _store(
 
 
 def fix_columns(collection: Collection) -> Collection:
-    """Make the proposed columns the collection's own, so that no field joins them unasked."""
-    if collection.view.columns:
+    """Make the proposed columns the collection's own, also the private ones, so that their fields stay out."""
+    view = sources_of(collection).view
+    if view == collection.view:
         return collection
-    view = replace(collection.view, columns=sources_of(collection).view.columns)
     return save(collection.name, coverage_of(collection), view, collection)
 
 

@@ -14,13 +14,13 @@ from crawlers.collections.lining_up import Placement, line_up, placements_of
 from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
-from crawlers.source_keys import without_private_link
+from crawlers.source_keys import PrivateAddresses
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection
 from webapp.models.edits import Edit
 from webapp.models.topics import Filing
-from webapp.services.exports.records import RecordReader, load_stored
+from webapp.services.exports.records import RecordReader, addresses_of, load_stored
 from webapp.services.versions import is_replaced
 
 
@@ -78,7 +78,7 @@ class CollectionSource:
     def read_stored(self, stored: Sequence[Any]) -> dict[int, ExportedRecord]:
         lined_up = {}
         for row, record in self._reader.of_stored(stored).items():
-            public = without_private_link(record, self.crawler.url)
+            public = self._private_addresses.strip_record(record)
             lined_up[row] = line_up(self._with_new_names(public), self.placements)
         return lined_up
 
@@ -90,6 +90,10 @@ class CollectionSource:
             text={self.renamed.get(name, name): text for name, text in record.text.items()},
             values={self.renamed.get(name, name): value for name, value in record.values.items()},
         )
+
+    @cached_property
+    def _private_addresses(self) -> PrivateAddresses:
+        return PrivateAddresses(*addresses_of(self.crawler))
 
     @cached_property
     def _reader(self) -> RecordReader:

@@ -51,7 +51,7 @@ class RecordReader:
         self._keeps_withdrawn = keeps_withdrawn
         self._name = crawler.name if names_crawler else None
         self._zone = crawler.zone_name
-        self._addresses = _addresses_of(crawler)
+        self._addresses = addresses_of(crawler)
         self._fields_by_version: dict[int, _Fields] = {}
 
     def __iter__(self) -> Iterator[ExportedRecord]:
@@ -210,10 +210,10 @@ def _wanted_filings(topic: Topic, since: int | None, keeps_withdrawn: bool) -> Q
 
 def keys_of(crawler: Crawler) -> SourceKeys:
     """Return the keys in a crawler's addresses, which must stay out of all that is published about it."""
-    return SourceKeys(*_addresses_of(crawler))
+    return SourceKeys(*addresses_of(crawler))
 
 
-def _addresses_of(crawler: Crawler) -> list[str]:
+def addresses_of(crawler: Crawler) -> list[str]:
     # Those it had before count too, since old records hold their keys, which may still be valid.
     former = [address.url for address in crawler.former_addresses.all()]
     return [url for url in (crawler.url, crawler.moved_to, *former) if url]
