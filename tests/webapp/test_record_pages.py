@@ -3,7 +3,6 @@
 import pytest
 from lxml import html
 
-from crawlers.values.comparing import FieldFilter
 from tests.support.crawlers import add_crawler, fresh, in_exported_order, run
 from tests.support.feeds import Feed
 from tests.support.processes import wait_until
@@ -55,7 +54,7 @@ def test_records_stand_in_the_sources_order_whenever_they_were_found(server, edi
     assert [record["text"]["title"] for record in in_exported_order(crawler)] == [SHOWS[1][2], *listed]
     changed = exports.page_of_records(crawler, cursor, 0, 10).records
     assert [record.text["title"] for record in changed] == [SHOWS[1][2], SHOWS[0][2], SHOWS[6][2]]
-    in_order = selection.select_records([fresh(crawler)], RecordQuery())
+    in_order = selection.select_records(fresh(crawler), RecordQuery())
     assert [*in_order[:4], *in_order[4:8]] == list(in_order)
 
 
@@ -112,13 +111,6 @@ def test_a_correction_counts_at_once_although_selections_are_remembered(priced, 
     corrections.set_withdrawn(alto, True)
     assert "Alto" not in shown(editor, priced, {"sort": "date"}) + shown(editor, priced)
     assert shown(editor, priced, {"state": "withdrawn"}) == ["Alto"]
-
-
-def test_records_of_several_crawlers_are_sorted_together(priced, server):
-    other = add_crawler(Feed(server, ["16 Jan 2027 20:30 - The Lanterns - Main Hall"], "/other"), name="other")
-    query = RecordQuery((FieldFilter("date", lowest="2027-01-01"),), sort="date")
-    found = selection.load_records(selection.select_records([other, priced], query))
-    assert [record.text["title"] for record in found] == ["The Lanterns", "Écho", "zither night", "Alto"]
 
 
 @pytest.mark.django_db(transaction=True)

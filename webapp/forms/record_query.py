@@ -11,9 +11,10 @@ from urllib.parse import urlencode
 from django import forms
 from django.http import QueryDict
 
+from crawlers.collections.view import FIRST_SEEN
 from crawlers.patterns.marks import quote
 from crawlers.values.comparing import FieldFilter
-from webapp.services.exports.selection import FIRST_SEEN, RecordQuery
+from webapp.services.exports.selection import RecordQuery
 
 TESTS = ("contains", "is", "empty", "from", "to")
 EMPTINESS = {"yes": True, "no": False}

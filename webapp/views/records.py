@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_POST
 
+from crawlers.collections.view import FIRST_SEEN
 from crawlers.rules import parse_rules
 from webapp import kinds
 from webapp.forms.record_query import RecordQueryForm
@@ -23,8 +24,8 @@ from webapp.views.common import page_of
 
 def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
-    form = RecordQueryForm(request.GET, selection.column_types([crawler]))
-    page = page_of(request, selection.select_records([crawler], form.query))
+    form = RecordQueryForm(request.GET, selection.column_types(crawler))
+    page = page_of(request, selection.select_records(crawler, form.query))
     page.object_list = selection.load_records(list(page))
     for record in page:
         record.text, record.values = record.published
@@ -34,7 +35,7 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "crawler": crawler,
         "page": page,
         "columns": list(columns),
-        "heads": [form.head(name) for name in (*columns, selection.FIRST_SEEN)],
+        "heads": [form.head(name) for name in (*columns, FIRST_SEEN)],
         "has_pictures": any(record.image for record in page),
         "many": crawler.version.many,
         "colours": field_colours(crawler.version),

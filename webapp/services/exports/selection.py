@@ -1,7 +1,7 @@
-"""Selects records, of one crawler or of many: in their source's order, or filtered and sorted by their fields.
+"""Selects a crawler's records: in its source's order, or filtered and sorted by their fields.
 
 Values are compared here and not by the database, so that SQLite and PostgreSQL give the same result, and no run has to
-keep sort keys. A selection is remembered while its crawlers stay as they are, so only its first page takes time.
+keep sort keys. A selection is remembered while its crawler stays as it is, so only its first page takes time.
 """
 
 import json
@@ -18,15 +18,14 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce
 
+from crawlers.collections.view import FIRST_SEEN
 from crawlers.digests import digest
 from crawlers.values.comparing import FieldFilter, ValueOrder
 from crawlers.values.locales import load_time_zone
 from webapp.batching import BATCH
-from webapp.models import Crawler, Record, Version
+from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
 
-# It can be sorted and filtered by like a field.
-FIRST_SEEN = "_first_seen"
 STATES = {
     "listed": Q(withdrawn=False, row__listed=True),
     "gone": Q(withdrawn=False, row__listed=False),
@@ -51,11 +50,11 @@ class RecordQuery:
     is_descending: bool = False
 
 
-def select_records(crawlers: Sequence[Crawler], query: RecordQuery) -> Sequence[int]:
-    """Give the primary keys of the records. Equal ones stand crawler by crawler, in their source's order."""
-    if len(crawlers) == 1 and query == RecordQuery():
-        return _InSourceOrder(crawlers[0])
-    return _remember(crawlers, query, lambda: _select(crawlers, query))
+def select_records(crawler: Crawler, query: RecordQuery) -> Sequence[int]:
+    """Give the primary keys of the records. Equal ones stand in their source's order."""
+    if query == RecordQuery():
+        return _InSourceOrder(crawler)
+    return _remember(crawler, query, lambda: _select(crawler, query))
 
 
 def load_records(keys: Sequence[int]) -> list[Record]:
@@ -64,26 +63,21 @@ def load_records(keys: Sequence[int]) -> list[Record]:
     return [found[key] for key in keys if key in found]
 
 
-def column_types(crawlers: Sequence[Crawler]) -> dict[str, str]:
+def column_types(crawler: Crawler) -> dict[str, str]:
     """Give the type of each field that a record may have. Where they differ, it is that of the newest version."""
     types: dict[str, str] = {}
-    for fields in Version.objects.filter(crawler__in=crawlers).order_by("-pk").values_list("fields", flat=True):
+    for fields in crawler.versions.order_by("-pk").values_list("fields", flat=True):
         for name, type in fields:
             types.setdefault(name, type)
     return types | {FIRST_SEEN: "datetime"}
 
 
-def _select(crawlers: Sequence[Crawler], query: RecordQuery) -> list[int]:
-    types = column_types(crawlers)
-    selected = []
-    sort_keys: dict[int, Any] = {}
-    for crawler in crawlers:
-        matching = _sort_keys_of_matching(crawler, query, types)
-        if query.state == "withdrawn":
-            selected += sorted(matching)
-        elif matching:
-            selected += [key for key in _InSourceOrder(crawler) if key in matching]
-        sort_keys |= matching
+def _select(crawler: Crawler, query: RecordQuery) -> list[int]:
+    sort_keys = _sort_keys_of_matching(crawler, query, column_types(crawler))
+    if query.state == "withdrawn" or not sort_keys:
+        selected = sorted(sort_keys)
+    else:
+        selected = [key for key in _InSourceOrder(crawler) if key in sort_keys]
     filled = [key for key in selected if sort_keys[key] is not None]
     empty = [key for key in selected if sort_keys[key] is None]
     return sorted(filled, key=sort_keys.__getitem__, reverse=query.is_descending) + empty
@@ -127,9 +121,9 @@ def _read_fields(
             yield row[0], fixed | texts, forms
 
 
-def _remember(crawlers: Sequence[Crawler], subject: object, select: Callable[[], Iterable[int]]) -> Sequence[int]:
-    states = [(each.pk, each.created_at, each.revision, each.change, each.zone_name, each.fixed) for each in crawlers]
-    return cast(Sequence[int], _remembered.get_or_set(digest(repr((states, subject))), lambda: array("q", select())))
+def _remember(crawler: Crawler, subject: object, select: Callable[[], Iterable[int]]) -> Sequence[int]:
+    state = (crawler.pk, crawler.created_at, crawler.revision, crawler.change, crawler.zone_name, crawler.fixed)
+    return cast(Sequence[int], _remembered.get_or_set(digest(repr((state, subject))), lambda: array("q", select())))
 
 
 # The source's order
@@ -147,7 +141,7 @@ class _InSourceOrder(Sequence[int]):
             newest_story = KeyTextTransform("date", "record__values").desc(nulls_last=True)
             rows = rows.order_by(newest_story, "-first_seen", "pk")
         else:
-            self._listed = _remember([crawler], "listed", lambda: _listed_in_order(crawler))
+            self._listed = _remember(crawler, "listed", lambda: _listed_in_order(crawler))
             rows = rows.filter(listed=False).order_by("-last_seen", "pk")
         self._others = rows.values_list("pk", flat=True)
 
