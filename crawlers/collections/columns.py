@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from crawlers.collections.meanings import CLOCK_OF, meanings_of_fields
+from crawlers.collections.meanings import CLOCK_OF, LINK_WORDS, meanings_of_fields
 from crawlers.collections.view import BY_DATE, FIRST_SEEN, CollectionColumn, CollectionView
 from crawlers.field_meanings import meanings_of
 from crawlers.field_names import told_apart
@@ -201,6 +201,8 @@ class _FieldGroup:
     def as_column(self, name: str) -> CollectionColumn:
         # Where some give words and others a value, the column is sorted and filtered by the values.
         type = self.type or min(self.types, key=lambda type: (type == "link", type == "text"))
+        if type == "link" and self.meaning in LINK_WORDS:
+            type = "text"
         has_list = any(field in source.many for source, field in self.members)
         is_list = has_list and type not in MOMENTS and self.meaning != "title"
         fields = {str(source.id): field for source, field in self.members}

@@ -80,8 +80,7 @@ def _givers_of_fields(records: Sequence[ExportedRecord], is_wanted: FieldTest | 
     givers: Givers = {}
     for record in records:
         for name in record.text:
-            is_understood = name in record.values and record.types.get(name) != "link"
-            is_better = name not in givers or (is_understood and name not in givers[name].values)
+            is_better = name not in givers or (name in record.values and name not in givers[name].values)
             if is_better and (is_wanted is None or is_wanted(record, name)):
                 givers[name] = record
     return givers

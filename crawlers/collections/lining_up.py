@@ -7,7 +7,7 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from crawlers.collections.columns import SourceFields, column_meaning, fields_in_columns, further_columns
-from crawlers.collections.meanings import CLOCK_OF
+from crawlers.collections.meanings import CLOCK_OF, LINK_WORDS
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.exports.events import DAY
 from crawlers.exports.records import ExportedRecord
@@ -65,6 +65,7 @@ def line_up(record: ExportedRecord, placements: Sequence[Placement]) -> Exported
     types = {}
     meanings = {}
     many = []
+    link = record.link
     for placement in placements:
         if placement.field not in record.types:
             continue
@@ -74,11 +75,14 @@ def line_up(record: ExportedRecord, placements: Sequence[Placement]) -> Exported
             texts[name] = text
         if value:
             values[name] = value
+        if placement.meaning == "title" and record.types[placement.field] == "link" and not link:
+            link = record.values.get(placement.field, "").partition("\n")[0] or None
         if placement.meaning:
             meanings[name] = placement.meaning
         if placement.is_list or (placement.field in record.many and types[name] != "text"):
             many.append(name)
-    return _by_local_clock(replace(record, text=texts, values=values, types=types, meanings=meanings, many=many))
+    lined_up = replace(record, link=link, text=texts, values=values, types=types, meanings=meanings, many=many)
+    return _by_local_clock(lined_up)
 
 
 def _by_local_clock(record: ExportedRecord) -> ExportedRecord:
@@ -108,6 +112,8 @@ def _value_for(placement: Placement, record: ExportedRecord) -> tuple[str, str, 
     type = record.types[field]
     text = record.text.get(field, "")
     value = record.values.get(field, "")
+    if type == "link" and placement.meaning in LINK_WORDS:
+        type = "text"
     if type == "text":
         if not placement.is_list:
             text = record.in_one_line(field, text)

@@ -17,6 +17,8 @@ from crawlers.values.comparing import MOMENTS
 CLOCK_OF = {"date": "time", "end date": "end time"}
 # They say when the event itself takes place, unlike a date of publication.
 EVENT_TIMES = frozenset((*CLOCK_OF, *CLOCK_OF.values(), "doors"))
+# Of a link with one of these meanings, the words count and not the address.
+LINK_WORDS = ("title", "location", "performer")
 
 # Of a source's fields, only one can have each of these.
 _SINGLE = frozenset(("title", *DAYS, *CLOCKS))
@@ -25,7 +27,6 @@ _OCCASIONS = ("doors", "published", "updated", "deadline", "duration")
 _VAGUE = frozenset(("number", "coordinates", "phone", "note", "file", "link"))
 # These leave another word's meaning as it is, as in "venue address", "ticket price" and "support act".
 _NEUTRAL = {"title", "location", "tickets"}
-_IN_LINKS = ("title", "location", "performer")
 # Such as the "de" in "nom de salle".
 _LONGEST_FILLER = 3
 
@@ -71,7 +72,7 @@ def _candidates(name: str, type: str) -> list[str]:
         return _moment_candidates(name, type)
     found = meanings_of(name)
     # The words of a link may be the title or the venue, but those of a "venue link" are not.
-    if type == "link" and not (len(found) == 1 and found[0] in _IN_LINKS):
+    if type == "link" and not (len(found) == 1 and found[0] in LINK_WORDS):
         return [meaning for meaning in ("tickets", "image") if meaning in found]
     if type == "price" and (not found or "tickets" in found):
         return ["price"]

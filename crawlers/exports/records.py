@@ -216,5 +216,5 @@ def _plain_texts(record: ExportedRecord) -> list[tuple[str, str]]:
     return [
         (record.label_of(name), record.in_one_line(name, text))
         for name, type, text, _ in record.fields()
-        if type == "text" or (type == "link" and name in record.meanings)
+        if type == "text"
     ]

@@ -112,6 +112,12 @@ def test_a_long_list_is_cut_and_counted(hook, venue, guide, monkeypatch):
     assert "And 1 more" in hook.messages[0]["message"]
 
 
+def test_a_message_keeps_a_descending_order(hook, venue):
+    collection_alerts.switch_on(add_collection(is_descending=True))
+    publish(venue, BLOOM, FERRY)
+    assert told(hook) == [["Night Ferry", "Static Bloom"]]
+
+
 def test_a_digest_goes_once_a_day_by_the_workspaces_clock_and_never_empty(hook, venue, guide):
     Workspace.objects.update(timezone="Europe/Amsterdam")
     # The next night, half past two comes twice.

@@ -163,3 +163,12 @@ def test_nothing_leaves_of_what_is_not_chosen():
     left = repr(chosen_part(record, CollectionView(columns=columns, shows_link=False)))
     assert "Blue" in left
     assert not any(hidden in left for hidden in ("fee", "900", "800", "example.org"))
+
+
+def test_a_linked_title_or_venue_gives_its_words_and_no_address_once_links_are_left_out():
+    columns = propose_columns(sources_of("title:link, venue:link"))
+    fields = {"title": ("link", "https://a.example/1", "Lanterns"), "venue": ("link", "https://a.example/2", "Attic")}
+    record = lined_up(fields, columns)
+    assert [(type, value) for _, type, _, value in record.fields()] == [("text", "Lanterns"), ("text", "Attic")]
+    assert ([column.type for column in columns], record.link) == (["text", "text"], "https://a.example/1")
+    assert "example" not in repr(chosen_part(record, CollectionView(columns=columns, shows_link=False)))
