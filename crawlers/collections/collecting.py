@@ -1,4 +1,4 @@
-"""All that a collection holds about one group of records. Storing and previewing both come here."""
+"""All that a collection holds about one group of records."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

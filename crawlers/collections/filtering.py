@@ -37,7 +37,7 @@ class Admission:
     until: datetime | None = None
 
 
-class _Stay(NamedTuple):
+class _Interval(NamedTuple):
     """The time during which one occurrence keeps its record in a collection."""
 
     enters: datetime
@@ -53,16 +53,16 @@ def judge(record: ExportedRecord, view: CollectionView, now: datetime) -> Admiss
         return Admission(FILTERED)
     if not _goes_by_dates(view):
         return Admission()
-    stays = _stays_of(record, view)
-    if not stays:
+    intervals = _intervals_of(record, view)
+    if not intervals:
         return Admission(FILTERED)
-    changes = [moment for stay in stays for moment in (stay.enters, stay.leaves) if moment > now]
+    changes = [moment for interval in intervals for moment in (interval.enters, interval.leaves) if moment > now]
     if not changes:
         return Admission(ENDED)
     if view.upcoming and record.state == "gone":
         return Admission(GONE)
     until = min((moment for moment in changes if moment != _NEVER), default=None)
-    if any(stay.enters <= now < stay.leaves for stay in stays):
+    if any(interval.enters <= now < interval.leaves for interval in intervals):
         return Admission(until=until)
     return Admission(FILTERED, until)
 
@@ -106,20 +106,20 @@ def _moves_with_today(view: CollectionView) -> bool:
     return view.days_ahead is not None or view.days_back is not None
 
 
-def _stays_of(record: ExportedRecord, view: CollectionView) -> list[_Stay]:
+def _intervals_of(record: ExportedRecord, view: CollectionView) -> list[_Interval]:
     if view.upcoming and is_only_published(record):
         return []
-    stays = []
+    intervals = []
     for occurrence in occurrences_of(record):
         is_too_early = occurrence.last_day.isoformat() < view.first_day
         is_too_late = bool(view.last_day) and occurrence.first_day.isoformat() > view.last_day
-        stay = _stay_of(occurrence, view)
-        if not (is_too_early or is_too_late) and stay.enters < stay.leaves:
-            stays.append(stay)
-    return stays
+        interval = _interval_of(occurrence, view)
+        if not (is_too_early or is_too_late) and interval.enters < interval.leaves:
+            intervals.append(interval)
+    return intervals
 
 
-def _stay_of(occurrence: Occurrence, view: CollectionView) -> _Stay:
+def _interval_of(occurrence: Occurrence, view: CollectionView) -> _Interval:
     enters = _ALWAYS
     leaves = _NEVER
     if _moves_with_today(view):
@@ -128,7 +128,7 @@ def _stay_of(occurrence: Occurrence, view: CollectionView) -> _Stay:
         leaves = max(start_of_day(day_after, occurrence.zone), occurrence.end)
     if view.upcoming:
         leaves = occurrence.end
-    return _Stay(enters, leaves, occurrence.start)
+    return _Interval(enters, leaves, occurrence.start)
 
 
 # The order
@@ -158,7 +158,7 @@ def _start_key(record: ExportedRecord, view: CollectionView, now: datetime) -> b
     if not starts:
         return None
     if len(starts) > 1:
-        starts = [stay.start for stay in _stays_of(record, view) if stay.leaves > now] or starts[-1:]
+        starts = [interval.start for interval in _intervals_of(record, view) if interval.leaves > now] or starts[-1:]
     title = ValueOrder("text", UTC).sort_key(title_of(record), "")
     return _moment_key(starts[0]) + _text_key(str(title or ""))[:_TITLE_BYTES]
 
