@@ -11,6 +11,7 @@ from itertools import groupby, product
 
 from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, Witness, match_of, names_both_places
+from crawlers.merging.places import NO_PLACE_ANSWERS, PlaceAnswers
 from crawlers.merging.times import TimeLikeness, compare_times
 
 # A record that is like many others raises only its likeliest questions.
@@ -36,10 +37,15 @@ class Grouping:
     doubts: list[Match]
 
 
-def group_listings(listings: Sequence[Listing], matches: Iterable[Match], answers: Iterable[PairAnswer]) -> Grouping:
+def group_listings(
+    listings: Sequence[Listing],
+    matches: Iterable[Match],
+    answers: Iterable[PairAnswer],
+    places: PlaceAnswers = NO_PLACE_ANSWERS,
+) -> Grouping:
     """Group listings. Answers come oldest first, and those about other listings are ignored."""
     ordered = sorted(matches, key=lambda match: (_rank(match), match.one, match.other), reverse=True)
-    groups = _Groups(listings, ordered)
+    groups = _Groups(listings, ordered, places)
     for answer in reversed(list(answers)):
         groups.follow(answer)
     certain = []
@@ -79,7 +85,8 @@ class _Groups:
     joined what does not agree, or a source has moved its show. A newcomer has to agree with all of one core.
     """
 
-    def __init__(self, listings: Sequence[Listing], matches: Sequence[Match]) -> None:
+    def __init__(self, listings: Sequence[Listing], matches: Sequence[Match], places: PlaceAnswers) -> None:
+        self._places = places
         self.listings = {listing.id: listing for listing in listings}
         self.group_of = {listing.id: _Group([listing.id]) for listing in listings}
         for listing in listings:
@@ -169,7 +176,7 @@ class _Groups:
     def match(self, one: str, other: str) -> Match | None:
         pair = (min(one, other), max(one, other))
         if pair not in self._matches:
-            self._matches[pair] = match_of(self.listings[pair[0]], self.listings[pair[1]])
+            self._matches[pair] = match_of(self.listings[pair[0]], self.listings[pair[1]], self._places)
         return self._matches[pair]
 
     def as_ids(self) -> list[list[str]]:

@@ -72,8 +72,12 @@ class Listing:
     def place(self) -> str:
         return ", ".join(filter(None, (self.hall, self.location, self.address, self.town)))
 
+    @property
+    def place_texts(self) -> tuple[str, str, str, str]:
+        return self.location, self.hall, self.address, self.town
+
     def read_place(self) -> Place:
-        return read_place(self.location, self.hall, self.address, self.town)
+        return read_place(*self.place_texts)
 
     @property
     def start(self) -> str:

@@ -8,7 +8,14 @@ from itertools import product
 from typing import NamedTuple
 
 from crawlers.merging.listings import Listing
-from crawlers.merging.places import PlaceLikeness, compare_places, read_place
+from crawlers.merging.places import (
+    NO_PLACE_ANSWERS,
+    PlaceAnswers,
+    PlaceLikeness,
+    compare_places,
+    pair_of_names,
+    read_place,
+)
 from crawlers.merging.stories import keyed_headline_words, story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
 from crawlers.merging.title_parts import Title, is_common_word, read_title
@@ -25,6 +32,8 @@ CROWD = 24
 CROWD_OF_STORIES = 200
 # Without a date, only a title with so many names is worth a question.
 NAMES_OF_A_TELLING_TITLE = 3
+
+_PLACES_IN_DOUBT = (PlaceLikeness.OTHER_VENUE, PlaceLikeness.OTHER_HALL)
 
 
 class Witness(Enum):
@@ -50,7 +59,9 @@ class Match:
     needs: Witness | None = None
 
 
-def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[Match]:
+def find_matches(
+    listings: Iterable[Listing], among: Iterable[Listing], places: PlaceAnswers = NO_PLACE_ANSWERS
+) -> set[Match]:
     """Compare each of `listings` with those of `among`, which may include them. The lower id comes first."""
     own = {listing.id: listing for listing in listings}
     everything = {listing.id: listing for listing in among} | own
@@ -67,7 +78,7 @@ def find_matches(listings: Iterable[Listing], among: Iterable[Listing]) -> set[M
             pair = (one.id, other.id)
             if pair not in compared and (one.id in own or other.id in own):
                 compared.add(pair)
-                matches.add(match_of(one, other))
+                matches.add(match_of(one, other, places))
     return {match for match in matches if match}
 
 
@@ -156,16 +167,16 @@ def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
     return [block for block in by_word.values() if 1 < len(block) <= CROWD] + list(by_all.values())
 
 
-def match_of(one: Listing, other: Listing) -> Match | None:
+def match_of(one: Listing, other: Listing, places: PlaceAnswers = NO_PLACE_ANSWERS) -> Match | None:
     """Compare what two listings say, and if that does not make them the same, what they said before."""
     if one.story or other.story:
         return _match_of_stories(one, other)
-    present = _match_of_accounts(one, other)
+    present = _match_of_accounts(one, other, places)
     if (present and not present.doubt) or not (one.former or other.former):
         return present
     formers = []
     for (age, mine), (other_age, theirs) in product(*(enumerate((each, *each.former)) for each in (one, other))):
-        match = _match_of_accounts(mine, theirs)
+        match = _match_of_accounts(mine, theirs, places)
         if match and not match.doubt:
             formers.append(replace(match, strength=(-age - other_age, *match.strength), is_former=True))
     return max(formers, key=lambda match: match.strength, default=present)
@@ -189,10 +200,10 @@ class _Evidence(NamedTuple):
     is_linked: bool
 
 
-def _match_of_accounts(one: Listing, other: Listing) -> Match | None:
+def _match_of_accounts(one: Listing, other: Listing, places: PlaceAnswers) -> Match | None:
     is_linked = not set(one.references).isdisjoint(other.references)
     if not one.showings or not other.showings:
-        return _match_without_dates(one, other, is_linked)
+        return _match_without_dates(one, other, is_linked, _compare_places(one, other, places))
     time = compare_times(one.showings, other.showings)
     if time is TimeLikeness.APART:
         return None
@@ -201,7 +212,7 @@ def _match_of_accounts(one: Listing, other: Listing) -> Match | None:
         return None
     if _is_matinee_of(one, other) or _is_matinee_of(other, one):
         return None
-    evidence = _Evidence(title.likeness, title.is_common, time, _compare_places(one, other), is_linked)
+    evidence = _Evidence(title.likeness, title.is_common, time, _compare_places(one, other, places), is_linked)
     doubts = list(_doubts(evidence, one, other))
     if doubts and not _is_worth_asking(evidence, len(doubts)):
         return None
@@ -284,9 +295,9 @@ def _is_worth_asking(evidence: _Evidence, doubts: int) -> bool:
     return True
 
 
-def _match_without_dates(one: Listing, other: Listing, is_linked: bool) -> Match | None:
+def _match_without_dates(one: Listing, other: Listing, is_linked: bool, place: PlaceLikeness) -> Match | None:
     title = _compare_titles(one, other)
-    if title.likeness is TitleLikeness.OPPOSED or _compare_places(one, other) <= PlaceLikeness.OTHER_VENUE:
+    if title.likeness is TitleLikeness.OPPOSED or place <= PlaceLikeness.OTHER_VENUE:
         return None
     strength = (False, 0, is_linked, 0, title.likeness, one.is_listed + other.is_listed)
     if is_linked and title.likeness >= TitleLikeness.LIKELY:
@@ -311,7 +322,7 @@ def _compare_titles(one: Listing, other: Listing) -> TitleComparison:
     return max(best, with_subtitles, key=lambda each: (each.likeness, not each.is_common))
 
 
-def _compare_places(one: Listing, other: Listing) -> PlaceLikeness:
+def _compare_places(one: Listing, other: Listing, answers: PlaceAnswers) -> PlaceLikeness:
     places = []
     hints = []
     for listing, against in ((one, other), (other, one)):
@@ -325,7 +336,17 @@ def _compare_places(one: Listing, other: Listing) -> PlaceLikeness:
         places.append(place)
         own_words = [word for word in title.words if word not in other_words]
         hints.append([*listing.hints, " ".join(own_words), " ".join(title.place)])
-    return compare_places(places[0], places[1], hints[0], hints[1])
+    likeness = compare_places(places[0], places[1], hints[0], hints[1])
+    if likeness not in _PLACES_IN_DOUBT or pair_of_names(*places) not in answers:
+        return likeness
+    if answers[pair_of_names(*places)]:
+        return PlaceLikeness.SAME
+    return PlaceLikeness.OTHER_TOWN
+
+
+def name_other_places(one: Listing, other: Listing) -> bool:
+    """Return whether two listings have places of which a person might say that they are one."""
+    return bool(one.place and other.place) and _compare_places(one, other, NO_PLACE_ANSWERS) in _PLACES_IN_DOUBT
 
 
 def _is_matinee_of(untimed: Listing, other: Listing) -> bool:

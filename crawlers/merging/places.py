@@ -1,10 +1,11 @@
 """Tells whether two listings name one place, however much of hall, venue, street and town each gives."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import lru_cache
+from types import MappingProxyType
 
 from crawlers.merging import vocabulary as known
 from crawlers.merging.words import LETTERS_FOR_A_TYPO, in_latin, sound_of, words_found, words_in
@@ -24,9 +25,13 @@ _KINDS = known.VENUE_KINDS.keys() | known.HALLS
 _OF_A_HALL = known.HALLS | known.HALL_WORDS | known.HALL_SIZES.keys()
 
 _Name = tuple[str, ...]
+# Whether people have said that two places are one, by their `pair_of_names`.
+PlaceAnswers = Mapping[frozenset[_Name], bool]
+NO_PLACE_ANSWERS: PlaceAnswers = MappingProxyType({})
 
 
 class PlaceLikeness(IntEnum):
+    # Or a person has said that they are different.
     OTHER_TOWN = auto()
     OTHER_VENUE = auto()
     OTHER_HALL = auto()
@@ -82,10 +87,20 @@ def compare_places(
         elif by_hints >= PlaceLikeness.AKIN:
             # A venue's site names a hall of its own, or another venue at which it has a show.
             likeness = PlaceLikeness.AKIN
-    is_other_hall = not (one.hall <= other.hall or other.hall <= one.hall)
-    if is_other_hall:
+    if _are_other_halls(one, other):
         return min(likeness, PlaceLikeness.OTHER_HALL)
     return likeness
+
+
+def pair_of_names(one: Place, other: Place) -> frozenset[_Name]:
+    """Give what an answer about two places holds for: their venues if only those differ, and else all their words."""
+    if one.venue and other.venue and one.venue != other.venue and not _are_other_halls(one, other):
+        return frozenset((one.venue, other.venue))
+    return frozenset(tuple(sorted(place.words)) for place in (one, other))
+
+
+def _are_other_halls(one: Place, other: Place) -> bool:
+    return not (one.hall <= other.hall or other.hall <= one.hall)
 
 
 def _compare_venues(one: Place, other: Place) -> PlaceLikeness:

@@ -12,7 +12,7 @@ from webapp.models import Crawler
 from webapp.models.collections import MergeDecision
 from webapp.services.collections import answers, collections, updating
 from webapp.services.collections.sources import Coverage
-from webapp.services.review import inbox
+from webapp.services.review import inbox, pairs
 from webapp.views import collection_records
 
 pytestmark = pytest.mark.django_db
@@ -270,6 +270,29 @@ def test_a_pair_in_two_collections_is_asked_once_and_settled_in_both(editor, dou
     assert "Nothing to review" in words_in(page)
     assert [len(collected(each)) for each in both] == [count, count]
     assert len(submit(editor, *buttons(page, "Undo")).find_class("case")) == inbox.count_waiting() == 1
+
+
+@pytest.mark.parametrize(("given", "count"), [("same", 3), ("different", 6)])
+def test_one_answer_can_settle_two_places_for_all_their_events(editor, server, given, count):
+    def shows(place, count):
+        acts = ["The Lanterns", "Copper Wire", "Ivy Marsh"][:count]
+        return [f"{16 + number} Jan 2037 20:30 - {act} - {place}" for number, act in enumerate(acts)]
+
+    ShowFeed(server, "club", shows("Tram Shed", 3))
+    paper = ShowFeed(server, "paper", shows("Depot", 2))
+    guide = add_collection()
+    first, _ = cases(editor)
+    assert "Also for other events at “Tram Shed” and “Depot”" in words_in(first)
+    first.find(".//input[@name='for_places']").checked = True
+    assert "Nothing to review" in answer(editor, first, given).text
+    paper.show(shows("The DEPOT", 3))
+    run(paper.crawler)
+    assert (len(collected(guide)), pairs.count_waiting()) == (count, 0)
+
+    page = visit(editor, f"{guide.get_absolute_url()}/answers")
+    assert "“Tram Shed” and “Depot” count as" in words_in(page)
+    submit(editor, *buttons(page, "Take back"))
+    assert (len(collected(guide)), pairs.count_waiting()) == (6, 3)
 
 
 def test_a_pair_is_not_asked_once_a_record_of_it_is_left_out(editor, doubting):

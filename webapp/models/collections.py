@@ -233,6 +233,8 @@ class MergeDecision(models.Model):
     # The records' ids, group by group.
     sides = OrderedJSONField()
     is_same = models.BooleanField()
+    # Two places, each as its `place_texts`, if the same is said of those for all other events.
+    places = OrderedJSONField(null=True)
     person = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(default=now)
 

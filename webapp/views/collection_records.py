@@ -179,15 +179,20 @@ def answer_pair(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
     if given not in ("same", "different"):
         raise FieldmarkError("Say whether the two records are the same or different.")
     seen = request.POST.get("seen", "")
+    person = cast(User, request.user)
     try:
-        card, decision = pairs.answer(collection_id, key, seen, given == "same", cast(User, request.user))
+        card, decision = pairs.answer(collection_id, key, seen, given == "same", person, "for_places" in request.POST)
     except FieldmarkError as error:
         messages.warning(request, str(error))
         return redirect(back)
     title = Truncator(title_of(card.records[0].record)).chars(LONGEST_TITLE)
+    said = f"“{title}” and the other record stay apart."
     if decision.is_same:
-        return _offer_undo(request, back, f"“{title}” is now one record.", decision)
-    return _offer_undo(request, back, f"“{title}” and the other record stay apart.", decision)
+        said = f"“{title}” is now one record."
+    if decision.places:
+        said += " That settles these two places for other events too."
+        updating.catch_up_all(REQUEST_SECONDS)
+    return _offer_undo(request, back, said, decision)
 
 
 def _address_of_member(request: HttpRequest, collection: Collection, key: str) -> str:

@@ -10,11 +10,14 @@ from itertools import combinations, product
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from crawlers import FieldmarkError
+from crawlers.merging.listings import Listing
+from crawlers.merging.places import read_place
+from crawlers.serialization import from_data
 from webapp.batching import BATCH, REQUEST_SECONDS, batches
-from webapp.models.collections import Collection, DoubtfulPair, MergeAnswer, MergeDecision, pair_key
+from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision, pair_key
 from webapp.services.collections import browsing, updating
 from webapp.services.collections.comparing import SourceRecord, read_members
 from webapp.services.collections.sources import CollectionSources
@@ -70,16 +73,23 @@ def part(key: str, others: Iterable[str], person: User | None = None) -> MergeDe
 
 
 @transaction.atomic
-def decide(sides: Sequence[Sequence[str]], is_same: bool, person: User | None = None) -> MergeDecision:
+def decide(
+    sides: Sequence[Sequence[str]],
+    is_same: bool,
+    person: User | None = None,
+    places: Sequence[Sequence[str]] | None = None,
+) -> MergeDecision:
     """Say that groups of records are all one thing, or are different things.
 
     Every pair across the groups gets an answer, so that the decision holds whichever of them a collection has.
+    With `places`, it also says that those two are one place or are not.
     """
     if sum(len(one) * len(other) for one, other in combinations(sides, 2)) > MOST_PAIRS:
         raise FieldmarkError("These are too many records for one answer. Choose fewer at a time.")
     pairs = sorted({(min(pair), max(pair)) for two in combinations(sides, 2) for pair in product(*two)})
-    updating.regroup_later([key for side in sides for key in side])
-    decision = MergeDecision.objects.create(sides=[list(side) for side in sides], is_same=is_same, person=person)
+    decision = MergeDecision(sides=[list(side) for side in sides], is_same=is_same, person=person, places=places)
+    _regroup_for(decision)
+    decision.save()
     answers = [MergeAnswer(decision=decision, one=one, other=other, is_same=is_same) for one, other in pairs]
     MergeAnswer.objects.bulk_create(answers, BATCH)
     # Review stops asking at once, however long a collection takes to follow.
@@ -90,8 +100,23 @@ def decide(sides: Sequence[Sequence[str]], is_same: bool, person: User | None = 
 
 @transaction.atomic
 def forget(decision: MergeDecision) -> None:
-    updating.regroup_later([key for side in decision.sides for key in side])
+    _regroup_for(decision)
     decision.delete()
+
+
+def _regroup_for(decision: MergeDecision) -> None:
+    updating.regroup_later([key for side in decision.sides for key in side])
+    if not decision.places:
+        return
+    # Each pair that it bears on has a record at either place, so one of the two finds them all.
+    venue = max(read_place(*texts).venue for texts in decision.places)
+    at_venue = set()
+    for key, data in Member.objects.filter(listing__isnull=False).values_list("key", "listing").iterator(BATCH):
+        listing = from_data(Listing, data)
+        if any(account.read_place().venue == venue for account in (listing, *listing.former)):
+            at_venue.add(key)
+    for some in batches(sorted(at_venue)):
+        updating.regroup_later(some)
 
 
 def decisions_in(collection: Collection, about: Sequence[str] | None = None) -> QuerySet[MergeDecision]:
@@ -99,9 +124,12 @@ def decisions_in(collection: Collection, about: Sequence[str] | None = None) -> 
     has_one = Exists(collection.members.filter(key=OuterRef("one")))
     has_other = Exists(collection.members.filter(key=OuterRef("other")))
     answers = MergeAnswer.objects.filter(has_one, has_other)
-    if about is not None:
-        answers = answers.filter(one__in=about) | answers.filter(other__in=about)
-    return MergeDecision.objects.filter(pk__in=answers.values("decision")).select_related("person").order_by("-pk")
+    if about is None:
+        # What is said of places outlasts the records of which it was said.
+        bears = Q(pk__in=answers.values("decision")) | Q(places__isnull=False)
+    else:
+        bears = Q(pk__in=answers.filter(Q(one__in=about) | Q(other__in=about)).values("decision"))
+    return MergeDecision.objects.filter(bears).select_related("person").order_by("-pk")
 
 
 def explain(
@@ -114,7 +142,7 @@ def explain(
         groups = [{member.record_id for member in side} for side in sides]
         is_followed = all(one.isdisjoint(other) for one, other in combinations(groups, 2))
         if decision.is_same:
-            is_followed = len(set().union(*groups)) == 1
+            is_followed = len(set().union(*groups)) <= 1
         is_pending = any(member.is_pending for side in sides for member in side)
         samples = []
         for side in sides:

@@ -23,7 +23,7 @@ from crawlers.merging.matching import find_matches
 from webapp.batching import batches, giving_way
 from webapp.models.collections import Collection, Member, MergeAnswer
 from webapp.services.collections.following import current_listing
-from webapp.services.collections.regrouping import called_off_rows, group_members
+from webapp.services.collections.regrouping import called_off_rows, group_members, place_answers
 from webapp.services.collections.sources import CollectionSource, CollectionSources
 
 # Of more records, only each source's newest are tried.
@@ -132,9 +132,11 @@ def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
 
     if sources.view.merge:
         listings = [member.listing for member in members.values()]
-        grouping = group_members(members, find_matches(listings, listings), _answers_about(list(members)))
+        known = place_answers()
+        matches = find_matches(listings, listings, known)
+        grouping = group_members(members, matches, _answers_about(list(members)), known)
     else:
-        grouping = group_members(members, [], [])
+        grouping = group_members(members, [], [], {})
     records = []
     places = {}
     for place, group in enumerate(grouping.groups):

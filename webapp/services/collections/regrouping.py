@@ -12,10 +12,20 @@ from crawlers.exports import ExportedRecord
 from crawlers.merging.grouping import Grouping, PairAnswer, group_listings
 from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, find_matches
+from crawlers.merging.places import PlaceAnswers, pair_of_names, read_place
 from crawlers.serialization import from_data
 from webapp.batching import batches, update_all
 from webapp.models import Record
-from webapp.models.collections import Collection, DoubtfulPair, MatchKey, Member, MergeAnswer, MergedRecord, pair_key
+from webapp.models.collections import (
+    Collection,
+    DoubtfulPair,
+    MatchKey,
+    Member,
+    MergeAnswer,
+    MergeDecision,
+    MergedRecord,
+    pair_key,
+)
 from webapp.services.collections.following import match_key_values
 from webapp.services.collections.merged_records import RecordChanges
 from webapp.services.collections.sources import CollectionSources
@@ -28,7 +38,7 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
     readings = _read_members(sources, found)
     matches = [match for match in found.matches if match.one in readings and match.other in readings]
     answers = [answer for _, answer in sorted(found.answers.items())]
-    grouping = group_members(readings, matches, answers)
+    grouping = group_members(readings, matches, answers, found.places)
 
     groups = grouping.groups
     changes = RecordChanges(collection, found.members, now)
@@ -45,13 +55,19 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
 
 
 def group_members(
-    members: Mapping[str, GroupMember], matches: Iterable[Match], answers: Sequence[PairAnswer]
+    members: Mapping[str, GroupMember], matches: Iterable[Match], answers: Sequence[PairAnswer], places: PlaceAnswers
 ) -> Grouping:
     """Group members, of which the most preferred comes first. The groups, and the keys in each, are in that order."""
-    grouping = group_listings([member.listing for member in members.values()], matches, answers)
-    places = {key: place for place, key in enumerate(members)}
-    groups = [sorted(group, key=places.__getitem__) for group in grouping.groups]
-    return Grouping(sorted(groups, key=lambda group: places[group[0]]), grouping.doubts)
+    grouping = group_listings([member.listing for member in members.values()], matches, answers, places)
+    ranks = {key: rank for rank, key in enumerate(members)}
+    groups = [sorted(group, key=ranks.__getitem__) for group in grouping.groups]
+    return Grouping(sorted(groups, key=lambda group: ranks[group[0]]), grouping.doubts)
+
+
+def place_answers() -> PlaceAnswers:
+    """Give the newest answer about each pair of places."""
+    decisions = MergeDecision.objects.filter(places__isnull=False).order_by("pk").values_list("places", "is_same")
+    return {pair_of_names(read_place(*one), read_place(*other)): is_same for (one, other), is_same in decisions}
 
 
 def called_off_rows(records: Mapping[int, ExportedRecord]) -> set[int]:
@@ -73,6 +89,7 @@ class _Neighbourhood:
         self.matches: set[Match] = set()
         # By primary key, which is the order in which they were given.
         self.answers: dict[int, PairAnswer] = {}
+        self.places = place_answers()
         self.related: dict[str, set[str]] = defaultdict(set)
         # These also have the members that were only compared.
         self.listings: dict[str, Listing] = {}
@@ -90,7 +107,7 @@ class _Neighbourhood:
             newest = sorted(key for key in reached if key in self._loaded and key not in self.members)
 
     def _relate(self, listings: Sequence[Listing]) -> None:
-        matches = find_matches(listings, self._sharing_a_key(listings))
+        matches = find_matches(listings, self._sharing_a_key(listings), self.places)
         self.matches.update(matches)
         pairs = [(match.one, match.other) for match in matches]
         for keys in batches([listing.id for listing in listings]):

@@ -11,6 +11,9 @@ from django.utils.timezone import localdate
 from crawlers import FieldmarkError
 from crawlers.digests import digest
 from crawlers.exports.events import span_of
+from crawlers.merging.listings import Listing
+from crawlers.merging.matching import name_other_places
+from crawlers.serialization import from_data
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision
 from webapp.services.collections import answers, updating
 from webapp.services.collections.comparing import ComparedField, SourceRecord, compare_pair, read_members
@@ -28,6 +31,8 @@ class PairCard:
     # By the id of each: the names of the crawlers of those others.
     also_in: dict[str, list[str]]
     colours: dict[str, int]
+    # The two places, if the answer may be given for all events at them.
+    places: list[tuple[str, ...]] | None
 
     @property
     def noun(self) -> str:
@@ -73,7 +78,9 @@ def cards_of(pairs: Iterable[DoubtfulPair]) -> list[PairCard]:
     return [card for card in cards if card]
 
 
-def answer(collection_id: int, key: str, seen: str, is_same: bool, person: User) -> tuple[PairCard, MergeDecision]:
+def answer(
+    collection_id: int, key: str, seen: str, is_same: bool, person: User, for_places: bool = False
+) -> tuple[PairCard, MergeDecision]:
     """Answer a pair, if it still waits and is as the person saw it."""
     waiting = DoubtfulPair.objects.filter(collection=collection_id, key=key)
     cards = cards_of(waiting)
@@ -84,11 +91,12 @@ def answer(collection_id: int, key: str, seen: str, is_same: bool, person: User)
         updating.regroup_later(key.split("-"))
         if not (cards and waiting.exists()):
             raise FieldmarkError(_why_settled(key))
-        return cards[0], answers.decide(cards[0].sides, is_same, person)
+        places = cards[0].places if for_places else None
+        return cards[0], answers.decide(cards[0].sides, is_same, person, places)
 
 
 def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
-    both = Member.objects.filter(pk__in=[pair.one_id, pair.other_id]).defer("listing")
+    both = Member.objects.filter(pk__in=[pair.one_id, pair.other_id], listing__isnull=False)
     read = read_members(sources, both)
     if len(read) < 2:
         return None
@@ -101,9 +109,12 @@ def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
         crawler_ids = {crawler_id for other, crawler_id in group.items() if other != key}
         also_in[key] = [source.crawler.name for pk, source in sources.by_id.items() if pk in crawler_ids]
     one, other = read.values()
-    return PairCard(
-        pair, [one, other], compare_pair(sources, one, other), sides, also_in, colours(pair.collection.column_names)
-    )
+    listings = {member.key: from_data(Listing, member.listing) for member in both}
+    places: list[tuple[str, ...]] | None = None
+    if name_other_places(*listings.values()):
+        places = [listings[key].place_texts for key in read]
+    fields = compare_pair(sources, one, other)
+    return PairCard(pair, [one, other], fields, sides, also_in, colours(pair.collection.column_names), places)
 
 
 def _why_settled(key: str) -> str:
