@@ -10,13 +10,16 @@ from crawlers.exports import ExportedRecord
 from crawlers.merging.listings import Listing, ListingSource, listing_of, revised
 from crawlers.merging.matching import keys_of
 from crawlers.serialization import from_data, to_data
-from webapp.batching import batches, update_all
+from webapp.batching import batches
 from webapp.models.collections import Collection, FollowedCrawler, MatchKey, Member
+from webapp.plain_sql import fields_of, insert_new, insert_values, update_columns
 from webapp.services.collections.sources import CollectionSource, CollectionSources
 from webapp.services.collections.writing import writing_to
 
 # Hexadecimal ones, which fit a signed 64-bit column.
 KEY_DIGITS = 15
+
+_READ_COLUMNS = ("listing", "day", "change", "reading", "is_pending")
 
 
 def read_changes(collection: Collection, sources: CollectionSources, cursor: int) -> Iterator[None]:
@@ -68,7 +71,7 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
     members = []
     keys = []
     for row, record in source.read(rows).items():
-        member = known.get(row) or Member(collection=collection, crawler_id=crawler_id, row_id=row, key=record.id)
+        member = known.get(row) or Member(collection_id=collection.pk, crawler_id=crawler_id, row_id=row, key=record.id)
         listing = current_listing(record, source, member.listing, member.change)
         member.listing = to_data(listing)
         member.day = min((showing.day for showing in listing.showings), default=0)
@@ -78,10 +81,12 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
         members.append(member)
         keys += [(member, value) for value in match_key_values(collection, listing)]
     with writing_to(collection):
-        MatchKey.objects.filter(member__in=known.values()).delete()
-        update_all([member for member in members if member.pk], ["listing", "day", "change", "reading", "is_pending"])
-        Member.objects.bulk_create([member for member in members if not member.pk])
-        MatchKey.objects.bulk_create([MatchKey(member_id=member.pk, value=value) for member, value in keys])
+        if known:
+            MatchKey.objects.filter(member__in=known.values()).delete()
+        update_columns([member for member in members if member.pk], _READ_COLUMNS)
+        insert_new([member for member in members if not member.pk])
+        for some in batches([(member.pk, value) for member, value in keys]):
+            insert_values(MatchKey, fields_of(MatchKey, ("member", "value")), some)
 
 
 def current_listing(record: ExportedRecord, source: CollectionSource, stored: object, stored_change: int) -> Listing:

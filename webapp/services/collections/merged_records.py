@@ -6,12 +6,13 @@ from datetime import datetime
 
 from crawlers.collections.collecting import CollectedRecord
 from crawlers.collections.filtering import MERGED, REMOVED
-from webapp.batching import BATCH, batches, update_all
+from webapp.batching import batches
 from webapp.models.changes import next_change_number
 from webapp.models.collections import Collection, Member, MergedRecord, record_data
 from webapp.models.records import new_key
+from webapp.plain_sql import insert_new, update_columns
 
-_RECORD_COLUMNS = [each.name for each in MergedRecord._meta.fields if each.name not in ("id", "collection", "key")]
+_RECORD_COLUMNS = tuple(each.name for each in MergedRecord._meta.fields if each.name not in ("id", "collection", "key"))
 
 
 class RecordChanges:
@@ -67,7 +68,7 @@ class RecordChanges:
             return earlier
         if earlier:
             key = new_key()
-        return MergedRecord(collection=self._collection, key=key, is_in=False, updated_at=self._now)
+        return MergedRecord(collection_id=self._collection.pk, key=key, is_in=False, updated_at=self._now)
 
     def fill(self, record: MergedRecord, collected: CollectedRecord, group: Sequence[str]) -> None:
         is_in = not collected.admission.left_because
@@ -131,5 +132,5 @@ class RecordChanges:
             self._collection.record_count += self._count_change
         self._collection.judged_at = max(self._now, self._collection.judged_at or self._now)
         self._collection.save(update_fields=["change", "record_count", "judged_at"])
-        update_all([record for record in self._written if record.pk], _RECORD_COLUMNS)
-        MergedRecord.objects.bulk_create([record for record in self._written if not record.pk], BATCH)
+        update_columns([record for record in self._written if record.pk], _RECORD_COLUMNS)
+        insert_new([record for record in self._written if not record.pk])

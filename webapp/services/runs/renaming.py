@@ -16,7 +16,8 @@ from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
 from webapp.models import Crawler, Record, SourceRow, Version
 from webapp.models.records import children_of, record_of
-from webapp.services.runs import changes, store
+from webapp.plain_sql import update_columns
+from webapp.services.runs import changes
 from webapp.services.runs.undoing import RowState
 
 # The new name of each renamed field, by its old one.
@@ -103,14 +104,14 @@ def named_rows(crawler: Crawler) -> QuerySet[SourceRow]:
 
 def rename_stored(crawler: Crawler, rows: Sequence[SourceRow], names: Names) -> None:
     """Write the rows and records with their new names. Call it in a transaction that has locked the crawler."""
-    store.update_columns([stored for stored in rows if _rename_reading(stored, names)], ("reading",))
+    update_columns([stored for stored in rows if _rename_reading(stored, names)], ("reading",))
     altered = [record for record in filter(None, map(record_of, rows)) if rename_record(record, names)]
     if altered:
         number = changes.count_change(crawler)
         for record in altered:
             record.change = number
             record.updated_at = now()
-        store.update_columns(altered, ("text", "values", "corrections", "change", "updated_at"))
+        update_columns(altered, ("text", "values", "corrections", "change", "updated_at"))
 
 
 def has_new_name_already(record: Record, names: Names) -> bool:

@@ -4,16 +4,13 @@ Changes are worked out first, outside any transaction (`changes.py`, `plans.py`)
 crawler's row, and writes them if the crawler's revision is still the one that they were worked out on.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import DateTimeField, F, JSONField, Min, Model, QuerySet
-from django.db.models.base import ModelState
+from django.db import connection
+from django.db.models import F, Min, QuerySet
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row
@@ -25,8 +22,17 @@ from crawlers.sources import Fetched
 from webapp.batching import batches
 from webapp.models import Crawler, Record, Run, SourceRow, Version
 from webapp.models.edits import Edit
-from webapp.models.fields import SealedJSONField
 from webapp.models.records import as_known, last_reading
+from webapp.plain_sql import (
+    execute_sql,
+    fields_of,
+    insert,
+    insert_new,
+    parse_json,
+    placeholders,
+    select_objects,
+    update_columns,
+)
 from webapp.services import versions
 from webapp.services.captures import captures
 from webapp.services.runs.changes import RECORD_COLUMNS, Changes, count_change
@@ -47,8 +53,6 @@ ROW_COLUMNS = (
     *("detail", "detail_capture", "detail_check"),
     *LEAVING_COLUMNS,
 )
-
-Stored = TypeVar("Stored", bound=Model)
 
 
 class LeaseLost(FieldmarkError):
@@ -121,7 +125,7 @@ def write_changes(crawler: Crawler, changes: Changes) -> None:
         _write_records(crawler, changes)
     new_records = changes.count("new") - changes.count("withdrawn")
     newly_held = changes.held - sum(bool(row.cause) for row in changes.doubles)
-    _execute(
+    execute_sql(
         "UPDATE webapp_crawler SET revision = revision + 1, record_count = record_count + %s, "
         "held_count = held_count + %s WHERE id = %s",
         [new_records, newly_held, crawler.pk],
@@ -150,7 +154,7 @@ def _save_rows(crawler: Crawler, rows: Sequence[SourceRow]) -> None:
     new_rows = [row for row in rows if not row.pk]
     for row in new_rows:
         row.crawler_id = crawler.pk
-    _insert_new(new_rows)
+    insert_new(new_rows)
 
 
 def _write_records(crawler: Crawler, changes: Changes) -> None:
@@ -160,7 +164,7 @@ def _write_records(crawler: Crawler, changes: Changes) -> None:
     number = count_change(crawler)
     # Whether its row is listed is part of what a record exports.
     for keys in batches([row.pk for row in (*changes.left, *changes.returned)]):
-        _execute(f"UPDATE webapp_record SET change = %s WHERE row_id IN {_placeholders(keys)}", [number, *keys])
+        execute_sql(f"UPDATE webapp_record SET change = %s WHERE row_id IN {placeholders(keys)}", [number, *keys])
 
     records = []
     for change in changes.records:
@@ -179,9 +183,9 @@ def _write_records(crawler: Crawler, changes: Changes) -> None:
         if record.row_id not in renewed:
             record.updated_at = moment
     # Only these columns are overwritten, so a person's corrections stay.
-    overwritten = ", ".join(f'"{each.column}" = excluded."{each.column}"' for each in _fields(Record, RECORD_COLUMNS))
+    overwritten = ", ".join(f'"{each.column}" = excluded."{each.column}"' for each in fields_of(Record, RECORD_COLUMNS))
     for batch in batches(records):
-        _insert(batch, Record._meta.concrete_fields, f"ON CONFLICT (row_id) DO UPDATE SET {overwritten}")
+        insert(batch, Record._meta.concrete_fields, f"ON CONFLICT (row_id) DO UPDATE SET {overwritten}")
 
 
 def _keep_captures(crawler: Crawler, plan: Plan) -> None:
@@ -217,7 +221,7 @@ def update_crawler(crawler: Crawler, columns: dict[str, Any]) -> None:
 
 
 def write_run(run: Run) -> None:
-    _insert_new([run])
+    insert_new([run])
 
 
 def take_on_trust(crawler: Crawler) -> None:
@@ -264,7 +268,7 @@ class StoredRows:
         numbers = {number for batch in batches(keys) for number in _select_gone(self.crawler, batch)}
         gone = []
         for batch in batches(sorted(numbers)):
-            gone += self._as_known(_select_rows(f"id IN {_placeholders(batch)}", batch))
+            gone += self._as_known(_select_rows(f"id IN {placeholders(batch)}", batch))
         return gone
 
     def lately_gone(self) -> list[KnownRow]:
@@ -281,18 +285,18 @@ class StoredRows:
             return list(filter(None, map(last_reading, parents.only("crawler", "reading")[:USUAL_RECORDS])))
         parameters = [self.crawler.pk, connection.ops.adapt_datetimefield_value(self.crawler.version.since or LONG_AGO)]
         latest = f"AND cause = '' AND fetched_at >= %s ORDER BY 1 DESC LIMIT {USUAL_RECORDS}"
-        found = _execute(
+        found = execute_sql(
             'SELECT row_id, reading, text, "values" FROM webapp_record JOIN webapp_sourcerow ON id = row_id '
             f"WHERE webapp_record.crawler_id = %s AND NOT withdrawn {latest}",
             parameters,
         )
-        found += _execute(
+        found += execute_sql(
             "SELECT id, reading, NULL, NULL FROM webapp_sourcerow "
             f"WHERE crawler_id = %s AND NOT (skipped = '') AND reading IS NOT NULL {latest}",
             parameters,
         )
         found = sorted(found, key=lambda columns: -columns[0])[:USUAL_RECORDS]
-        readings, texts, values = (_parse_json([columns[place] for columns in found]) for place in (1, 2, 3))
+        readings, texts, values = (parse_json([columns[place] for columns in found]) for place in (1, 2, 3))
         usual = []
         for reading, text, forms in zip(readings, texts, values, strict=True):
             usual.append(Facts(**reading) if reading else Facts(text, forms))
@@ -325,7 +329,7 @@ def get_leased(lease: Lease) -> Crawler:
     """Load the lease's crawler with its version, or raise LeaseLost."""
     crawler = _select_leased(lease, "")
     latest = "WHERE crawler_id = %s ORDER BY number DESC LIMIT 1"
-    for version in _select(Version, latest, [crawler.pk], deferred="sample"):
+    for version in select_objects(Version, latest, [crawler.pk], deferred="sample"):
         crawler.version = version
     return crawler
 
@@ -341,7 +345,7 @@ def has_open_edit(crawler: Crawler) -> bool:
     """Tell whether an edit is still being written, or has had no run after it."""
     is_open = "NOT (is_followed_by_run AND is_finished) AND kind <> %s"
     sql = f"SELECT 1 FROM webapp_edit WHERE crawler_id = %s AND {is_open} LIMIT 1"
-    return bool(_execute(sql, [crawler.pk, Edit.ABOUT_EVENT]))
+    return bool(execute_sql(sql, [crawler.pk, Edit.ABOUT_EVENT]))
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
@@ -376,21 +380,21 @@ def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
 
 
 def _select_leased(lease: Lease, ending: str) -> Crawler:
-    found = _select(Crawler, f"WHERE id = %s AND lease = %s {ending}", [lease.crawler_id, lease.token])
+    found = select_objects(Crawler, f"WHERE id = %s AND lease = %s {ending}", [lease.crawler_id, lease.token])
     if not found:
         raise LeaseLost
     [crawler] = found
-    for (zone_name,) in _execute("SELECT timezone FROM webapp_workspace", []):
+    for (zone_name,) in execute_sql("SELECT timezone FROM webapp_workspace", []):
         crawler.workspace_zone_name = zone_name
     return crawler
 
 
 def _select_rows(condition: str, parameters: Sequence[Any]) -> list[SourceRow]:
     """Load rows with their records, oldest first."""
-    rows = _select(SourceRow, f"WHERE {condition} ORDER BY id", parameters)
+    rows = select_objects(SourceRow, f"WHERE {condition} ORDER BY id", parameters)
     if rows:
         of_rows = f"WHERE row_id IN (SELECT id FROM webapp_sourcerow WHERE {condition})"
-        records = {record.row_id: record for record in _select(Record, of_rows, parameters)}
+        records = {record.row_id: record for record in select_objects(Record, of_rows, parameters)}
         for row in rows:
             SourceRow.record.related.set_cached_value(row, records.get(row.pk))
     return rows
@@ -405,112 +409,8 @@ def _select_gone(crawler: Crawler, keys: Sequence[RowKeys]) -> list[int]:
         if digests:
             selects.append(
                 f"SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY {column} ORDER BY id DESC) AS recency "
-                f"FROM webapp_sourcerow WHERE crawler_id = %s AND {column} IN {_placeholders(digests)} AND NOT listed"
+                f"FROM webapp_sourcerow WHERE crawler_id = %s AND {column} IN {placeholders(digests)} AND NOT listed"
                 f") ranked WHERE recency <= {most}"
             )
             parameters += [crawler.pk, *digests]
-    return [number for (number,) in _execute(" UNION ".join(selects), parameters)]
-
-
-def _select(model: type[Stored], ending: str, parameters: Sequence[Any], deferred: str = "") -> list[Stored]:
-    fields = [each for each in model._meta.concrete_fields if each.name != deferred]
-    found = _execute(f"SELECT {_columns(fields)} FROM {model._meta.db_table} {ending}", parameters)
-    if not found:
-        return []
-    names = [each.attname for each in fields]
-    columns = map(_from_database, fields, zip(*found, strict=True))
-    objects = []
-    for values in zip(*columns, strict=True):
-        # As unpickling does. The constructor would add a tenth to the time of a run.
-        stored = model.__new__(model)
-        stored.__dict__.update(zip(names, values, strict=True), _state=ModelState())
-        _mark_as_saved(stored)
-        objects.append(stored)
-    return objects
-
-
-def _mark_as_saved(stored: Model) -> None:
-    stored._state.adding = False
-    stored._state.db = DEFAULT_DB_ALIAS
-
-
-def _from_database(of_field: Any, values: Sequence[Any]) -> Sequence[Any]:
-    """Convert a column's values as Django would. Its drivers leave JSON unparsed, and give times in UTC."""
-    if isinstance(of_field, SealedJSONField):
-        return [of_field.opened(stored) for stored in _parse_json(values)]
-    if isinstance(of_field, JSONField):
-        return _parse_json(values)
-    if isinstance(of_field, DateTimeField):
-        return [moment and moment.replace(tzinfo=UTC) for moment in values]
-    return values
-
-
-def _parse_json(texts: Sequence[str | None]) -> list[Any]:
-    """Parse a whole column in one call, which takes a third of the time."""
-    return list(json.loads(f"[{','.join([text or 'null' for text in texts])}]"))
-
-
-def _execute(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(sql, parameters)
-        if cursor.description is None:
-            return []
-        return list(cursor.fetchall())
-
-
-def _insert_new(objects: Sequence[Model]) -> None:
-    """Insert objects that have no primary key yet, and give them theirs."""
-    for batch in batches(objects):
-        fields = [each for each in batch[0]._meta.concrete_fields if not each.primary_key]
-        # Keys are given out in the order of the rows, whatever order they come back in.
-        keys = sorted(_insert(batch, fields, "RETURNING id"))
-        for stored, (key,) in zip(batch, keys, strict=True):
-            stored.pk = key
-            _mark_as_saved(stored)
-
-
-def _insert(objects: Sequence[Model], fields: Sequence[Any], ending: str) -> list[tuple[Any, ...]]:
-    rows = ", ".join([_placeholders(fields)] * len(objects))
-    parameters = [value for row in _parameters(objects, fields) for value in row]
-    return _execute(f"INSERT INTO {objects[0]._meta.db_table} ({_columns(fields)}) VALUES {rows} {ending}", parameters)
-
-
-def update_columns(objects: Sequence[Model], names: tuple[str, ...]) -> None:
-    """Write these columns of stored objects. Call it in a transaction that has locked their crawler."""
-    if not objects:
-        return
-    meta = objects[0]._meta
-    fields = _fields(type(objects[0]), names)
-    assignments = ", ".join(f'"{each.column}" = %s' for each in fields)
-    with connection.cursor() as cursor:
-        sql = f"UPDATE {meta.db_table} SET {assignments} WHERE {meta.pk.column} = %s"
-        cursor.executemany(sql, _parameters(objects, [*fields, meta.pk]))
-
-
-def _parameters(objects: Sequence[Model], fields: Sequence[Any]) -> list[tuple[Any, ...]]:
-    """Return the values of these fields for each object, as the database takes them."""
-    database = connections[DEFAULT_DB_ALIAS]
-    columns = []
-    for each in fields:
-        values = [getattr(stored, each.attname) for stored in objects]
-        if isinstance(each, DateTimeField):
-            # The rows of a run share their times.
-            prepared = {value: each.get_db_prep_save(value, database) for value in set(values)}
-            values = [prepared[value] for value in values]
-        elif isinstance(each, JSONField):
-            values = [each.get_db_prep_save(value, database) for value in values]
-        columns.append(values)
-    return list(zip(*columns, strict=True))
-
-
-@cache
-def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
-    return [model._meta.get_field(name) for name in names]
-
-
-def _columns(fields: Sequence[Any]) -> str:
-    return ", ".join([f'"{each.column}"' for each in fields])
-
-
-def _placeholders(values: Sequence[object]) -> str:
-    return f"({', '.join(['%s'] * len(values))})"
+    return [number for (number,) in execute_sql(" UNION ".join(selects), parameters)]

@@ -14,7 +14,8 @@ from webapp.batching import batches, update_all
 from webapp.models import Capture, Crawler, Record, SourceRow, Version
 from webapp.models.edits import Edit, UndoBatch
 from webapp.models.records import record_of
-from webapp.services.runs import changes, store
+from webapp.plain_sql import update_columns
+from webapp.services.runs import changes
 
 Columns = dict[str, Any]
 
@@ -179,7 +180,7 @@ def _restore_records(
         number = changes.count_change(crawler)
         for record in altered:
             record.change = number
-        store.update_columns(altered, (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "updated_at", "change"))
+        update_columns(altered, (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "updated_at", "change"))
     return newly_published
 
 
