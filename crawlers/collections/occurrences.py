@@ -76,6 +76,10 @@ def days_of(record: ExportedRecord) -> list[tuple[date, date]]:
     return [(occurrence.first_day, occurrence.last_day) for occurrence in occurrences_of(record)]
 
 
+def has_event_date(record: ExportedRecord) -> bool:
+    return bool(occurrences_of(record)) and not is_only_published(record)
+
+
 def is_only_published(record: ExportedRecord) -> bool:
     """Tell whether a record is dated only by its publication, as a story is.
 

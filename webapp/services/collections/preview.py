@@ -16,7 +16,7 @@ from django.db.models import Count, Max
 from crawlers.collections.combining import GroupMember, combine
 from crawlers.collections.filtering import FILTERED, MERGED, judge, sort_key
 from crawlers.collections.lining_up import chosen_part
-from crawlers.collections.occurrences import is_only_published, occurrences_of
+from crawlers.collections.occurrences import has_event_date
 from crawlers.exports import ExportedRecord
 from crawlers.merging.grouping import PairAnswer
 from crawlers.merging.matching import find_matches
@@ -143,7 +143,7 @@ def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
         records.append((combine([members[key] for key in group]), len(group)))
         places.update(dict.fromkeys(group, place))
     doubts = [(places[doubt.one], places[doubt.other]) for doubt in grouping.doubts]
-    undated = {place for place, (each, _) in enumerate(records) if is_only_published(each) or not occurrences_of(each)}
+    undated = {place for place, (each, _) in enumerate(records) if not has_event_date(each)}
     return _Merged(records, doubts, undated, sum(counts.values()))
 
 
