@@ -254,3 +254,10 @@ def test_the_command_writes_the_file_of_a_collection_only(publish, tmp_path):
     for arguments, cause in ((["tram-shed"], "Only a collection"), (["guide", "--since", "0"], "leave out --since")):
         with pytest.raises(FieldmarkError, match=cause):
             call_command("export", *arguments, "--format", "html")
+
+
+def test_an_event_without_a_place_names_its_source_and_a_status_is_said_once(client, publish):
+    crawler = publish([WIRE | {"status": "Ausverkauft"}, BLOOM])
+    page = visit(client)
+    assert texts(page, ".facts")[-2:] == ["Café Noir", crawler.name]
+    assert (texts(page, ".when strong"), texts(page, "dd")) == (["Sold out"], [])

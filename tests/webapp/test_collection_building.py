@@ -13,6 +13,7 @@ from crawlers.values.comparing import FieldFilter
 from tests.support.collections import SAMPLE_MARKS, ShowFeed, add_collection, collected
 from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import Feed
+from webapp.models import Tag
 from webapp.models.collections import Collection, DoubtfulPair, record_data
 from webapp.services.collections import answers, collections, preview
 from webapp.services.collections.sources import Coverage, coverage_of, find_sources, sources_of
@@ -138,6 +139,18 @@ def test_news_comes_newest_first_unless_a_person_has_chosen(admin_client, server
     assert screen.cells("title") == ["Story 13", "Story 12", "Story 11"]
     screen.tick("upcoming")
     assert screen.tally == "3 records from 1 source: 3 without a date, 0 shown"
+
+
+def test_sources_whose_dates_never_lie_ahead_come_newest_first(admin_client, server):
+    ShowFeed(server, "court", ["4 Jan 2020 10:00 - Miller v Stone - Room 1"])
+    screen = Screen(admin_client, "/collections/new?tags=town")
+    assert screen.cells("date") == ["4 Jan 2020", "3 Jan 2020"]
+
+
+def test_a_search_leads_to_a_collection_with_its_words_and_its_tag(admin_client, town):
+    hits = html.fromstring(admin_client.get("/search", {"q": "copper", "tag": Tag.objects.get().pk}).text)
+    [address] = hits.xpath("//a[contains(., 'Make a collection')]/@href")
+    assert Screen(admin_client, address).cells("title") == ["Copper Wire"]
 
 
 def test_a_field_that_few_sources_have_is_not_ticked_unless_it_is_essential(admin_client, town, server):

@@ -290,12 +290,12 @@ def test_a_collection_without_columns_cannot_be_published(editor):
 
 def test_the_frames_html_keeps_the_name_as_text_and_has_the_chosen_look(editor, club):
     collection = published(name='"><b>Rock & Roll')
-    tab = fromstring(editor.get(f"/collections/{collection.pk}/share?view=month&theme=dark").text)
+    tab = fromstring(editor.get(f"/collections/{collection.pk}/share?view=month&lang=de&theme=dark").text)
     [copied] = tab.xpath("//textarea/following-sibling::button/@data-copy")
     frame = fromstring(copied)
     assert tab.findtext(".//textarea") == copied
     assert (frame.tag, frame.get("title")) == ("iframe", collection.name)
-    assert frame.get("src") == f"http://testserver/out/{collection.secret}.html?view=month&theme=dark"
+    assert frame.get("src") == f"http://testserver/out/{collection.secret}.html?view=month&lang=de&theme=dark"
 
 
 def test_its_addresses_are_among_those_that_stop_with_their_maker(club):

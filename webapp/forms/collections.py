@@ -4,7 +4,7 @@ What was entered is drawn again as it was entered, also when it cannot be used.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 
 from crawlers import FieldmarkError
-from crawlers.collections.columns import SourceFields, column_name
+from crawlers.collections.columns import column_name
 from crawlers.collections.view import BY_DATE, FIRST_SEEN, MOST_DAYS, STATUS_CHOICES, CollectionView, check_view
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.digests import digest
@@ -24,13 +24,22 @@ from webapp.forms.record_query import TESTS, ColumnHead, RecordQueryForm, tests_
 from webapp.models import Crawler
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
-from webapp.services.collections.sources import CollectionSources, Coverage, coverage_of, find_sources, sources_of
+from webapp.services.collections.source_kinds import announces_ahead
+from webapp.services.collections.sources import (
+    CollectionSource,
+    CollectionSources,
+    Coverage,
+    coverage_of,
+    find_sources,
+    sources_of,
+)
 
 # By the kind of most sources: what a new collection is called, and its settings until a person changes them.
-USUAL_NAMES = {"events": "Agenda", "news": "News", "other": "Collection"}
+USUAL_NAMES = {"events": "Agenda", "news": "News", "dated": "Collection", "other": "Collection"}
 USUAL_SETTINGS = {
     "events": {"upcoming": "on", "sort": BY_DATE, "order": "ascending"},
     "news": {"upcoming": "", "sort": BY_DATE, "order": "descending"},
+    "dated": {"upcoming": "", "sort": BY_DATE, "order": "descending"},
     "other": {"upcoming": "", "sort": "", "order": "ascending"},
 }
 # Those that are no column's.
@@ -57,7 +66,7 @@ class CollectionForm:
         self.coverage = _coverage_in(given)
         self.sources = find_sources(self.coverage, CollectionView()).by_id
         self.columns = ColumnsForm(given, self.sources, is_new=edited is None)
-        self.kind = _kind_of([source.fields for source in self.sources.values()])
+        self.kind = _kind_of(self.sources.values())
         if edited is None:
             self._follow_usual_settings()
         self.sort = self._column_or_order(self.given.get("sort", ""))
@@ -69,8 +78,8 @@ class CollectionForm:
 
     @classmethod
     def for_new(cls, chosen: QueryDict) -> "CollectionForm":
-        """Begin with the crawlers, tags and topics that an address names."""
-        given = _entries(_coverage_in(chosen), CollectionView(), DrawnColumns())
+        """Begin with the crawlers, tags, topics and words that an address names."""
+        given = _entries(_coverage_in(chosen), CollectionView(words=chosen.get("words", "")), DrawnColumns())
         given.update({"kind": "events", **USUAL_SETTINGS["events"]})
         return cls(given, None)
 
@@ -216,17 +225,23 @@ def _coverage_in(given: QueryDict) -> Coverage:
     )
 
 
-def _kind_of(sources: Sequence[SourceFields]) -> str:
+def _kind_of(sources: Iterable[CollectionSource]) -> str:
     """Tell what most of the sources list. Where it is as many of each, or there are none, that is events."""
     kinds = Counter(dict.fromkeys(USUAL_SETTINGS, 0))
+    dated = []
     for source in sources:
-        meanings = source.meanings.values()
+        meanings = source.fields.meanings.values()
         if "date" in meanings:
-            kinds["events"] += 1
-        elif source.is_site or "published" in meanings:
+            dated.append(source)
+        elif source.crawler.is_site or "published" in meanings:
             kinds["news"] += 1
         else:
             kinds["other"] += 1
+    # Judgments and press releases have dates too, but are never upcoming.
+    if any(announces_ahead(source.crawler, source.fields.meanings) for source in dated):
+        kinds["events"] = len(dated)
+    else:
+        kinds["dated"] = len(dated)
     return kinds.most_common(1)[0][0]
 
 

@@ -100,6 +100,19 @@ class SearchForm(forms.Form):
         return urlencode({field.html_name: field.data or "" for field in self if field.data or field.name == "q"})
 
     @property
+    def collection_parameters(self) -> str:
+        """What a new collection takes over: the words, and the narrowest of the sources that are chosen."""
+        given = self.cleaned_data
+        sources = {}
+        if given["crawler"]:
+            sources["crawlers"] = given["crawler"].pk
+        elif given["topic"]:
+            sources["topics"] = given["topic"].pk
+        elif given["tag"]:
+            sources["tags"] = given["tag"].name
+        return urlencode({"words": self.typed, **sources})
+
+    @property
     def problem(self) -> str:
         return next((str(errors[0]) for errors in self.errors.values()), "")
 

@@ -1,6 +1,7 @@
 """The tags of records and Review: pictures, rows as their source has them, and what waits for a person."""
 
 import re
+from dataclasses import replace
 
 from django import template
 from django.urls import reverse
@@ -10,13 +11,17 @@ from django.utils.text import Truncator
 from crawlers import Row
 from crawlers.addresses import archive_key
 from crawlers.data_fields import labelled_rows
+from crawlers.exports import ExportedRecord
 from crawlers.formats.links import is_web_address
+from crawlers.list_fields import join_items, split_items
+from crawlers.values.comparing import MOMENTS
+from crawlers.values.context import to_the_minute
 from webapp.models import Crawler, Draft
 from webapp.services.captures.holdings import Holdings
 from webapp.services.collections import comparing
 from webapp.services.marking import assets, drafts
 from webapp.services.review import inbox
-from webapp.templatetags.fieldmark import icon
+from webapp.templatetags.fieldmark import day, icon
 
 register = template.Library()
 
@@ -44,6 +49,21 @@ def picture(address: str | None, crawler: Crawler | None, capture_id: int | None
     if crawler and crawler.keep_assets and capture_id and Holdings().has(address):
         served_at = reverse("archived-media", args=[capture_id, archive_key(address)])
     return format_html('<span class="picture">{}<img src="{}" alt="" loading="lazy"></span>', icon("image"), served_at)
+
+
+@register.filter
+def in_one_style(record: ExportedRecord) -> ExportedRecord:
+    """Write a collected record's dates and times alike for all sources, and keep only the links of its normal forms."""
+    texts = dict(record.text)
+    links = {}
+    for name, form in record.values.items():
+        if record.types[name] == "link":
+            links[name] = form
+        elif record.types[name] == "datetime":
+            texts[name] = join_items(map(day, split_items(form)))
+        elif record.types[name] in MOMENTS:
+            texts[name] = join_items(map(day, split_items(to_the_minute(form))))
+    return replace(record, text=texts, values=links)
 
 
 @register.filter

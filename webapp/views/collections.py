@@ -11,7 +11,6 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.collections import filtering
-from crawlers.values.comparing import MOMENTS
 from webapp.batching import REQUEST_SECONDS
 from webapp.forms.collections import CollectionForm
 from webapp.models import Crawler, Tag
@@ -128,7 +127,6 @@ def _show_result(request: HttpRequest, collection: Collection | None) -> HttpRes
                 (result.left_out[why], words) for why, words in LEFT_OUT_WORDS.items() if result.left_out[why]
             ],
             "columns": form.columns.chosen_by_key,
-            "moments": MOMENTS,
         }
     return render(request, "collections/building/result.html", context)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from babel import Locale
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
+from crawlers.collections.agenda.wording import LANGUAGES
 from crawlers.exports.events import DATED_TYPES
 from webapp.forms.parameters import check_parameters
 from webapp.models.collections import Collection
@@ -28,10 +30,17 @@ _THIS_COMPUTER = ("localhost", "127.0.0.1", "[::1]")
 _FRAME = '<iframe src="{}" title="{}" style="width:100%;height:800px;border:0" loading="lazy"></iframe>'
 
 
+def _languages() -> dict[str, str]:
+    """Name each language in which the page has its own words, in that language."""
+    names = {code: str(Locale(code).language_name).capitalize() for code in LANGUAGES if code != "en"}
+    return {"": "English", **names}
+
+
 class FrameForm(forms.Form):
     """How the page looks in a frame. The fields are parameters of the page's address."""
 
     view = forms.ChoiceField(label="Opens as", choices={"": "A list", "month": "A month"}, required=False)
+    lang = forms.ChoiceField(label="Language", choices=_languages, required=False)
     theme = forms.ChoiceField(
         label="Colours", choices={"": "Light", "dark": "Dark", "auto": "As the visitor prefers"}, required=False
     )

@@ -14,7 +14,7 @@ from crawlers.exports.ics import write_ics
 from crawlers.exports.records import Export, ExportedRecord, place_of, title_of
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
-from crawlers.notices.finding import CANCELLED
+from crawlers.notices.finding import CANCELLED, status_of_notice
 from crawlers.values.locales import load_time_zone
 
 # Of a longer text, all but an excerpt is folded away.
@@ -58,6 +58,8 @@ class AgendaEntry:
     further_dates: list[str] = field(default_factory=list)
     subtitles: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
+    # For an event without a place. A venue's own site seldom names the venue.
+    source: str = ""
     price: str = ""
     categories: list[str] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
@@ -93,13 +95,15 @@ def entry_of(
         links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
         entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
     for name, type, text, form in record.fields():
-        is_shown_already = text == entry.title or text == record.status or _is_told(type, form, occurrences)
-        if is_shown_already or not text.strip():
+        repeats_status = bool(record.status) and record.status in (text, status_of_notice(text))
+        if text == entry.title or repeats_status or _is_told(type, form, occurrences) or not text.strip():
             continue
         if type in DATED_TYPES and form and _ONE_MOMENT.fullmatch(form):
             entry.details.append(Labelled(_label(name), _moment_in_words(form, record.timezone, wording)))
         else:
             _place_field(entry, name, type, text, form)
+    if occurrences and record.sources and not (is_story or entry.places):
+        entry.source = record.sources[0].crawler
     return entry
 
 

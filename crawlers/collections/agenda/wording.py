@@ -6,7 +6,7 @@ from babel import Locale, dates
 
 from crawlers.values.locales import cldr_table, locale_of
 
-_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 _WORDS = {
     "list": "List|Liste|Lista|Liste|Elenco|Lijst|Lista",
     "month": "Month|Monat|Mes|Mois|Mese|Maand|Mês",
@@ -66,8 +66,8 @@ class Wording:
         self.locale = Locale.parse(locale_of(language))
         self.tag = str(self.locale).replace("_", "-")
         column = 0
-        if self.locale.language in _LANGUAGES:
-            column = _LANGUAGES.index(self.locale.language)
+        if self.locale.language in LANGUAGES:
+            column = LANGUAGES.index(self.locale.language)
         self.words = {name: row.split("|")[column] for name, row in _WORDS.items()}
 
     def weekday(self, day: date) -> str:

@@ -20,6 +20,7 @@ from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection
 from webapp.models.edits import Edit
 from webapp.models.topics import Filing
+from webapp.services.collections.source_kinds import is_news_feed
 from webapp.services.exports.records import RecordReader, addresses_of, load_stored
 from webapp.services.versions import is_replaced
 
@@ -190,11 +191,16 @@ def _fields_of(crawlers: Sequence[Crawler], renamed: dict[int, dict[str, str]]) 
     has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
     versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=crawlers)
     many: dict[int, set[str]] = defaultdict(set)
+    current: dict[int, Version] = {}
     for version in versions.order_by("-number").only("crawler", "fields", "marks"):
+        current.setdefault(version.crawler_id, version)
         many[version.crawler_id].update(version.many)
         for name, type in version.fields:
             types[version.crawler_id].setdefault(renamed[version.crawler_id].get(name, name), type)
+    found = []
     for crawler in crawlers:
         for name, _ in crawler.fixed:
             types[crawler.pk].setdefault(name, "text")
-    return [SourceFields(each.pk, types[each.pk], many[each.pk], each.is_site) for each in crawlers]
+        has_stories = crawler.is_site or is_news_feed(crawler, current.get(crawler.pk), types[crawler.pk])
+        found.append(SourceFields(crawler.pk, types[crawler.pk], many[crawler.pk], has_stories))
+    return found
