@@ -234,13 +234,14 @@ def test_a_field_that_was_shown_as_private_stays_so_for_a_crawler_that_joins(ser
     assert ["Ten" in leaving, "agency" in leaving, "hundred" in leaving] == [True, True, False]
 
 
-def test_records_from_before_an_edit_are_not_served(club, monkeypatch):
+def test_records_from_before_an_edit_are_not_served(club, editor, monkeypatch):
     collection = published()
     assert ask(collection).status_code == 200
     monkeypatch.setattr(updating, "catch_up", lambda collection, seconds: False)
     assert ask(collection).status_code == 200
     hide(collection, "location")
     assert ask(collection).status_code == 503
+    assert editor.get(f"/collections/{collection.pk}/records.json").status_code == 503
 
 
 # The Publish tab

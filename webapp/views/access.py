@@ -14,6 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from crawlers import FieldmarkError
 from webapp.services.accounts import credentials
+from webapp.views.common import status_for
 
 View = Callable[..., HttpResponse]
 
@@ -51,7 +52,7 @@ def endpoint(*methods: str, needs_token: bool = True) -> Callable[[View], View]:
             except Http404 as error:
                 return failure(404, str(error))
             except FieldmarkError as error:
-                return failure(400, str(error))
+                return failure(status_for(error), str(error))
             except Exception:
                 logger.exception("An API request stopped on an unexpected error.")
                 return failure(500, "Fieldmark stopped on an unexpected error. Try again; its log has the details.")

@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from django.utils.cache import get_conditional_response
 from django.utils.timezone import now
 from django.views.decorators.clickjacking import xframe_options_exempt, xframe_options_sameorigin
@@ -22,7 +21,7 @@ from webapp.forms.agenda import read_agenda_query
 from webapp.forms.parameters import check_parameters
 from webapp.models.collections import Collection
 from webapp.services.collections import agenda, publishing
-from webapp.views.common import file_headers, plain_refusal
+from webapp.views.common import file_headers, plain_refusal, secret_address, status_for, subscription_address
 
 HTML = "html"
 GOOGLE = "google"
@@ -35,9 +34,9 @@ def page(request: HttpRequest, collection: Collection) -> HttpResponse:
     """Answer at a collection's secret address, also in a frame on any site."""
     addresses = {
         "events": f"{collection.secret}/",
-        "calendar": _address(request, collection, "ics"),
-        "subscription": _subscription(request, collection),
-        "feed": _address(request, collection, "rss"),
+        "calendar": secret_address(request, collection.secret, "ics"),
+        "subscription": subscription_address(request, collection.secret),
+        "feed": secret_address(request, collection.secret, "rss"),
     }
     return _page(request, collection, addresses, agenda.content_security_policy())
 
@@ -65,7 +64,7 @@ def event(request: HttpRequest, secret: str, key: str, format: str) -> HttpRespo
     if collection is None:
         return plain_refusal(NO_EVENT, status=404)
     if (key, format) == ("all", GOOGLE) and not request.GET:
-        return _to_google({"cid": _subscription(request, collection)})
+        return _to_google({"cid": subscription_address(request, collection.secret)})
     return _event(request, collection, key, format)
 
 
@@ -81,7 +80,7 @@ def _page(request: HttpRequest, collection: Collection, addresses: dict[str, str
         publishing.catch_up_to_serve(collection)
         response = _unless_known(request, agenda.Agenda(collection, query), addresses)
     except FieldmarkError as error:
-        response = _refusal(error)
+        response = plain_refusal(str(error), status_for(error))
     response["Content-Security-Policy"] = policy
     response["Referrer-Policy"] = "no-referrer"
     return response
@@ -103,7 +102,7 @@ def _event(request: HttpRequest, collection: Collection, key: str, format: str) 
         check_parameters(request.GET, [])
         publishing.catch_up_to_serve(collection)
     except FieldmarkError as error:
-        return _refusal(error)
+        return plain_refusal(str(error), status_for(error))
     record = agenda.dated_record(collection, key)
     if record is None or format not in ("ics", GOOGLE):
         return plain_refusal(NO_EVENT, status=404)
@@ -113,21 +112,6 @@ def _event(request: HttpRequest, collection: Collection, key: str, format: str) 
     return HttpResponse(calendar_of(record), FORMATS["ics"].content_type, headers=headers)
 
 
-def _address(request: HttpRequest, collection: Collection, format: str) -> str:
-    return request.build_absolute_uri(reverse("secret-export", args=[collection.secret, format]))
-
-
-def _subscription(request: HttpRequest, collection: Collection) -> str:
-    """Give the address that a calendar follows, where it would import an http one just once."""
-    return "webcal:" + _address(request, collection, "ics").partition(":")[2]
-
-
 def _to_google(query: dict[str, str]) -> HttpResponse:
     address = "https://calendar.google.com/calendar/render?" + urlencode(query, errors="replace")
     return HttpResponseRedirect(address, headers={"Referrer-Policy": "no-referrer"})
-
-
-def _refusal(error: FieldmarkError) -> HttpResponse:
-    if isinstance(error, publishing.NotReadyError):
-        return plain_refusal(str(error), status=503)
-    return plain_refusal(str(error))

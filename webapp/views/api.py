@@ -111,10 +111,7 @@ def list_records(request: HttpRequest, model: type[Any], subject_id: int) -> Htt
 def list_collected(request: HttpRequest, collection_id: int) -> HttpResponse:
     asked = CollectedParameters(request.GET).read()
     collection = _one_of(Collection.objects.all(), collection_id)
-    try:
-        publishing.catch_up_to_serve(collection)
-    except publishing.NotReadyError as error:
-        return failure(503, str(error))
+    publishing.catch_up_to_serve(collection)
     return _answer_with_records(request, asked, partial(page_of_collection, collection))
 
 

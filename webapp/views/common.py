@@ -1,4 +1,4 @@
-"""What several views share: paging, leading back, and the headers of a file."""
+"""What several views share: paging, leading back, secret addresses, the headers of a file, and refusals."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,11 @@ from typing import Any
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
+from crawlers import FieldmarkError
+from webapp.services.collections.publishing import NotReadyError
 from webapp.services.exports import exports
 
 
@@ -30,6 +33,22 @@ def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, st
         "Cache-Control": "private, no-cache",
         "X-Robots-Tag": "noindex",
     }
+
+
+def secret_address(request: HttpRequest, secret: str | None, format: str) -> str:
+    return request.build_absolute_uri(reverse("secret-export", args=[secret, format]))
+
+
+def subscription_address(request: HttpRequest, secret: str | None) -> str:
+    """Give the address that a calendar follows, where it would import an http one just once."""
+    return "webcal:" + secret_address(request, secret, "ics").partition(":")[2]
+
+
+def status_for(error: FieldmarkError) -> int:
+    """Give the HTTP status that tells a client whether the same request may work later."""
+    if isinstance(error, NotReadyError):
+        return 503
+    return 400
 
 
 def plain_refusal(sentence: str, status: int = 400) -> HttpResponse:

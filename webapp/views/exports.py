@@ -32,7 +32,7 @@ from webapp.services.exports import exports
 from webapp.services.search import hits
 from webapp.views import agenda
 from webapp.views.access import account_of
-from webapp.views.common import file_headers, plain_refusal
+from webapp.views.common import file_headers, plain_refusal, secret_address, status_for
 
 WARC = "warc"
 
@@ -75,10 +75,8 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
         return _stream(request, owner, format, as_attachment=False)
     except Http404 as error:
         return plain_refusal(str(error), status=404)
-    except publishing.NotReadyError as error:
-        return plain_refusal(str(error), status=503)
     except FieldmarkError as error:
-        return plain_refusal(str(error))
+        return plain_refusal(str(error), status_for(error))
 
 
 def _stream(request: HttpRequest, owner: Owner, extension: str, as_attachment: bool) -> HttpResponseBase:
@@ -160,7 +158,7 @@ def format_addresses(request: HttpRequest, subject: exports.Subject, download_vi
         {
             "label": format.label,
             "download": reverse(download_view, args=[subject.pk, name]),
-            "address": secret and request.build_absolute_uri(reverse("secret-export", args=[secret, name])),
+            "address": secret and secret_address(request, secret, name),
         }
         for name, format in FORMATS.items()
     ]

@@ -11,6 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from crawlers import FieldmarkError
 from webapp.models import Workspace
+from webapp.views.common import status_for
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -76,7 +77,7 @@ class PlainErrors(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, FieldmarkError):
-            return render(request, "error.html", {"sentence": str(error)}, status=400)
+            return render(request, "error.html", {"sentence": str(error)}, status=status_for(error))
         return None
 
 
