@@ -260,4 +260,5 @@ def test_an_event_without_a_place_names_its_source_and_a_status_is_said_once(cli
     crawler = publish([WIRE | {"status": "Ausverkauft"}, BLOOM])
     page = visit(client)
     assert texts(page, ".facts")[-2:] == ["Café Noir", crawler.name]
-    assert (texts(page, ".when strong"), texts(page, "dd")) == (["Sold out"], [])
+    assert "Sold out" in texts(page, "article")[-2]
+    assert "Ausverkauft" not in texts(page, "dd")

@@ -15,6 +15,7 @@ from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import Feed
 from webapp.models import Tag
 from webapp.models.collections import Collection, DoubtfulPair, record_data
+from webapp.models.topics import Topic
 from webapp.services.collections import answers, collections, preview
 from webapp.services.collections.sources import Coverage, coverage_of, find_sources, sources_of
 from webapp.services.topics import topics
@@ -145,6 +146,11 @@ def test_sources_whose_dates_never_lie_ahead_come_newest_first(admin_client, ser
     ShowFeed(server, "court", ["4 Jan 2020 10:00 - Miller v Stone - Room 1"])
     screen = Screen(admin_client, "/collections/new?tags=town")
     assert screen.cells("date") == ["4 Jan 2020", "3 Jan 2020"]
+
+
+def test_a_topic_without_records_is_taken_for_news(admin_client):
+    screen = Screen(admin_client, f"/collections/new?topics={Topic.objects.create(name='Floods').pk}")
+    assert not screen.input("upcoming").checked
 
 
 def test_a_search_leads_to_a_collection_with_its_words_and_its_tag(admin_client, town):

@@ -67,6 +67,9 @@ class CollectionForm:
         self.sources = find_sources(self.coverage, CollectionView()).by_id
         self.columns = ColumnsForm(given, self.sources, is_new=edited is None)
         self.kind = _kind_of(self.sources.values())
+        if self.coverage.topics and not self.sources:
+            # A new topic has no records yet, and most topics get stories.
+            self.kind = "news"
         if edited is None:
             self._follow_usual_settings()
         self.sort = self._column_or_order(self.given.get("sort", ""))
