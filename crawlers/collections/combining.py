@@ -16,6 +16,7 @@ from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import told_apart
 from crawlers.formats import Row
 from crawlers.merging.listings import Listing
+from crawlers.merging.relisting import with_predecessors
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status, status_of_notice
 from crawlers.rules.status import find_status
 
@@ -47,10 +48,12 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     counted = [member for member in members if member.record.state != "withdrawn" or member.is_called_off]
     members = sorted(map(_with_status, counted or members), key=lambda member: _STATES.index(member.record.state))
     records = [member.record for member in members]
-    sources = [RecordSource(record.crawler or "", record.id, record.link) for record in records]
+    sources = _sources_of(records)
     if len(records) == 1:
         return replace(records[0], crawler=None, sources=sources)
 
+    listings = with_predecessors([member.listing for member in members])
+    members = [replace(member, listing=listing) for member, listing in zip(members, listings, strict=True)]
     on_time = _without_overtaken(_up_to_date(members, _has_moved_in_time, _is_at_former_time))
     in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
     status = _status_of_all(records, on_time)
@@ -73,6 +76,13 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
         sources=sources,
     )
     return replace(combined, disagreements=_disagreements(combined, records, givers))
+
+
+def _sources_of(records: Sequence[ExportedRecord]) -> list[RecordSource]:
+    """Leave out what a crawler has dropped, if it has a later record in its place."""
+    listing_crawlers = {record.crawler for record in records if record.state == "listed"}
+    named = [record for record in records if record.state == "listed" or record.crawler not in listing_crawlers]
+    return [RecordSource(record.crawler or "", record.id, record.link) for record in named]
 
 
 def _givers_of_fields(records: Sequence[ExportedRecord], is_wanted: FieldTest | None = None) -> Givers:

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
 from crawlers.addresses import host_of, normalised, target_of
 from crawlers.exports.records import ExportedRecord, timestamp
@@ -14,12 +14,16 @@ from crawlers.merging.places import LONGEST_PLACE, Place, PlaceLikeness, compare
 from crawlers.merging.story_sketches import sketch_of
 from crawlers.merging.times import Showing, showings_of
 from crawlers.merging.title_parts import LONGEST_TITLE, read_title
+from crawlers.merging.titles import TitleLikeness, compare_titles
 from crawlers.merging.words import in_latin, words_in
+from crawlers.notices.finding import mentions_status
 
 MOST_FORMER = 3
 MOST_REFERENCES = 4
 SHORTEST_CODE = 6
 SHORTEST_WORD_IN_A_LINK = 4
+# Some sources list nothing of today, and turn to the next day early.
+EVE = timedelta(days=2)
 
 # A number that is more than a year or a page's, or a long run of letters and digits.
 _IDENTIFIER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?:[01]\d[0-3]\d)?(?!\d))\d{3,}|(?=[a-z]*\d[a-z]+\d)[a-z\d]{8,}")
@@ -37,6 +41,14 @@ class ListingSource:
     name: str
     url: str = ""
     is_site: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Dropping:
+    """The runs between which a source dropped a show that was still to come, in seconds since 1970."""
+
+    last_seen: float
+    found_at: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +79,9 @@ class Listing:
     # What its source said before, the latest first, and when the source last moved it.
     former: "tuple[Listing, ...]" = ()
     moved_at: str = ""
+    # When it came to its source, or last returned to it, in seconds since 1970.
+    came_at: float = field(default=0, compare=False)
+    dropped: Dropping | None = field(default=None, compare=False)
 
     @property
     def place(self) -> str:
@@ -100,6 +115,7 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
     host = ""
     if source_url:
         host = host_of(source_url).rpartition(".")[0]
+    showings = showings_of(record)
     return Listing(
         id=record.id,
         source=source.id,
@@ -111,10 +127,18 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
         address=address,
         town=town,
         hints=(source.name, host),
-        showings=showings_of(record),
+        showings=showings,
         references=tuple(dict.fromkeys(_references(record, title, source_url)))[:MOST_REFERENCES],
         story=sketch_of(record, source.is_site),
+        came_at=record.first_seen.timestamp(),
+        dropped=_dropping(record, showings),
     )
+
+
+def _dropping(record: ExportedRecord, showings: tuple[Showing, ...]) -> Dropping | None:
+    if record.state == "gone" and record.left_at and showings and record.left_at + EVE < showings[0].begins:
+        return Dropping(record.last_seen.timestamp(), record.left_at.timestamp())
+    return None
 
 
 def _texts_by_meaning(record: ExportedRecord) -> dict[str, list[str]]:
@@ -161,11 +185,15 @@ def _is_of_one_thing(url: str, title: str) -> bool:
 
 def revised(old: Listing, new: Listing, at: datetime) -> Listing:
     """Give the new listing what has to be remembered of the old one. `at` is when the record changed."""
+    has_returned = new.is_listed and not old.is_listed
+    new = replace(new, came_at=at.timestamp() if has_returned else old.came_at)
     if new.story or _has_rolled_on(old, new, at):
         return new
     before = _completed(replace(old, former=(), moved_at=""), new)
     moved_at = old.moved_at
     if _has_moved(before, new):
+        if _names_another_show(before, new):
+            return new
         moved_at = timestamp(at)
     former = {_account(each): each for each in (before, *(_completed(each, new) for each in old.former))}
     former.pop(_account(new), None)
@@ -196,6 +224,12 @@ def _completed(old: Listing, new: Listing) -> Listing:
 
 def _has_moved(old: Listing, new: Listing) -> bool:
     return old.start != new.start or compare_places(old.read_place(), new.read_place()) <= PlaceLikeness.OTHER_HALL
+
+
+def _names_another_show(old: Listing, new: Listing) -> bool:
+    """A source may give the id of one show to the next. A notice in place of the title names none."""
+    one, other = (read_title(f"{each.title} | {each.subtitle}") for each in (old, new))
+    return compare_titles(one, other).likeness is TitleLikeness.UNLIKE and not mentions_status(new.title)
 
 
 def _account(listing: Listing) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """Compares listings in pairs: which to compare, and what their titles, times, places and links say together."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from crawlers.merging.places import (
     pair_of_names,
     read_place,
 )
+from crawlers.merging.relisting import find_relistings
 from crawlers.merging.stories import keyed_headline_words, story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
 from crawlers.merging.title_parts import Title, is_common_word, read_title
@@ -79,7 +81,17 @@ def find_matches(
             if pair not in compared and (one.id in own or other.id in own):
                 compared.add(pair)
                 matches.add(match_of(one, other, places))
+    for old, new in find_relistings(list(everything.values())):
+        if old.id in own or new.id in own:
+            matches.add(_match_of_relisting(old, new))
     return {match for match in matches if match}
+
+
+def _match_of_relisting(old: Listing, new: Listing) -> Match:
+    """It is weaker than any other. Those of one run are rivals, unlike the moves of one show in several runs."""
+    assert old.dropped
+    one, other = sorted((old.id, new.id))
+    return Match(one, other, strength=(-math.inf, old.dropped.found_at), is_former=True)
 
 
 def keys_of(listing: Listing) -> set[str]:

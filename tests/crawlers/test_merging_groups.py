@@ -129,6 +129,11 @@ def test_a_weekly_event_that_rolls_on_leaves_last_week_behind():
     assert outcome([rolled, listing("b")]) == "a b"
 
 
+def test_an_id_that_passes_to_another_show_leaves_the_first_behind():
+    assert outcome([changed(listing("a"), listing("a", "Ivy", date="2027-02-20")), listing("b")]) == "a b"
+    assert outcome([changed(listing("a"), listing("a", "Postponed", date="2027-02-20")), listing("b")]) == "a+b"
+
+
 def test_a_present_match_beats_a_former_one():
     moved = changed(listing("a1"), listing("a", date="2027-01-17"))
     assert outcome([moved, listing("b1"), listing("b2", date="2027-01-17")]) == "a1+b2 b1"

@@ -9,6 +9,7 @@ from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.merging.listings import Listing, ListingSource, listing_of, revised
 from crawlers.merging.matching import keys_of
+from crawlers.merging.relisting import relisting_keys
 from crawlers.serialization import from_data, to_data
 from webapp.batching import batches
 from webapp.models.collections import Collection, FollowedCrawler, MatchKey, Member
@@ -43,9 +44,10 @@ def read_changes(collection: Collection, sources: CollectionSources, cursor: int
                 progress.save(update_fields=["cursor"])
 
 
-def match_key_values(collection: Collection, listing: Listing) -> set[int]:
-    """Give a listing's keys as numbers, which differ from those in any other collection."""
-    return {int(digest(f"{collection.pk} {key}")[:KEY_DIGITS], 16) for key in keys_of(listing)}
+def match_key_values(collection: Collection, listing: Listing, of_partners: bool = False) -> set[int]:
+    """Give the keys of a listing, or of those that it may match, as numbers that no other collection has."""
+    keys = keys_of(listing) | relisting_keys(listing, of_partners)
+    return {int(digest(f"{collection.pk} {key}")[:KEY_DIGITS], 16) for key in keys}
 
 
 def _read_source(collection: Collection, source: CollectionSource, since: int) -> Iterator[None]:
@@ -98,8 +100,9 @@ def current_listing(record: ExportedRecord, source: CollectionSource, stored: ob
     earlier = from_data(Listing, stored)
     if stored_change == record.change:
         # It is only read in another way, which is nothing that its source has done.
-        return replace(listing, former=earlier.former, moved_at=earlier.moved_at)
-    return revised(earlier, listing, record.updated)
+        return replace(listing, former=earlier.former, moved_at=earlier.moved_at, came_at=earlier.came_at)
+    # Coming back is no update.
+    return revised(earlier, listing, record.updated if earlier.is_listed else max(record.updated, record.last_seen))
 
 
 def _drop(members: QuerySet[Member]) -> None:

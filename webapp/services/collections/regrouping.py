@@ -120,7 +120,7 @@ class _Neighbourhood:
             self.related[other].add(one)
 
     def _sharing_a_key(self, listings: Sequence[Listing]) -> list[Listing]:
-        values = {value for listing in listings for value in match_key_values(self._collection, listing)}
+        values = {value for each in listings for value in match_key_values(self._collection, each, of_partners=True)}
         keys: set[str] = set()
         for some in batches(sorted(values)):
             keys.update(MatchKey.objects.filter(value__in=some).values_list("member__key", flat=True))

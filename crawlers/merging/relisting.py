@@ -1,0 +1,82 @@
+"""Recognises a show that its source has moved by dropping it and listing it anew, under another link.
+
+The crawler then has two records. They are one show if the first left well before its day, and the second came in its
+place with the same title.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from crawlers.exports.records import timestamp
+from crawlers.merging.listings import Listing
+from crawlers.merging.places import PlaceLikeness, compare_places
+from crawlers.merging.title_parts import are_common, read_title
+
+SECONDS_OF_A_DAY = 24 * 60 * 60
+
+
+def find_relistings(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]]:
+    """Pair each listing that was dropped with those that may have taken its place."""
+    dropped = defaultdict(list)
+    for listing in listings:
+        for key in _keys_of_leaving(listing):
+            dropped[key].append(listing)
+    if not dropped:
+        return
+    for new in listings:
+        for key in _keys_of_coming(new):
+            yield from ((old, new) for old in dropped[key] if _takes_the_place_of(new, old))
+
+
+def with_predecessors(listings: Sequence[Listing]) -> list[Listing]:
+    """Let each listing remember what those said whose place it took, as if its source had edited it."""
+    moved: dict[str, Listing] = {}
+    for old, new in sorted(find_relistings(listings), key=lambda pair: pair[1].came_at):
+        former = (*new.former, old, *moved.get(old.id, old).former)
+        moved_at = max(new.moved_at, timestamp(datetime.fromtimestamp(new.came_at, UTC)))
+        moved[new.id] = replace(new, former=former, moved_at=moved_at)
+    return [moved.get(listing.id, listing) for listing in listings]
+
+
+def relisting_keys(listing: Listing, of_partners: bool = False) -> set[str]:
+    """Give the keys by which a listing is found, or by which it finds others.
+
+    The two differ, so that the many dates of a series, which come together, do not all find each other.
+    """
+    coming, leaving = ("left", "came") if of_partners else ("came", "left")
+    keys = {f"{coming} {key}" for key in _keys_of_coming(listing)}
+    return keys | {f"{leaving} {key}" for key in _keys_of_leaving(listing)}
+
+
+def _keys_of_coming(listing: Listing) -> list[str]:
+    return _keys(listing, [listing.came_at])
+
+
+def _keys_of_leaving(listing: Listing) -> list[str]:
+    if not listing.dropped:
+        return []
+    return _keys(listing, [listing.dropped.found_at + days * SECONDS_OF_A_DAY for days in (-1, 0, 1)])
+
+
+def _keys(listing: Listing, moments: Sequence[float]) -> list[str]:
+    if listing.story or not listing.showings:
+        return []
+    title = " ".join(read_title(listing.title).words)
+    return [f"{listing.source} {moment // SECONDS_OF_A_DAY} {title}" for moment in moments if title]
+
+
+def _takes_the_place_of(new: Listing, old: Listing) -> bool:
+    assert old.dropped
+    # A run takes a while, so the new one came with whichever run is nearer.
+    is_from_later_run = new.came_at > (old.dropped.last_seen + old.dropped.found_at) / 2
+    is_in_time = new.came_at <= old.dropped.found_at + SECONDS_OF_A_DAY
+    if not (is_from_later_run and is_in_time) or new.id == old.id:
+        return False
+    has_same_day = new.showings[0].day == old.showings[0].day
+    has_same_venue = compare_places(new.read_place(), old.read_place()) > PlaceLikeness.OTHER_VENUE
+    # An open mic has many days and many venues, and a tour has another venue on each day.
+    if are_common(read_title(new.title).words):
+        return has_same_day and has_same_venue
+    return has_same_day or has_same_venue
