@@ -185,7 +185,9 @@ _SCHEMAS = {
         columns=_value("array", "The fields that its records may have, in order.", items={"type": "string"}),
         record_count=_value("integer", "The records that are in it now."),
     ),
-    "CollectionRecordPage": _record_page("CollectionRecord", "In the collection's order, unless “since” is given."),
+    "CollectionRecordPage": _record_page(
+        "CollectionRecord", "Without “since”: in its order, and then any that have moved since the first page."
+    ),
     "CollectionRecord": _object(
         **_RECORD,
         status=_value("string", "Such as “cancelled” or “sold out”, if a source says so.", or_null=True),
