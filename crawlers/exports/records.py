@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from crawlers.date_wording import normal_form_in_words
 from crawlers.digests import content_key, digest
 from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document
+from crawlers.formats.links import is_web_address
 from crawlers.list_fields import pair_items, split_items
 from crawlers.results import Record
+from crawlers.values.comparing import MOMENTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +74,7 @@ class ExportedRecord:
     @property
     def web_link(self) -> str | None:
         """The link, if it is safe for a program to offer as one."""
-        if self.link and self.link.lower().startswith(("http://", "https://")):
-            return self.link
-        return None
+        return web_address(self.link)
 
     def fields(self) -> Iterable[tuple[str, str, str, str | None]]:
         """Yield the name, type, text and normal form of each field that the record has."""
@@ -167,6 +168,13 @@ def export_of(
     return Export(name, document.url, document.fetched_at, map(exported, records), list(types))
 
 
+def web_address(address: str | None) -> str | None:
+    """Keep an address only if it begins with http or https."""
+    if address and is_web_address(address):
+        return address
+    return None
+
+
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
@@ -187,6 +195,11 @@ def place_of(record: ExportedRecord) -> str:
     places = [(label, text) for label, text in _plain_texts(record) if label in PLACES and text]
     places.sort(key=lambda place: PLACES.index(place[0]))
     return ", ".join(dict.fromkeys(text for _, text in places))
+
+
+def moments_of(record: ExportedRecord) -> list[str]:
+    """Word each of a record's dates and times, by its normal form if it has one."""
+    return [normal_form_in_words(value or "") or text for _, type, text, value in record.items() if type in MOMENTS]
 
 
 def description_of(record: ExportedRecord) -> list[str]:

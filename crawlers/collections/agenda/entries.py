@@ -11,7 +11,7 @@ from crawlers.collections.agenda.wording import Wording
 from crawlers.collections.occurrences import Occurrence, is_only_published, occurrences_of
 from crawlers.exports.events import DATED_TYPES, DAY
 from crawlers.exports.ics import write_ics
-from crawlers.exports.records import Export, ExportedRecord, place_of, title_of
+from crawlers.exports.records import Export, ExportedRecord, place_of, title_of, web_address
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.list_fields import split_items
 from crawlers.notices.finding import CANCELLED, status_of_notice
@@ -84,7 +84,7 @@ def entry_of(
     record: ExportedRecord, wording: Wording, papers: Collection[str] = (), under: date | None = None
 ) -> AgendaEntry:
     """Present a record. `papers` names the crawlers of news sites, and `under` is the day of the heading above it."""
-    entry = AgendaEntry(record, title_of(record), _web(record.link), _web(record.image), _status(record, wording))
+    entry = AgendaEntry(record, title_of(record), record.web_link, web_address(record.image), _status(record, wording))
     is_story = is_only_published(record) or any(source.crawler in papers for source in record.sources)
     occurrences = occurrences_of(record)
     if occurrences:
@@ -92,7 +92,7 @@ def entry_of(
         is_over = occurrences[-1].last_day < wording.today - DAY
         entry.fits_calendar = not (is_story or is_over or entry.is_cancelled)
     if is_story:
-        links = {source.crawler: _web(source.link) or "" for source in reversed(record.sources)}
+        links = {source.crawler: web_address(source.link) or "" for source in reversed(record.sources)}
         entry.papers = [Labelled(name, links[name]) for name in dict.fromkeys(one.crawler for one in record.sources)]
     for name, type, text, form in record.fields():
         repeats_status = bool(record.status) and record.status in (text, status_of_notice(text))
@@ -240,7 +240,7 @@ def _place_links(entry: AgendaEntry, name: str, texts: list[str], addresses: lis
         texts = addresses
     for text, address in zip(texts, addresses, strict=True):
         label = text
-        if _web(text) or len(text) > LONGEST_LABEL:
+        if web_address(text) or len(text) > LONGEST_LABEL:
             label = _label(name)
         own_meanings = meanings_of(entry.record.label_of(name))
         if "tickets" in (*own_meanings, *meanings_of(label)) and not entry.tickets:
@@ -267,9 +267,3 @@ def _passage(name: str, text: str, meaning: str) -> Passage:
     if cut < 0:
         cut = EXCERPT_LENGTH
     return Passage(label, text[:cut], text[cut:])
-
-
-def _web(address: str | None) -> str | None:
-    if address and address.lower().startswith(("http://", "https://")):
-        return address
-    return None

@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 from django.utils.text import Truncator
 
-from crawlers.date_wording import normal_form_in_words
 from crawlers.exports import ExportedRecord
-from crawlers.exports.records import place_of, title_of
+from crawlers.exports.records import moments_of, place_of, title_of
 from webapp.models import Crawler, Run
 from webapp.models.alerts import Alert
 from webapp.services.captures import disk
@@ -126,12 +125,8 @@ def _title(record: ExportedRecord) -> str:
 
 def _describe(record: ExportedRecord) -> list[str]:
     """Say what a record is, when and where, and give its link in a line of its own."""
-    dates = [
-        normal_form_in_words(value) if value else text
-        for _, type, text, value in record.items()
-        if type in ("date", "datetime", "time")
-    ]
-    parts = [_inert(title_of(record), 120), _inert(", ".join(dates), 60), _inert(place_of(record), 60)]
+    dates = ", ".join(moments_of(record))
+    parts = [_inert(title_of(record), 120), _inert(dates, 60), _inert(place_of(record), 60)]
     lines = ["• " + " – ".join(dict.fromkeys(filter(None, parts)))]
     if record.web_link and len(record.web_link) <= LONGEST_LINK:
         # A zero-width space would break it, so what a chat service acts on is escaped instead.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.utils.text import Truncator
 
 from crawlers.date_wording import normal_form_in_words
-from crawlers.exports.records import ExportedRecord, place_of, title_of
+from crawlers.exports.records import ExportedRecord, moments_of, place_of, title_of
 from crawlers.list_fields import split_items
 from crawlers.values.comparing import comparable
 from webapp.batching import batches
@@ -17,6 +17,7 @@ from webapp.models.collections import Member
 from webapp.services.collections.sources import CollectionSources
 
 SHOWN_CHARACTERS = 300
+SHOWN_MOMENTS = 6
 
 # A time or an amount is one word.
 _WORD = re.compile(r"(\w+(?:[:.]\d+)*)")
@@ -95,8 +96,7 @@ def compare_with_merged(
 
 def describe(record: ExportedRecord) -> tuple[str, str]:
     """Give a record's title, and its dates, times and place in a line."""
-    moments = [_wording(record, name) for name, type, _, _ in record.fields() if type in ("date", "time", "datetime")]
-    return title_of(record), " · ".join(filter(None, [*moments, place_of(record)]))
+    return title_of(record), " · ".join(filter(None, [*moments_of(record)[:SHOWN_MOMENTS], place_of(record)]))
 
 
 def _field_names(sources: CollectionSources, members: Sequence[SourceRecord]) -> list[str]:
