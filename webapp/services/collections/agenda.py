@@ -28,12 +28,12 @@ from crawlers.collections.view import BY_DATE
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DAY, timing_fields
-from crawlers.values.comparing import comparable
 from crawlers.values.locales import load_time_zone
 from crawlers.version import __version__
 from webapp.batching import BATCH
 from webapp.models import Workspace
 from webapp.models.collections import Collection, MergedRecord
+from webapp.services.collections.browsing import record_at, with_words
 from webapp.services.collections.sources import coverage_of, covered_crawlers
 from webapp.services.exports.collected import chosen_records
 
@@ -44,7 +44,6 @@ FIRST_DAY = date(1000, 1, 1)
 LAST_DAY = date(9000, 1, 1)
 MOST_ONGOING = 12
 MOST_IN_A_CELL = 4
-MOST_SEARCH_WORDS = 10
 
 Context = dict[str, Any]
 
@@ -277,10 +276,7 @@ class Agenda:
         return list(self._matching().values_list("pk", "days"))
 
     def _matching(self) -> QuerySet[MergedRecord]:
-        records = chosen_records(self.collection, None)
-        for word in comparable(self.query.q).split()[:MOST_SEARCH_WORDS]:
-            records = records.filter(words__contains=word.strip('"“”„«»'))
-        return records
+        return with_words(chosen_records(self.collection, None), self.query.q)
 
 
 def write_page(collection: Collection) -> Iterator[bytes]:
@@ -291,9 +287,7 @@ def write_page(collection: Collection) -> Iterator[bytes]:
 
 def dated_record(collection: Collection, key: str) -> ExportedRecord | None:
     """Find a record that is in the collection and shows a date, also by an id that was merged into it."""
-    record = collection.records.filter(key=key).first()
-    if record and record.merged_into:
-        record = collection.records.filter(key=record.merged_into).first()
+    record = record_at(collection, key)
     if record and record.is_in and record.days:
         return record.exported
     return None

@@ -62,14 +62,14 @@ def select(collection: Collection, part: str, words: str) -> QuerySet[MergedReco
     else:
         _, wanted = PARTS[part]
         records = chosen_records(collection, since=None).filter(wanted)
-    return _with_words(records, words).values_list("pk", flat=True)
+    return with_words(records, words).values_list("pk", flat=True)
 
 
 def tally(collection: Collection, words: str) -> Tally:
     conditions = {part: Q(left_because="") & wanted for part, (_, wanted) in PARTS.items()}
     conditions |= {reason: Q(left_because=reason) for reason in LEFT_OUT}
     counts = {f"part_{number}": Count("pk", filter=wanted) for number, wanted in enumerate(conditions.values())}
-    records = _with_words(_in_or_left_out(collection), words)
+    records = with_words(_in_or_left_out(collection), words)
     found = records.aggregate(merged=Count("pk"), members=Sum("source_count", default=0), **counts)
     parts = {part: found[alias] for part, alias in zip(conditions, counts, strict=True)}
     return Tally(parts, found["merged"], found["members"])
@@ -115,7 +115,7 @@ def why_left_out(stored: MergedRecord, sources: CollectionSources) -> str:
 def likely_twins(collection: Collection, record: MergedRecord, words: str) -> list[MergedRecord]:
     """Offer records that may be the same thing, the likeliest first: with these words, or else any that are alike."""
     title = comparable(title_of(record.exported))
-    others = _with_words(_in_or_left_out(collection), words).exclude(pk=record.pk)
+    others = with_words(_in_or_left_out(collection), words).exclude(pk=record.pk)
     considered = set(_by_shared_words(others, title)[:CONSIDERED])
     if record.first_day:
         considered.update(_by_shared_words(others.filter(first_day=record.first_day), title)[:CONSIDERED])
@@ -141,7 +141,8 @@ def _in_or_left_out(collection: Collection) -> QuerySet[MergedRecord]:
     return collection.records.exclude(left_because__in=[MERGED, REMOVED])
 
 
-def _with_words(records: QuerySet[MergedRecord], words: str) -> QuerySet[MergedRecord]:
+def with_words(records: QuerySet[MergedRecord], words: str) -> QuerySet[MergedRecord]:
+    """Keep the records that have every typed word in a chosen column, if only as part of a word."""
     for word in comparable(words.replace("\0", " ")).split()[:MOST_WORDS]:
-        records = records.filter(words__contains=word)
+        records = records.filter(words__contains=word.strip('"“”„«»'))
     return records
