@@ -118,6 +118,23 @@ def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, djang
         updating.catch_up(collection)
 
 
+def test_an_edit_of_filters_or_preferences_matches_nothing_again(server, monkeypatch):
+    ShowFeed(server, "club", [LANTERNS, WIRE])
+    paper = ShowFeed(server, "paper", [LANTERNS])
+    collection = add_collection()
+    preferring = replace(coverage_of(collection), preferred=(paper.crawler.pk,))
+    collection = collections.save("guide", preferring, collection.view, collection)
+    updating.catch_up(collection)
+    monkeypatch.setattr(regrouping, "find_matches", None)
+    collection = collections.save("guide", preferring, replace(collection.view, words="lanterns"), collection)
+    updating.finish_collections()
+    assert collection.records.filter(is_in=True).count() == 1
+    assert summary(collection) == [("The Lanterns", ["paper", "club"])]
+    monkeypatch.undo()
+    collection = collections.save("guide", preferring, replace(collection.view, merge=False), collection)
+    assert len(summary(collection)) == 2
+
+
 def test_a_batch_is_compared_with_few_records_outside_it(server, monkeypatch):
     for number, hall in enumerate(("Cellar", "Attic", "Garden", "Foyer")):
         shows = [f"{day} Mar 2037 20:00 - Open Mic - {hall}" for day in range(1, 9)]
@@ -221,6 +238,11 @@ def test_following_changes_in_small_steps_equals_grouping_everything(server, see
             elif chance.random() < 0.3:
                 answers.part(one, [other])
             clock.move_to(now() + timedelta(hours=5))
+            if chance.random() < 0.4:
+                view = replace(whole.view, words=chance.choice(["", "cellar", "-lanterns"]))
+                whole, stepwise = (
+                    collections.save(each.name, coverage_of(each), view, each) for each in (whole, stepwise)
+                )
 
             with monkeypatch.context() as patched:
                 patched.setattr(updating, "BATCH", 1)

@@ -35,6 +35,8 @@ class Collection(models.Model):
 
     # False from an edit until all its records have followed.
     is_built = models.BooleanField(default=False)
+    # The primary key up to which its records have followed the last edit. None once all have, or are pending.
+    rejudged_to = models.BigIntegerField(null=True)
     # A digest of the state of its sources when it had last read them all, and when a record was last judged.
     sources_state = models.CharField(max_length=32, blank=True)
     judged_at = models.DateTimeField(null=True)

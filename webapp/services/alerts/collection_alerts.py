@@ -6,7 +6,7 @@ The alerts and the change up to which they tell are written in one transaction, 
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers.schedule import Schedule
@@ -14,7 +14,7 @@ from crawlers.values.locales import load_time_zone
 from webapp.database import keep_from_deletion
 from webapp.models import Workspace
 from webapp.models.alerts import Alert, CollectionWatch, Receiver
-from webapp.models.collections import Collection, Member, MergedRecord
+from webapp.models.collections import Collection, MergedRecord
 from webapp.services.alerts import alert_texts, incidents
 from webapp.services.collections import updating
 from webapp.services.exports.collected import chosen_records
@@ -26,9 +26,8 @@ BUSY_WAIT = timedelta(minutes=10)
 
 def queue_due() -> bool:
     """Queue the messages that are due, and return whether there were any."""
-    pending = Member.objects.filter(collection=OuterRef("pk"), is_pending=True)
     # One that is in the middle of an update is about to have more to tell.
-    watches = CollectionWatch.objects.filter(~Exists(pending))
+    watches = CollectionWatch.objects.exclude(collection__in=Collection.objects.filter(updating.is_unfinished()))
     watches = watches.filter(~Q(daily_at="") | Q(collection__change__gt=F("told_change")))
     queued = [_queue(watch.pk) for watch in watches.order_by("pk") if _is_due(watch)]
     return any(queued)

@@ -7,7 +7,8 @@ from django.db.models.functions import Lower
 from crawlers import FieldmarkError
 from crawlers.collections.view import CollectionView
 from crawlers.serialization import to_data
-from webapp.database import keep_from_deletion
+from webapp.batching import batches, short_transaction
+from webapp.database import keep_from_deletion, lock_and_delete
 from webapp.models import Crawler
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
@@ -51,7 +52,8 @@ def _store(
     collection.crawlers.set(crawlers)
     collection.topics.set(topics)
     if has_other_records:
-        Collection.objects.filter(pk=collection.pk).update(is_built=False)
+        Collection.objects.filter(pk=collection.pk).update(is_built=False, rejudged_to=0)
+    if view.merge != collection.view.merge:
         collection.members.filter(is_pending=False).update(is_pending=True)
     return Collection.objects.get(pk=collection.pk)
 
@@ -74,4 +76,17 @@ def drawing_on(crawlers: QuerySet[Crawler]) -> list[Collection]:
 
 
 def remove(collection: Collection) -> None:
-    collection.delete()
+    """Withdraw a collection at once, and delete what it holds a batch at a time, so that other writers get in."""
+    stored = Collection.objects.filter(pk=collection.pk)
+    with transaction.atomic():
+        # Without sources, nothing fills it again meanwhile.
+        stored.update(secret=None, tags=[], is_built=False, rejudged_to=None, writes=F("writes") + 1)
+        collection.crawlers.clear()
+        collection.topics.clear()
+        collection.followed.all().delete()
+    for held in (collection.members, collection.records):
+        for keys in batches(sorted(held.values_list("pk", flat=True))):
+            with short_transaction():
+                stored.update(writes=F("writes") + 1)
+                held.model.objects.filter(pk__in=keys).only("pk").delete()
+    lock_and_delete(stored)

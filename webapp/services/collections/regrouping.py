@@ -14,7 +14,7 @@ from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, find_matches
 from crawlers.merging.places import PlaceAnswers, pair_of_names, read_place
 from crawlers.serialization import from_data
-from webapp.batching import batches, update_all
+from webapp.batching import batches
 from webapp.models import Record
 from webapp.models.collections import (
     Collection,
@@ -26,6 +26,7 @@ from webapp.models.collections import (
     MergedRecord,
     pair_key,
 )
+from webapp.plain_sql import update_columns
 from webapp.services.collections.following import match_key_values
 from webapp.services.collections.merged_records import RecordChanges
 from webapp.services.collections.sources import CollectionSources
@@ -35,7 +36,7 @@ from webapp.services.exports.records import load_stored
 
 def regroup(collection: Collection, sources: CollectionSources, pending: Sequence[Member], now: datetime) -> None:
     found = _Neighbourhood(collection, pending, sources.view.merge)
-    readings = _read_members(sources, found)
+    readings = read_group_members(sources, found.members, found.listings)
     matches = [match for match in found.matches if match.one in readings and match.other in readings]
     answers = [answer for _, answer in sorted(found.answers.items())]
     grouping = group_members(readings, matches, answers, found.places)
@@ -138,9 +139,11 @@ class _Neighbourhood:
                 self.listings[member.key] = from_data(Listing, member.listing)
 
 
-def _read_members(sources: CollectionSources, found: _Neighbourhood) -> dict[str, GroupMember]:
+def read_group_members(
+    sources: CollectionSources, members: Mapping[str, Member], listings: Mapping[str, Listing]
+) -> dict[str, GroupMember]:
     """Read the members' records, the most preferred first. One whose crawler is being deleted may be missing."""
-    crawler_of = {member.row_id: member.crawler_id for member in found.members.values() if member.listing}
+    crawler_of = {member.row_id: member.crawler_id for member in members.values() if member.listing}
     # One day's records are of many crawlers, so they are loaded together.
     stored_by_crawler = defaultdict(list)
     for rows in batches(sorted(crawler_of)):
@@ -152,7 +155,7 @@ def _read_members(sources: CollectionSources, found: _Neighbourhood) -> dict[str
             records = source.read_stored(some)
             called_off = called_off_rows(records)
             for row, record in records.items():
-                readings[record.id] = GroupMember(record, found.listings[record.id], row in called_off)
+                readings[record.id] = GroupMember(record, listings[record.id], row in called_off)
     return readings
 
 
@@ -167,7 +170,7 @@ def _write_members(found: _Neighbourhood, record_of: dict[str, MergedRecord]) ->
         if state != (member.is_pending, member.record_id, member.related):
             member.is_pending, member.record_id, member.related = state
             kept.append(member)
-    update_all(kept, ["is_pending", "record", "related"])
+    update_columns(kept, ("is_pending", "record", "related"))
     for some in batches(dropped):
         Member.objects.filter(pk__in=some).only("pk").delete()
 

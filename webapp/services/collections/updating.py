@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.timezone import now
 
 from webapp.batching import BATCH, JOB_SECONDS
@@ -40,9 +40,11 @@ def catch_up(collection: Collection, seconds: float = math.inf) -> bool:
         lock.release()
 
 
-def catch_up_all(seconds: float = math.inf) -> None:
+def catch_up_all(seconds: float = math.inf, only_unfinished: bool = False) -> None:
     """Give each collection an equal share of the time, and at least one step."""
-    collections = list(Collection.objects.order_by("pk"))
+    collections = Collection.objects.order_by("pk")
+    if only_unfinished:
+        collections = collections.filter(is_unfinished())
     for collection in collections:
         try:
             catch_up(collection, seconds / len(collections))
@@ -50,10 +52,20 @@ def catch_up_all(seconds: float = math.inf) -> None:
             continue
 
 
-def update_collections() -> None:
+def update_collections(only_unfinished: bool = False) -> None:
     """Catch up for a few seconds, as a periodic job."""
     if not disk.is_full():
-        catch_up_all(JOB_SECONDS)
+        catch_up_all(JOB_SECONDS, only_unfinished)
+
+
+def finish_collections() -> None:
+    """Carry on with work that has begun. Unlike looking at every source, this costs one query if there is none."""
+    update_collections(only_unfinished=True)
+
+
+def is_unfinished() -> Q:
+    """For a query over collections: whether one is in the middle of an update."""
+    return Q(is_built=False) | Q(Exists(Member.objects.filter(collection=OuterRef("pk"), is_pending=True)))
 
 
 def regroup_later(keys: Sequence[str]) -> None:
@@ -88,10 +100,11 @@ def _steps(collection: Collection) -> Iterator[None]:
         return
 
     # Merging is slow to load, and most commands have nothing to merge.
-    from webapp.services.collections import following, regrouping
+    from webapp.services.collections import following, regrouping, rejudging
 
     sources = sources_of(collection)
     yield from following.read_changes(collection, sources, cursor)
+    yield from rejudging.follow_edit(collection, sources, moment)
     while batch := list(pending[:BATCH]):
         regrouping.regroup(collection, sources, batch, moment)
         if pending.exists():
