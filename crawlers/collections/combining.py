@@ -10,7 +10,7 @@ from crawlers.collections.meanings import EVENT_TIMES
 from crawlers.collections.occurrences import days_of, first_span, is_only_published
 from crawlers.data_marks.statuses import status_texts
 from crawlers.exports.events import names_an_aside, timing_fields
-from crawlers.exports.records import Disagreement, ExportedRecord, RecordSource
+from crawlers.exports.records import Disagreement, ExportedRecord, RecordSource, timestamp
 from crawlers.exports.status import UNCONFIRMED, stated_statuses
 from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import told_apart
@@ -56,7 +56,7 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     members = [replace(member, listing=listing) for member, listing in zip(members, listings, strict=True)]
     on_time = _without_overtaken(_up_to_date(members, _has_moved_in_time, _is_at_former_time))
     in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
-    status = _status_of_all(records, on_time)
+    status = _status_of_all(records, on_time, max(listing.moved_at for listing in listings))
     # A title may have a notice in it that no longer holds.
     givers = _givers_of_fields(sorted(records, key=lambda record: record.status not in (None, status)))
     givers = _with_group(givers, _is_timing, _givers_of_timing(on_time))
@@ -258,12 +258,14 @@ def _stated_status(record: ExportedRecord) -> str | None:
     return status
 
 
-def _status_of_all(records: Sequence[ExportedRecord], on_time: Sequence[ExportedRecord]) -> str | None:
+def _status_of_all(records: Sequence[ExportedRecord], on_time: Sequence[ExportedRecord], moved_at: str) -> str | None:
     """Give the weightiest status that still holds."""
     listing_crawlers = {record.crawler for record in records if record.state == "listed"}
 
     def still_holds(record: ExportedRecord) -> bool:
-        if record.status == POSTPONED and all(days_of(each) != days_of(record) for each in on_time):
+        was_cancelled_before = record.status == CANCELLED and timestamp(record.updated) < moved_at
+        is_off = record.status == POSTPONED or was_cancelled_before
+        if is_off and all(days_of(each) != days_of(record) for each in on_time):
             # Another source has the new date already.
             return False
         if record.state == "listed" or not listing_crawlers:

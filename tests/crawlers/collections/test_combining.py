@@ -73,6 +73,14 @@ def test_an_address_is_not_put_with_another_venue():
     assert "address" not in combine([member("a"), member("b", venue="Boathouse", address="1 Quay")]).text
 
 
+@pytest.mark.parametrize(("hours", "status"), [(1, None), (-1, "cancelled")])
+def test_a_cancellation_ends_when_a_source_afterwards_gives_a_new_date(hours, status):
+    cancelled = member("a", title="CANCELLED: The Lanterns")
+    cancelled = replace(cancelled, record=replace(cancelled.record, updated=NOW))
+    record = combine([cancelled, changed(member("b"), hours, date="2027-01-23")])
+    assert (record.values["date"], record.status) == ("2027-01-23", status)
+
+
 def test_the_record_follows_a_move_whichever_source_made_it():
     moved = changed(member("b"), date="2027-01-23")
     assert when(member("a", time="19:30", end="22:00"), moved) == "2027-01-23 20:00"

@@ -1,6 +1,6 @@
 """Follows the changes of a collection's sources, and turns each changed record into a pending member."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from django.db.models import QuerySet
@@ -72,9 +72,10 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
     known = {member.row_id: member for member in collection.members.filter(crawler_id=crawler_id, row_id__in=rows)}
     members = []
     keys = []
-    for row, record in source.read(rows).items():
+    records = source.read(rows)
+    for row, listing in current_listings(records, source, known).items():
+        record = records[row]
         member = known.get(row) or Member(collection_id=collection.pk, crawler_id=crawler_id, row_id=row, key=record.id)
-        listing = current_listing(record, source, member.listing, member.change)
         member.listing = to_data(listing)
         member.day = min((showing.day for showing in listing.showings), default=0)
         member.change = record.change
@@ -91,14 +92,23 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
             insert_values(MatchKey, fields_of(MatchKey, ("member", "value")), some)
 
 
-def current_listing(record: ExportedRecord, source: CollectionSource, stored: object, stored_change: int) -> Listing:
-    """Describe a record, with what the listing that was stored for it remembers."""
+def current_listings(
+    records: Mapping[int, ExportedRecord], source: CollectionSource, known: Mapping[int, Member]
+) -> dict[int, Listing]:
+    """Describe records, with what their members remember. All is by the records' primary keys."""
     crawler = source.crawler
-    listing = listing_of(record, ListingSource(crawler.pk, crawler.name, source.shown_url, crawler.is_site))
-    if not stored:
+    origin = ListingSource(crawler.pk, crawler.name, source.shown_url, crawler.is_site)
+    # Another collection may have seen a show move before this one had it.
+    elsewhere = Member.objects.filter(key__in=[record.id for row, record in records.items() if row not in known])
+    members = {each.row_id: each for each in elsewhere.order_by("change", "-pk") if each.listing} | dict(known)
+    return {row: _remembering(listing_of(record, origin), record, members.get(row)) for row, record in records.items()}
+
+
+def _remembering(listing: Listing, record: ExportedRecord, member: Member | None) -> Listing:
+    if not member or not member.listing:
         return listing
-    earlier = from_data(Listing, stored)
-    if stored_change == record.change:
+    earlier = from_data(Listing, member.listing)
+    if member.change == record.change:
         # It is only read in another way, which is nothing that its source has done.
         return replace(listing, former=earlier.former, moved_at=earlier.moved_at, came_at=earlier.came_at)
     # Coming back is no update.

@@ -21,8 +21,8 @@ from crawlers.exports import ExportedRecord
 from crawlers.merging.grouping import PairAnswer
 from crawlers.merging.matching import find_matches
 from webapp.batching import batches, giving_way
-from webapp.models.collections import Collection, Member, MergeAnswer
-from webapp.services.collections.following import current_listing
+from webapp.models.collections import Collection, MergeAnswer
+from webapp.services.collections.following import current_listings
 from webapp.services.collections.regrouping import called_off_rows, group_members, place_answers
 from webapp.services.collections.sources import CollectionSource, CollectionSources
 
@@ -167,10 +167,8 @@ def _read_members(source: CollectionSource, rows: Sequence[int], edited: Collect
             stored = {
                 each.row_id: each for each in edited.members.filter(crawler_id=source.crawler.pk, row_id__in=some)
             }
-        unknown = Member(change=0)
-        for row, record in records.items():
-            member = stored.get(row, unknown)
-            yield GroupMember(record, current_listing(record, source, member.listing, member.change), row in called_off)
+        for row, listing in current_listings(records, source, stored).items():
+            yield GroupMember(records[row], listing, row in called_off)
 
 
 def _answers_about(keys: Sequence[str]) -> list[PairAnswer]:

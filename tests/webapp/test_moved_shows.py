@@ -1,4 +1,4 @@
-"""A show that its source moves by dropping it and listing it anew stays one record of a collection."""
+"""A show that its source moves stays one record of a collection, also if it is dropped and listed anew."""
 
 import pytest
 import time_machine
@@ -23,6 +23,14 @@ def change(feed, day, *shows):
 
 def others(collection):
     return [record for record in collected(collection) if record.text["title"] != "Copper Wire"]
+
+
+def test_a_later_collection_knows_of_the_moves_that_another_has_seen(server):
+    ShowFeed(server, "paper", [WIRE, FIRST])
+    club = ShowFeed(server, "club", [WIRE, FIRST])
+    add_collection()
+    change(club, 1, SECOND)
+    assert [record.values["date"] for record in others(add_collection("later"))] == ["2037-01-18"]
 
 
 def test_a_relisted_show_keeps_its_id_and_follows_the_latest_move(server):
