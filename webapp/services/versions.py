@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from crawlers import Extractor
 from crawlers.rules import Rule
 from crawlers.training import TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
-from webapp.models import Crawler, Draft, Version
+from webapp.models import Crawler, Draft, Record, Version
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,11 @@ class NewVersion:
     origin: str
     since: datetime | None = None
     kind: str = Version.MARKED
+
+
+def versions_in_use() -> QuerySet[Version]:
+    """Give each crawler's current version, and the older ones that still have records."""
+    return Version.objects.filter(~is_replaced() | Exists(Record.objects.filter(version=OuterRef("pk"))))
 
 
 def is_replaced() -> Exists:

@@ -16,21 +16,14 @@ from webapp.forms.collections import CollectionForm
 from webapp.models import Crawler, Tag
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
-from webapp.services.collections import collections, preview, updating
+from webapp.services.collections import browsing, collections, preview, updating
 from webapp.services.collections.sources import Coverage
 from webapp.services.topics import topics
 from webapp.wording import counted
 
 # In the session, since the ids of thousands of crawlers are too long for an address.
 TICKED_KEY = "crawlers-to-collect"
-LEFT_OUT_WORDS = {
-    filtering.ENDED: "past",
-    filtering.GONE: "gone from the source",
-    filtering.WITHDRAWN: "withdrawn",
-    preview.UNDATED: "without a date",
-    filtering.FILTERED: "filtered out",
-    filtering.MERGED: "merged",
-}
+LEFT_OUT_WORDS = browsing.LEFT_OUT | {preview.UNDATED: "without a date", filtering.MERGED: "merged"}
 
 
 class SourceChoice(NamedTuple):

@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
@@ -16,16 +15,16 @@ from django.views.decorators.http import require_safe
 from crawlers import FieldmarkError
 from crawlers.collections.agenda.wording import LANGUAGES
 from crawlers.exports.events import DATED_TYPES
+from webapp.batching import REQUEST_SECONDS
 from webapp.forms.parameters import check_parameters
 from webapp.models.collections import Collection
 from webapp.services.accounts import secret_addresses
 from webapp.services.collections import definitions, publishing, updating
 from webapp.services.collections.sources import sources_of
 from webapp.views.access import account_of
-from webapp.views.common import file_headers
+from webapp.views.common import file_headers, secret_address, subscription_address
 from webapp.views.exports import format_addresses
 
-SECONDS_BEFORE_THE_TAB = 2
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "[::1]")
 _FRAME = '<iframe src="{}" title="{}" style="width:100%;height:800px;border:0" loading="lazy"></iframe>'
 
@@ -60,7 +59,7 @@ def share(request: HttpRequest, collection_id: int) -> HttpResponse:
         except FieldmarkError as error:
             messages.error(request, str(error))
         return redirect(request.path)
-    updating.catch_up(collection, SECONDS_BEFORE_THE_TAB)
+    updating.catch_up(collection, REQUEST_SECONDS)
     sources = sources_of(collection)
     chosen = [column for column in sources.view.columns if column.is_chosen]
     context = {
@@ -94,8 +93,7 @@ def _change(request: HttpRequest, collection: Collection) -> str:
 
 
 def _public_addresses(request: HttpRequest, collection: Collection) -> dict[str, Any]:
-    page = request.build_absolute_uri(reverse("secret-export", args=[collection.secret, "html"]))
-    calendar = request.build_absolute_uri(reverse("secret-export", args=[collection.secret, "ics"]))
+    page = secret_address(request, collection.secret, "html")
     form = FrameForm(request.GET)
     framed = page + form.query
     return {
@@ -103,7 +101,7 @@ def _public_addresses(request: HttpRequest, collection: Collection) -> dict[str,
         "form": form,
         "framed": framed,
         "frame": format_html(_FRAME, framed, collection.name),
-        "subscription": "webcal:" + calendar.partition(":")[2],
+        "subscription": subscription_address(request, collection.secret),
         "is_local": split_domain_port(request.get_host())[0] in _THIS_COMPUTER,
     }
 

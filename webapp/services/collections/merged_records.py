@@ -34,31 +34,31 @@ class RecordChanges:
     def assign_records(self, groups: Sequence[Sequence[str]]) -> list[MergedRecord]:
         """Give each group its record. A record stays with the member whose id it has, or else with its oldest."""
         group_of = {key: number for number, group in enumerate(groups) for key in group}
-        heirs: dict[int, int] = {}
+        group_by_record: dict[int, int] = {}
         for member in sorted(self._members.values(), key=lambda member: member.pk):
             if member.record_id and member.key in group_of:
-                heirs.setdefault(member.record_id, group_of[member.key])
+                group_by_record.setdefault(member.record_id, group_of[member.key])
                 if member.key == self._before[member.record_id].key:
-                    heirs[member.record_id] = group_of[member.key]
+                    group_by_record[member.record_id] = group_of[member.key]
 
         records: dict[int, MergedRecord] = {}
         # Of several, the one that others know goes on.
         for record in sorted(self._before.values(), key=lambda each: (not each.is_in, not each.change, each.pk)):
-            if record.pk not in heirs:
+            if record.pk not in group_by_record:
                 self._retire(record, REMOVED)
-            elif heirs[record.pk] in records:
-                self._retire(record, MERGED, records[heirs[record.pk]].key)
+            elif group_by_record[record.pk] in records:
+                self._retire(record, MERGED, records[group_by_record[record.pk]].key)
             else:
-                records[heirs[record.pk]] = record
-        founders = {
+                records[group_by_record[record.pk]] = record
+        oldest_members = {
             number: min(group, key=lambda key: self._members[key].pk)
             for number, group in enumerate(groups)
             if number not in records
         }
         taken = {}
-        for keys in batches(list(founders.values())):
+        for keys in batches(list(oldest_members.values())):
             taken.update({record.key: record for record in self._collection.records.filter(key__in=keys)})
-        for number, key in founders.items():
+        for number, key in oldest_members.items():
             records[number] = self._new_record(key, taken.get(key))
         return [records[number] for number in range(len(groups))]
 

@@ -22,7 +22,7 @@ from webapp.models.edits import Edit
 from webapp.models.topics import Filing
 from webapp.services.collections.source_kinds import is_news_feed
 from webapp.services.exports.records import RecordReader, addresses_of, load_stored
-from webapp.services.versions import is_replaced
+from webapp.services.versions import versions_in_use
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,16 +180,15 @@ def _fields_being_renamed(crawlers: Sequence[Crawler]) -> dict[int, dict[str, st
     """Give each crawler's new names by the old ones, but for an old name that another field has taken."""
     renamed: dict[int, dict[str, str]] = defaultdict(dict)
     for edit in Edit.objects.filter(crawler__in=crawlers, is_finished=False):
-        in_use = dict(edit.crawler.version.fields)
-        renamed[edit.crawler_id] = {old: new for old, new in edit.work.get("names", {}).items() if old not in in_use}
+        current = dict(edit.crawler.version.fields)
+        renamed[edit.crawler_id] = {old: new for old, new in edit.work.get("names", {}).items() if old not in current}
     return renamed
 
 
 def _fields_of(crawlers: Sequence[Crawler], renamed: dict[int, dict[str, str]]) -> list[SourceFields]:
     """Give the fields of each crawler's current version, of older ones that still have records, and its fixed ones."""
     types: dict[int, dict[str, str]] = defaultdict(dict)
-    has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
-    versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=crawlers)
+    versions = versions_in_use().filter(crawler__in=crawlers)
     many: dict[int, set[str]] = defaultdict(set)
     current: dict[int, Version] = {}
     for version in versions.order_by("-number").only("crawler", "fields", "marks"):

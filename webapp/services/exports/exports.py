@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
@@ -14,13 +14,13 @@ from crawlers.exports import Export, ExportedRecord, ExportFormat
 from crawlers.exports.events import DATED_TYPES
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
-from webapp.models import Crawler, Record, Tag, Version, Workspace
+from webapp.models import Crawler, Record, Tag, Workspace
 from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
 from webapp.services.exports import collected
 from webapp.services.exports.records import RecordPage, RecordReader, TopicReader, page_of_topic
-from webapp.services.versions import is_replaced
+from webapp.services.versions import versions_in_use
 
 CHUNK_BYTES = 65_536
 
@@ -173,8 +173,7 @@ def _crawlers(subject: Crawler | Tag | Topic) -> QuerySet[Crawler]:
 
 def _fields(subject: Crawler | Tag | Topic) -> Iterator[list[str]]:
     """Yield [name, type] of the fields of each crawler's current version, and of older ones that still have records."""
-    has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
-    versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=_crawlers(subject))
+    versions = versions_in_use().filter(crawler__in=_crawlers(subject))
     return chain.from_iterable(versions.order_by("crawler", "-number").values_list("fields", flat=True))
 
 
