@@ -189,13 +189,15 @@ def measure_addresses(collection: "Collection") -> None:
             server = psutil.Process(web.process.pid)
             for name, ending in endings.items():
                 address = f"{web.address}/out/{collection.secret}.{ending}"
+                first = milliseconds(partial(session.get, address), rounds=1)
                 answer = session.get(address)
                 answer.raise_for_status()
                 rounds = 1 if ending == "json" else PAGE_ROUNDS
                 before = sum(server.cpu_times()[:2])
                 clock = milliseconds(partial(session.get, address), rounds)
                 processor = 1000 * (sum(server.cpu_times()[:2]) - before) / rounds
-                _report(name, f"{processor:.0f} ms ({clock:.0f} by the clock)", f"{len(answer.content) // 1000:,} kB")
+                took = f"{processor:.0f} ms ({clock:.0f} by the clock, and {first:.0f} for the first visitor)"
+                _report(name, took, f"{len(answer.content) // 1000:,} kB")
 
 
 def measure_live_result() -> None:

@@ -65,6 +65,16 @@ def target(page, selector):
     return page.css_first(selector).attributes["href"]
 
 
+def test_a_page_is_written_once_until_its_collection_changes(client, publish):
+    publish([WIRE])
+    assert client.get(PAGE).templates
+    again = client.get(PAGE)
+    assert not again.templates
+    assert "Café Noir" in again.text
+    hide("location")
+    assert "Café Noir" not in client.get(PAGE).text
+
+
 def test_the_list_goes_by_day_and_has_what_is_ongoing_apart(client, publish):
     publish([BLOOM, PRINTS, WIRE])
     page = visit(client)

@@ -15,6 +15,7 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
 
+from django.core.cache.backends.locmem import LocMemCache
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.timezone import now
@@ -49,6 +50,9 @@ Context = dict[str, Any]
 
 # Where a file's records go. No text of a source can spell it, since its "<" would be escaped.
 _RECORDS_MARK = "<!-- records -->"
+
+# Most visitors ask for the same few pages.
+_written_pages = LocMemCache("agenda pages", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 100}})
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,11 +102,15 @@ class Agenda:
     def fingerprint(self) -> str:
         """Give a digest of all that the page depends on, but for its address."""
         collection = self.collection
-        state = (collection.pk, collection.revision, collection.change, collection.column_names)
+        state = (collection.pk, collection.created_at, collection.revision, collection.change, collection.column_names)
         return digest(repr((__version__, state, self.query, self.today, self.wording.tag, sorted(self.papers))))
 
     def render(self, addresses: Context) -> str:
         """Write the page. `addresses` has those of single events and of the subscriptions."""
+        key = digest(repr((self.fingerprint(), addresses)))
+        return str(_written_pages.get_or_set(key, lambda: self._write_page(addresses)))
+
+    def _write_page(self, addresses: Context) -> str:
         query = self.query
         if query.view == ONGOING:
             context = self._ongoing_view()
