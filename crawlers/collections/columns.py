@@ -22,11 +22,12 @@ class SourceFields:
     id: int
     types: Mapping[str, str]
     many: Collection[str] = ()
-    is_site: bool = False
+    # As a news site and a news feed do.
+    has_stories: bool = False
 
     @property
     def meanings(self) -> Mapping[str, str]:
-        return meanings_of_fields(self.types, self.is_site)
+        return meanings_of_fields(self.types, self.has_stories)
 
 
 def with_columns(view: CollectionView, sources: Sequence[SourceFields]) -> CollectionView:

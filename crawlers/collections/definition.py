@@ -35,6 +35,7 @@ _VIEW_KEYS: Keys = {
 _FILTER_KEYS: Keys = {
     "field": ("field", str),
     "is": ("equals", str),
+    "is_not": ("is_not", str),
     "contains": ("contains", str),
     "is_empty": ("is_empty", bool),
     "from": ("lowest", str),
@@ -148,10 +149,10 @@ def _filter(given: Any) -> FieldFilter:
     if not isinstance(given, dict) or not given.get("field"):
         raise FieldmarkError('It must name a "field", as in {"field": "genre", "is": "jazz"}.')
     _check_keys(given, _FILTER_KEYS)
-    numbers = {key: str(given[key]) for key in ("is", "from", "to") if type(given.get(key)) in (int, float)}
+    numbers = {key: str(given[key]) for key in ("is", "is_not", "from", "to") if type(given.get(key)) in (int, float)}
     wanted = FieldFilter(**_attributes(given | numbers, _FILTER_KEYS))
     if wanted == FieldFilter(wanted.field):
-        raise FieldmarkError('It needs one of "is", "contains", "is_empty", "from" and "to".')
+        raise FieldmarkError('It needs one of "is", "is_not", "contains", "is_empty", "from" and "to".')
     return wanted
 
 

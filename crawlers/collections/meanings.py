@@ -31,9 +31,9 @@ _NEUTRAL = {"title", "location", "tickets"}
 _LONGEST_FILLER = 3
 
 
-def meanings_of_fields(types: Mapping[str, str], is_site: bool = False) -> Mapping[str, str]:
+def meanings_of_fields(types: Mapping[str, str], has_stories: bool = False) -> Mapping[str, str]:
     """Give each field's meaning, or "" for none."""
-    return _meanings_of_fields(tuple(types.items()), is_site)
+    return _meanings_of_fields(tuple(types.items()), has_stories)
 
 
 def meaning_of(name: str, type: str) -> str:
@@ -42,10 +42,10 @@ def meaning_of(name: str, type: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _meanings_of_fields(fields: tuple[tuple[str, str], ...], is_site: bool) -> Mapping[str, str]:
+def _meanings_of_fields(fields: tuple[tuple[str, str], ...], has_stories: bool) -> Mapping[str, str]:
     types = dict(fields)
     candidates = {name: _candidates(name, type) for name, type in fields}
-    if is_site and "date" in types:
+    if has_stories and "date" in types:
         # A story's date is that of its publication.
         candidates["date"] = ["published"]
 

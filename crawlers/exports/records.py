@@ -13,6 +13,7 @@ from crawlers.formats.links import is_web_address
 from crawlers.list_fields import pair_items, split_items
 from crawlers.results import Record
 from crawlers.values.comparing import MOMENTS
+from crawlers.values.context import to_the_minute
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,7 +200,14 @@ def place_of(record: ExportedRecord) -> str:
 
 def moments_of(record: ExportedRecord) -> list[str]:
     """Word each of a record's dates and times, by its normal form if it has one."""
-    return [normal_form_in_words(value or "") or text for _, type, text, value in record.items() if type in MOMENTS]
+    return [local_words(value or "") or text for _, type, text, value in record.items() if type in MOMENTS]
+
+
+def local_words(normal_form: str) -> str:
+    """Word a date or a time as people there would, without its offset. One in UTC says so, since it is not local."""
+    if not normal_form.endswith("Z"):
+        normal_form = to_the_minute(normal_form)
+    return normal_form_in_words(normal_form)
 
 
 def description_of(record: ExportedRecord) -> list[str]:

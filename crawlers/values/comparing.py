@@ -37,6 +37,8 @@ class FieldFilter:
     field: str
     contains: str = ""
     equals: str = ""
+    # In a list, no item may be this.
+    is_not: str = ""
     is_empty: bool | None = None
     # Normal forms. Both are included, and a range needs only to reach between them.
     lowest: str = ""
@@ -66,8 +68,8 @@ class ValueOrder:
     def test_for(self, wanted: FieldFilter) -> Callable[[str, str], bool]:
         """Make the test of a value's text and normal form."""
         words = comparable(wanted.contains)
-        whole = comparable(wanted.equals)
-        whole_extents = self._extents(wanted.equals)
+        is_wanted = self._equality_test(wanted.equals)
+        is_unwanted = self._equality_test(wanted.is_not)
         lowest = self._point(wanted.lowest)
         highest = self._point(wanted.highest)
         spans = [(lowest, highest)]
@@ -75,22 +77,30 @@ class ValueOrder:
             # As from 22:00 to 02:00.
             spans = [(lowest, None), (None, highest)]
 
-        def is_equal(text: str, form: str) -> bool:
-            has_same_words = whole in map(comparable, [text, *split_items(text), *self._spellings(form)])
-            return has_same_words or any(extent in whole_extents for extent in self._extents(form))
-
         def passes(text: str, form: str) -> bool:
             if wanted.is_empty is not None and wanted.is_empty == bool(text):
                 return False
             if words and not any(words in comparable(spelling) for spelling in {text, *self._spellings(form)}):
                 return False
-            if whole and not is_equal(text, form):
+            if wanted.equals and not is_wanted(text, form):
+                return False
+            if wanted.is_not and is_unwanted(text, form):
                 return False
             if wanted.lowest or wanted.highest:
                 return any(_reaches(extent, *span) for extent in self._extents(form) for span in spans)
             return True
 
         return passes
+
+    def _equality_test(self, given: str) -> Callable[[str, str], bool]:
+        whole = comparable(given)
+        extents = self._extents(given)
+
+        def is_equal(text: str, form: str) -> bool:
+            has_same_words = whole in map(comparable, [text, *split_items(text), *self._spellings(form)])
+            return has_same_words or any(extent in extents for extent in self._extents(form))
+
+        return is_equal
 
     def _spellings(self, form: str) -> list[str]:
         """Give the items of a normal form as exports write them, and as screens do."""

@@ -148,6 +148,13 @@ def test_sources_whose_dates_never_lie_ahead_come_newest_first(admin_client, ser
     assert screen.cells("date") == ["4 Jan 2020", "3 Jan 2020"]
 
 
+def test_a_time_is_shown_by_its_own_clock(admin_client, server):
+    shown = {"title": "The Lanterns", "time": "20:30+01:00"}
+    feed = Feed(server, [" - ".join(shown.values())])
+    club = add_crawler(feed, types={"time": "time"}, examples=[{"marks": shown}])
+    assert Screen(admin_client, f"/collections/new?crawlers={club.pk}").cells("time") == ["20:30"]
+
+
 def test_a_topic_without_records_is_taken_for_news(admin_client):
     screen = Screen(admin_client, f"/collections/new?topics={Topic.objects.create(name='Floods').pk}")
     assert not screen.input("upcoming").checked
@@ -201,7 +208,7 @@ def test_the_preferred_source_gives_a_merged_record_its_values(screen, town):
 
 def test_opening_and_saving_changes_nothing(admin_client, town):
     filters = (
-        FieldFilter("title", contains="r"),
+        FieldFilter("title", contains="r", is_not="Quiz"),
         FieldFilter("title", contains="e"),
         FieldFilter("time", lowest="19:30"),
     )

@@ -236,7 +236,7 @@ def _kind_of(sources: Iterable[CollectionSource]) -> str:
         meanings = source.fields.meanings.values()
         if "date" in meanings:
             dated.append(source)
-        elif source.crawler.is_site or "published" in meanings:
+        elif source.fields.has_stories or "published" in meanings:
             kinds["news"] += 1
         else:
             kinds["other"] += 1

@@ -1,7 +1,7 @@
 """How a page of records is sorted and filtered: read from its address, and offered as links and small forms.
 
-The address has `sort`, `order` and `state`, and for each field any of `contains.NAME`, `is.NAME`, `empty.NAME`,
-`from.NAME` and `to.NAME`.
+The address has `sort`, `order` and `state`, and for each field any of `contains.NAME`, `is.NAME`, `not.NAME`,
+`empty.NAME`, `from.NAME` and `to.NAME`.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from crawlers.patterns.marks import quote
 from crawlers.values.comparing import FieldFilter
 from webapp.services.exports.selection import RecordQuery
 
-TESTS = ("contains", "is", "empty", "from", "to")
+TESTS = ("contains", "is", "not", "empty", "from", "to")
 EMPTINESS = {"yes": True, "no": False}
 STATE_LABELS = {
     "": "All published",
@@ -190,6 +190,7 @@ def _filter_of(head: ColumnHead) -> FieldFilter:
         head.name,
         contains=given.get("contains", ""),
         equals=given.get("is", ""),
+        is_not=given.get("not", ""),
         is_empty=EMPTINESS.get(given.get("empty", "")),
         lowest=given.get("from", ""),
         highest=given.get("to", ""),
@@ -199,7 +200,8 @@ def _filter_of(head: ColumnHead) -> FieldFilter:
 def tests_of(wanted: FieldFilter) -> dict[str, str]:
     """Give a filter as its form has it."""
     emptiness = next((word for word, is_empty in EMPTINESS.items() if is_empty == wanted.is_empty), "")
-    return dict(zip(TESTS, (wanted.contains, wanted.equals, emptiness, wanted.lowest, wanted.highest), strict=True))
+    values = (wanted.contains, wanted.equals, wanted.is_not, emptiness, wanted.lowest, wanted.highest)
+    return dict(zip(TESTS, values, strict=True))
 
 
 def _address(parameters: Mapping[str, str]) -> str:

@@ -11,17 +11,16 @@ from django.utils.text import Truncator
 from crawlers import Row
 from crawlers.addresses import archive_key
 from crawlers.data_fields import labelled_rows
-from crawlers.exports import ExportedRecord
+from crawlers.exports.records import ExportedRecord, local_words
 from crawlers.formats.links import is_web_address
 from crawlers.list_fields import join_items, split_items
 from crawlers.values.comparing import MOMENTS
-from crawlers.values.context import to_the_minute
 from webapp.models import Crawler, Draft
 from webapp.services.captures.holdings import Holdings
 from webapp.services.collections import comparing
 from webapp.services.marking import assets, drafts
 from webapp.services.review import inbox
-from webapp.templatetags.fieldmark import day, icon
+from webapp.templatetags.fieldmark import icon
 
 register = template.Library()
 
@@ -59,10 +58,8 @@ def in_one_style(record: ExportedRecord) -> ExportedRecord:
     for name, form in record.values.items():
         if record.types[name] == "link":
             links[name] = form
-        elif record.types[name] == "datetime":
-            texts[name] = join_items(map(day, split_items(form)))
         elif record.types[name] in MOMENTS:
-            texts[name] = join_items(map(day, split_items(to_the_minute(form))))
+            texts[name] = join_items(map(local_words, split_items(form)))
     return replace(record, text=texts, values=links)
 
 

@@ -17,16 +17,19 @@ def set_alerts(request: HttpRequest, collection_id: int) -> HttpResponse:
     collection = get_object_or_404(Collection, pk=collection_id)
     watch = CollectionWatch.objects.filter(pk=collection.pk).first()
     zone_name = Workspace.get().timezone
+    receivers = Receiver.objects.order_by("pk").values("name", "problem")
     form = CollectionAlertsForm(request.POST or None, watch, zone_name)
     if form.is_valid():
         if form.is_on:
             collection_alerts.switch_on(collection, form.daily_at)
-            messages.success(request, "Saved. Records that enter this collection will be sent.")
+            if receivers:
+                messages.success(request, "Saved. Records that enter this collection will be sent.")
+            else:
+                messages.warning(request, "Saved, but nobody gets alerts yet. Nothing is sent until someone does.")
         else:
             collection_alerts.switch_off(collection)
             messages.success(request, "Saved. This collection sends no alerts.")
         return redirect("collection-alerts", collection.pk)
-    receivers = Receiver.objects.order_by("pk").values("name", "problem")
     context = {"collection": collection, "form": form, "receivers": receivers}
     if watch and watch.daily_at:
         due = collection_alerts.next_digest(watch).astimezone(load_time_zone(zone_name))

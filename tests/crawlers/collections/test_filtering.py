@@ -81,6 +81,8 @@ def test_the_days_around_today_let_each_date_in_and_out():
         ({"words": '"lanterns cafe"'}, False),
         ({"filters": (FieldFilter("genres", equals="JAZZ"), FieldFilter("price", highest="12.5"))}, True),
         ({"filters": (FieldFilter("price", lowest="100"),)}, False),
+        ({"filters": (FieldFilter("genres", is_not="JAZZ"),)}, False),
+        ({"filters": (FieldFilter("genres", is_not="jaz"), FieldFilter("absent", is_not="jazz"))}, True),
         ({"filters": (FieldFilter("absent", is_empty=True),)}, True),
         ({"statuses": ("scheduled",)}, False),
         ({"statuses": ("scheduled", "sold out")}, True),

@@ -71,7 +71,7 @@ def test_fields_are_lined_up_by_name_meaning_and_type(one, other, expected):
 
 def test_the_date_of_a_story_is_that_of_its_publication():
     feed, venue = sources_of("published:datetime", "date:date")
-    site = SourceFields(3, {"date": "date"}, is_site=True)
+    site = SourceFields(3, {"date": "date"}, has_stories=True)
     expected = {"date": [None, "date", None], "published": ["published", None, "date"]}
     assert table(propose_columns([site, feed, venue]), 3) == expected
 

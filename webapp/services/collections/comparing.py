@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from django.utils.text import Truncator
 
 from crawlers.date_wording import normal_form_in_words
-from crawlers.exports.records import ExportedRecord, moments_of, place_of, title_of
+from crawlers.exports.records import ExportedRecord, local_words, moments_of, place_of, title_of
 from crawlers.list_fields import split_items
-from crawlers.values.comparing import comparable
+from crawlers.values.comparing import MOMENTS, comparable
 from webapp.batching import batches
 from webapp.models import Crawler
 from webapp.models.collections import Member
@@ -112,8 +112,11 @@ def _says_the_same(one: ExportedRecord, other: ExportedRecord, name: str) -> boo
 def _wording(record: ExportedRecord, name: str) -> str:
     """Write a value by its normal form, so that two ways of writing one date do not look like a difference."""
     text = record.in_one_line(name, record.text.get(name, ""))
-    if record.types.get(name) != "text" and record.values.get(name):
-        text = ", ".join(map(normal_form_in_words, split_items(record.values[name])))
+    forms = split_items(record.values.get(name, ""))
+    if forms and record.types[name] in MOMENTS:
+        text = ", ".join(map(local_words, forms))
+    elif forms and record.types[name] != "text":
+        text = ", ".join(map(normal_form_in_words, forms))
     return Truncator(text).chars(SHOWN_CHARACTERS)
 
 
