@@ -22,7 +22,7 @@ from crawlers.merging.stories import keyed_headline_words, story_keys, story_lik
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
 from crawlers.merging.title_parts import Title, is_common_word, read_title
 from crawlers.merging.titles import TitleComparison, TitleLikeness, compare_titles
-from crawlers.merging.vocabulary import OCCASIONS
+from crawlers.merging.vocabulary import MATINEES, OCCASIONS
 from crawlers.merging.words import in_latin, sound_of, words_in
 
 KEY_LETTERS = 4
@@ -32,10 +32,10 @@ MOST_KEYED_DATES = 6
 # A key that more listings have says too little, and they are compared only if they have more in common.
 CROWD = 24
 CROWD_OF_STORIES = 200
-# Without a date, only a title with so many names is worth a question.
+# Without a date, or of common words and without a place, only a title with so many names is worth a question.
 NAMES_OF_A_TELLING_TITLE = 3
 
-_PLACES_IN_DOUBT = (PlaceLikeness.OTHER_VENUE, PlaceLikeness.OTHER_HALL)
+_PLACES_IN_DOUBT = (PlaceLikeness.OTHER_VENUE, PlaceLikeness.OTHER_HALL, PlaceLikeness.AKIN)
 
 
 class Witness(Enum):
@@ -96,9 +96,9 @@ def _match_of_relisting(old: Listing, new: Listing) -> Match:
 
 def keys_of(listing: Listing) -> set[str]:
     """Give the keys by which a listing is found. Two listings are compared only if they share one."""
-    if listing.story:
-        return story_keys(listing.story) | {f"story {listing.title} {each}" for each in listing.references[:1]}
     keys = {f"reference {reference}" for reference in listing.references}
+    if listing.story:
+        return keys | story_keys(listing.story)
     for account in (listing, *listing.former):
         title = read_title(account.title)
         if not account.showings:
@@ -154,10 +154,11 @@ def _pairs_among(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing
 
 def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
     """Divide a crowd by all else that its listings say, so that the pairs are not the square of their number."""
-    if len(listings) <= (CROWD_OF_STORIES if listings[0].story else CROWD):
+    are_stories = all(listing.story for listing in listings)
+    if len(listings) <= (CROWD_OF_STORIES if are_stories else CROWD):
         return [listings]
     by_word = defaultdict(list)
-    if listings[0].story:
+    if are_stories:
         for listing in listings:
             for word in keyed_headline_words(listing.story):
                 by_word[word].append(listing)
@@ -195,10 +196,13 @@ def match_of(one: Listing, other: Listing, places: PlaceAnswers = NO_PLACE_ANSWE
 
 
 def _match_of_stories(one: Listing, other: Listing) -> Match | None:
-    if not (one.story and other.story):
-        return None
-    is_same_page = one.title == other.title and bool(one.references) and one.references[:1] == other.references[:1]
-    likeness = 1 if is_same_page else story_likeness(one.story, other.story)
+    """Compare two listings of which at least one is a story. Any other record is the same only by its link."""
+    likeness = 0.0
+    is_linked = not set(one.references).isdisjoint(other.references)
+    if is_linked and _compare_titles(one, other).likeness is TitleLikeness.EQUAL:
+        likeness = 1
+    elif one.story and other.story:
+        likeness = story_likeness(one.story, other.story)
     if not likeness:
         return None
     return Match(one.id, other.id, strength=(likeness,))
@@ -224,9 +228,14 @@ def _match_of_accounts(one: Listing, other: Listing, places: PlaceAnswers) -> Ma
         return None
     if _is_matinee_of(one, other) or _is_matinee_of(other, one):
         return None
-    evidence = _Evidence(title.likeness, title.is_common, time, _compare_places(one, other, places), is_linked)
+    place = _compare_places(one, other, places)
+    is_common = title.is_common
+    # With no place to go by, "The Night Café + support" is taken for a band.
+    if place is PlaceLikeness.UNNAMED and any(read_title(each.title).bills_an_act for each in (one, other)):
+        is_common = False
+    evidence = _Evidence(title.likeness, is_common, time, place, is_linked)
     doubts = list(_doubts(evidence, one, other))
-    if doubts and not _is_worth_asking(evidence, len(doubts)):
+    if doubts and not _is_worth_asking(evidence, len(doubts), read_title(one.title)):
         return None
     is_like_place = evidence.place >= PlaceLikeness.AKIN
     strength = (
@@ -254,6 +263,7 @@ def names_both_places(witness: Listing, one: Listing, other: Listing) -> bool:
 
 _LIKE_TITLES = "The titles are alike, but each may name something else."
 _OTHER_PLACES = "They name different places."
+_OTHER_HALLS = "They name different halls."
 _TITLE_NEEDS_PLACE = "One title says more than the other or is spelt differently, and the place does not settle it."
 _NO_PLACE = "Many places have an event of this name, and it is not clear that these are at the same one."
 
@@ -284,21 +294,24 @@ def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
         yield f"One starts at {starts[0]} and the other at {starts[1]}, so they may be two showings."
 
     if place is PlaceLikeness.OTHER_HALL and not (is_linked and is_same_start):
-        yield "They name different halls."
+        yield _OTHER_HALLS
     elif place <= PlaceLikeness.OTHER_VENUE:
         yield _OTHER_PLACES
     elif is_common and place >= PlaceLikeness.UNNAMED and not is_same_place:
         yield _NO_PLACE
 
 
-def _is_worth_asking(evidence: _Evidence, doubts: int) -> bool:
+def _is_worth_asking(evidence: _Evidence, doubts: int, wording: Title) -> bool:
     """Leave out the doubts that a person would nearly always answer with "no"."""
     title, is_common, time, place, is_linked = evidence
     if doubts > 1 or place is PlaceLikeness.OTHER_TOWN:
         return False
     if is_linked:
         return True
-    if is_common and place <= PlaceLikeness.UNNAMED:
+    if is_common and place is PlaceLikeness.UNNAMED:
+        is_long = len(set(wording.names) - OCCASIONS) >= NAMES_OF_A_TELLING_TITLE
+        return is_long and title is TitleLikeness.EQUAL and time >= TimeLikeness.SAME_DAYS
+    if is_common and place < PlaceLikeness.UNNAMED:
         return False
     if place is PlaceLikeness.OTHER_VENUE:
         return time >= TimeLikeness.ONE_UNTIMED
@@ -357,11 +370,15 @@ def _compare_places(one: Listing, other: Listing, answers: PlaceAnswers) -> Plac
 
 
 def name_other_places(one: Listing, other: Listing) -> bool:
-    """Return whether two listings have places of which a person might say that they are one."""
+    """Return whether two listings are in doubt only for their places, of which a person might say that they are one."""
+    match = match_of(one, other)
+    if not match or match.doubt not in (_OTHER_PLACES, _OTHER_HALLS, _NO_PLACE):
+        return False
     return bool(one.place and other.place) and _compare_places(one, other, NO_PLACE_ANSWERS) in _PLACES_IN_DOUBT
 
 
 def _is_matinee_of(untimed: Listing, other: Listing) -> bool:
     if untimed.showings[0].start is not None or (other.showings[0].start or 0) < EVENING_BEGINS:
         return False
-    return "matinee" in read_title(untimed.title).words and "matinee" not in read_title(other.title).words
+    words = set(read_title(untimed.title).words).difference(read_title(other.title).words)
+    return not words.isdisjoint(MATINEES)

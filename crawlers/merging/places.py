@@ -18,9 +18,11 @@ MOST_WORDS_OF_A_TOWN = 2
 
 _SEPARATOR = re.compile(r"[,;:|/()\[\]@\n]|\s-|-\s")
 _HOUSE_NUMBER = re.compile(r"\d{1,5}[a-z]?")
-_SPELLINGS = known.SYNONYMS | {
-    word: kind for kind, words in (known.VENUE_KINDS | known.HALL_SIZES).items() for word in words
-}
+_SPELLINGS = (
+    known.SYNONYMS
+    | known.STREET_SPELLINGS
+    | {word: kind for kind, words in (known.VENUE_KINDS | known.HALL_SIZES).items() for word in words}
+)
 _KINDS = known.VENUE_KINDS.keys() | known.HALLS
 _OF_A_HALL = known.HALLS | known.HALL_WORDS | known.HALL_SIZES.keys()
 
@@ -269,7 +271,7 @@ def _respelt(words: Iterable[str]) -> _Name:
     written = list(words)
     # A last letter is a label, as in "Hall A".
     kept = [word for word in written[:-1] if word not in known.SMALL_WORDS] + written[-1:]
-    return tuple(_SPELLINGS.get(word, word) for word in kept)
+    return tuple(_SPELLINGS.get(word, word).replace("strasse", "str") for word in kept)
 
 
 def _names_a_hall(words: _Name) -> bool:

@@ -42,7 +42,8 @@ REPORT_DAYS = 1
 LIKENESS_OF_REPORTS = 0.3
 LEAST_HEADLINE_WORDS = 3
 LEAST_HEADLINE_LIKENESS = 0.75
-LEAST_WORDS_OF_HEADLINE_ALONE = 5
+LEAST_WORDS_OF_HEADLINE_ALONE = 4
+LEAST_WEIGHT_OF_A_TEASERS_HEADLINE = 6
 LEAD_WORDS = 40
 LEAST_SHARED_FACTS = 2
 LEAST_SHARE_OF_FACTS = 0.6
@@ -175,6 +176,8 @@ def _report_one_happening(one: StorySketch, other: StorySketch) -> bool:
     """Return whether two stories in words of their own have nearly the same headline, and the same facts."""
     if not one.opening or not other.opening:
         return one.headline == other.headline and len(one.headline) >= one.length_of(LEAST_WORDS_OF_HEADLINE_ALONE)
+    if one.headline and (one.headline, one.opening) == (other.headline, other.opening):
+        return True
     if one.headline == other.headline and (_is_teaser_of(one, other) or _is_teaser_of(other, one)):
         return True
     if len(set(one.headline) & set(other.headline)) < one.length_of(LEAST_HEADLINE_WORDS):
@@ -194,7 +197,7 @@ def _is_teaser_of(story: StorySketch, other: StorySketch) -> bool:
     """Return whether a short text under a headline that could hardly be another story's has no facts of its own."""
     weight = len(story.headline) + len(_facts(other.opening, other).intersection(story.headline))
     is_short = len(story.opening) <= story.length_of(LEAD_WORDS)
-    is_telling = weight > story.length_of(LEAST_WORDS_OF_HEADLINE_ALONE)
+    is_telling = weight >= story.length_of(LEAST_WEIGHT_OF_A_TEASERS_HEADLINE)
     return is_short and is_telling and not _unconfirmed(_facts(story.opening, story), other)
 
 

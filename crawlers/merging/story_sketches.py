@@ -37,6 +37,7 @@ _TELLING = range(0x4000, 0xD800)
 
 _TIMES = ("published", "date", "time")
 _VENUES = frozenset(("location", "venue", "room"))
+_OF_AN_ARTICLE = frozenset(("title", "description", "author", "category", "link", "image"))
 _COMMON_WORDS = frozenset(fold(word) for words in COMMON_WORDS.values() for word in words)
 _NEGATIONS = frozenset(fold("not never nicht kein keine niet geen pas não non nie inte ikke ei nem не δεν").split())
 _LONGEST_TEXT = 20 * WORDS_KEPT
@@ -80,7 +81,8 @@ class StorySketch:
 def sketch_of(record: ExportedRecord, is_of_site: bool) -> str:
     """Give the packed sketch of a story whose fields are lined up, or nothing for any other record.
 
-    A story is a record of a news site, or one that says when it was published but has no other date and no venue.
+    A story is a record of a news site, or one that says when it was published but has no other date and no venue,
+    or one that has a description and no facts beside it.
     """
     labels = {name: record.label_of(name) for name in record.types}
     dated = [name for name, type in record.types.items() if type in MOMENTS or labels[name] in _TIMES]
@@ -90,7 +92,8 @@ def sketch_of(record: ExportedRecord, is_of_site: bool) -> str:
         has_own_date = any(labels[name] not in ("published", "updated") for name in dated)
         # Some feeds give an event's date as that of its publication.
         is_ahead = day > record.first_seen.date() + timedelta(days=1)
-        if not published or has_own_date or is_ahead or _VENUES.intersection(labels.values()):
+        is_article = "description" in labels.values() and _OF_AN_ARTICLE.issuperset(labels.values())
+        if not (published or is_article) or has_own_date or is_ahead or _VENUES.intersection(labels.values()):
             return ""
     headline = title_of(record)
     texts = [text for _, type, text, _ in record.fields() if type == "text" and text != headline and _is_prose(text)]

@@ -22,15 +22,18 @@ _NOTICE = lazy_pattern(
     rf"(?:{_CHANGE})(?:\s+(?:to|from|naar|van|auf|vom|ins?|au|al?|{notices.REASON_WORDS})\b[^:|()\[\]*!–—-]*)?"
     rf"|(?:{notices.NEARLY_WORDS} )?{notices.SOLD_OUT_WORDS}|{known.SALES_WORDS}"
 )
+_VERSIONS = "|".join(sorted(word for words in known.FILM_LANGUAGES.values() for word in words))
 # An act's country, an age limit, a time or a date.
 _ASIDE = lazy_pattern(
-    r"[(\[](?!vip|i+\b)(?:[a-z]{2,3}|[bdf])(?:\s*[/,+]\s*[a-z]{1,3})*[)\]]|\b(?:1[2468]|21)\+(?!\s*\w)"
+    rf"[(\[](?!(?:vip|i+|{_VERSIONS})\b)"
+    r"(?:[a-z]{2,3}|[bdf])(?:\s*[/,+]\s*[a-z]{1,3})*[)\]]|\b\d\d?\+(?!\s*\w)"
     r"|\b\d\d?(?:[:.]\d\d)?\s?(?:[ap]m|uhr|uur)\b|\b\d\d?[:h]\d\d\b|\b\d\d?[./]\d\d?[./](?:\d{4}|\d\d)?(?!\d)"
     rf"|\b\d\d?(?:st|nd|rd|th|\.)? {known.MONTHS}\b|\b{known.MONTHS} \d\d?(?:st|nd|rd|th)?\b|\b\d{{4}}-\d\d-\d\d\b"
 )
 # Between the sections of a title. A group's name is the role of what follows, but a presenter comes before.
 _SECTION_BREAK = re.compile(
-    r"(?P<SUPPORT>\+|\bw/|\b(?:plus|feat|ft|featuring|supports?|supported by|special guests?|voorprogramma)\b\W*)"
+    r"(?P<SUPPORT>\+|\bw/|\b(?:(?:with|met|mit|avec|con) )?(?:very )?"
+    r"(?:plus|feat|ft|featuring|supports?|supported by|special guests?|voorprogramma)\b\W*)"
     r"|(?P<PRESENTER>\b(?:a?pr(?:ae?|e)[sz]ent(?!ed|ati|ing)\w*|pres|predstav\w+)\b(?! by)(?=\W*\w))"
     r"|(?P<PLACE>@|(?<=\s)(?:at|im|bij)\b)"
     r"|(?P<REPERTOIRE>(?<=\s)(?:plays?|performs?|sings|spielt|spielen|singt|speelt|zingt|joue|chante|canta)\s"
@@ -42,8 +45,11 @@ _SECTION_BREAK = re.compile(
 _PART_BREAK = re.compile(
     r"(?<!\bq)&|[,/]|(?<=\s)(?:and|en|und|et|y|x|vs?\.?|b2b|with|met|mit|avec|con|by|presented by|in)\s+(?=\w)"
 )
+# What stands before the support or the tour.
+_ACT = re.compile(r"[^+]+?(?=\s*\+|\s[-–—]|:|$)")
+_OWNER = re.compile(r"(\w+)'s\s")
 _HOUR = re.compile(r"(?<![\d:.])(\d\d?)(?:[:h]\d\d\b|(?:\.\d\d)?\s?(?:[ap]m|uhr|uur)\b)")
-_ORDINAL = re.compile(r"0*(\d+)(?:st|nd|rd|th|e|er|ere|eme|de|ste|te|o)?$")
+_ORDINAL = re.compile(r"0*(\d+)(?:st|nd|rd|th|e|er|ere|eme|de|ste|te|o|s)?$")
 YEAR = re.compile(r"(?:19|20)\d\d")
 _ROMAN_LETTERS = {"i": "1", "v": "5"}
 _PLAIN_WORDS = known.FILLERS | known.COMMON_WORDS
@@ -82,6 +88,10 @@ class Title:
     is_cut: bool
     # The hours of any times of day in it, by a twelve-hour clock.
     hours: frozenset[int]
+    # Its words that end in "'s".
+    owners: frozenset[str]
+    # Whether it goes on with support or a tour.
+    bills_an_act: bool
 
     @property
     def place(self) -> tuple[str, ...]:
@@ -98,11 +108,12 @@ def read_title(text: str) -> Title:
     text = notices.folded(text[:LONGEST_TITLE]).strip()
     # A play may be called "Cancelled".
     parts = _parts_of(_ASIDE().sub(" | ", in_latin(_NOTICE().sub(" | ", text)))) or _parts_of(in_latin(text))
-    words = tuple(word for part in parts for word in part.words)
-    if not words and text:
+    act = _ACT.match(text)
+    if act and not _telling_words(in_latin(act[0])):
         # "The The" and "!!!" are bands.
-        words = tuple(words_in(in_latin(text)) or text.split())
-        parts = [TitlePart(PartRole.NAME, words, words)]
+        name = tuple(words_in(in_latin(act[0])) or act[0].split())
+        parts = _parts_of(in_latin(text[act.end() :]), [TitlePart(PartRole.NAME, name, name)])
+    words = tuple(word for part in parts for word in part.words)
     is_cut = text.endswith(("...", "...]"))
     stub = ""
     if words and (is_cut or len(text) >= SILENT_CUT_LENGTH) and words[-1].isalpha():
@@ -111,11 +122,13 @@ def read_title(text: str) -> Title:
         stub = ""
     names = tuple(name for part in parts for name in part.names)
     hours = frozenset(int(hour) % 12 for hour in _HOUR.findall(text))
-    return Title(tuple(parts), words, names, stub, is_cut, hours)
+    owners = frozenset(f"{word}s" for word in _OWNER.findall(in_latin(text)))
+    bills_an_act = "+ support" in text or any(part.role is PartRole.TOUR for part in parts[1:])
+    return Title(tuple(parts), words, names, stub, is_cut, hours, owners, bills_an_act)
 
 
-def _parts_of(text: str) -> list[TitlePart]:
-    parts: list[TitlePart] = []
+def _parts_of(text: str, earlier: Collection[TitlePart] = ()) -> list[TitlePart]:
+    parts = list(earlier)
     for role, section, ending in _sections_of(text):
         pieces = list(filter(None, map(_telling_words, _PART_BREAK.split(section))))
         if not parts and role not in (PartRole.PRESENTER, PartRole.REPERTOIRE):
@@ -178,8 +191,8 @@ def _names_among(words: tuple[str, ...], is_first: bool) -> tuple[str, ...]:
 
 
 def are_common(words: Collection[str]) -> bool:
-    """Return whether some words name nothing in particular. A number alone may be a name, as "1984" is."""
-    if words and all(word.isdigit() for word in words):
+    """Return whether some words name nothing in particular. A number or a letter alone may be a name, as "1984" is."""
+    if words and all(map(is_number, words)):
         return False
     uncommon = [word for word in words if not is_common_word(word)]
     # "Tarot Night" and "Skatabend" say what is done, and not who does it.

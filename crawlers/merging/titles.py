@@ -199,6 +199,9 @@ def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> Title
     # One word before a long name is a label, such as "Tickets".
     if extra == [part.names[0]] and len(part.names) > NAMES_OF_A_LONG_TITLE and not is_common:
         return TitleLikeness.CONTAINED
+    # "Ibsen's Ghosts" is "Ghosts".
+    if tuple(extra) == part.names[: len(extra)] and extra[-1] in long.title.owners and not is_common:
+        return TitleLikeness.CONTAINED
     if part.names[0] in extra:
         return TitleLikeness.SIMILAR
     if short.is_cut and len(short.shared_names) > 1:
@@ -227,9 +230,8 @@ def _limit(side: _Side, other: _Side) -> TitleLikeness:
     other_years = {number for number in others if YEAR.fullmatch(number)}
     if (years and other_years) or (numbers - years and others - other_years):
         return TitleLikeness.OPPOSED
-    for words, opposites in known.OPPOSITES:
-        if words.intersection(side.own_words) and opposites.intersection(other.own_words):
-            return TitleLikeness.OPPOSED
+    if any(_own_kinds(side, other, kinds) and _own_kinds(other, side, kinds) for kinds in known.ALTERNATIVES):
+        return TitleLikeness.OPPOSED
     if _is_extra(side) and known.EXTRAS.isdisjoint(_with_phrases(other.title.words)):
         return TitleLikeness.OPPOSED
     side_events = _own_kinds(side, other, known.SIDE_EVENTS)
@@ -263,6 +265,9 @@ def _limit_by_spelling(side: _Side, other: _Side) -> TitleLikeness:
     """Distrust a short name that is spelt differently. Letters are swapped by mistake, but "Hamnet" is not "Hamlet"."""
     name = "".join(side.shared_names)
     other_name = "".join(other.shared_names)
+    # "Aliens" is not "Alien".
+    if len(side.title.names) == len(other.title.names) == 1 and name == f"{other_name}s":
+        return TitleLikeness.SIMILAR
     if len(name) >= LETTERS_OF_A_SURE_NAME or sound_of(name) == sound_of(other_name):
         return TitleLikeness.EQUAL
     if not set(side.shared_names).isdisjoint(other.title.words):

@@ -13,6 +13,11 @@ SMALL_WORDS = word_set(
     eine und von für fuer im am zum zur le la les l un une et du d au aux pour chez el los las y e del al para il lo gli
     di della da do os och og för på i w и в на και ve"""
 )
+FILM_LANGUAGES = {
+    "original": word_set("ov omu omeu vo vost vostf vostfr vose subtitled originalfassung"),
+    "dubbed": word_set("df vf nl dubbed doblada"),
+}
+FILM_DEPTHS = {"flat": word_set("2d"), "deep": word_set("3d")}
 # They add nothing to a name: "Uri Caine Trio live in concert" is "Uri Caine".
 FILLERS = word_set(
     """live concert concerts show shows gig performance event tour tournee tournée gira world presents present official
@@ -21,9 +26,9 @@ FILLERS = word_set(
     exhibition screening film movie konzert konzerte gäste gast vorband quartett quintett sitzung ausstellung
     vorstellung optreden voorstelling voorprogramma gasten kwartet vergadering tentoonstelling expositie gratis
     spectacle invités réunion séance exposition expo concierto directo vivo invitados exposición concerto mostra
-    koncert konsert konser konseri konsertti концерт выставка спектакль группа συναυλία حفل הופעה ov omu 2d 3d hybrid
+    koncert konsert konser konseri konsertti концерт выставка спектакль группа συναυλία حفل הופעה hybrid
     unplugged billets karten kaarten entradas biglietti bilety veranstaltung evenement événement evento"""
-)
+).union(*FILM_LANGUAGES.values(), *FILM_DEPTHS.values())
 # Many places have an event whose title consists of these alone.
 COMMON_WORDS = word_set(
     """open mic mike stage jam session sessions night nights evening morning afternoon day weekend weekly monthly annual
@@ -38,10 +43,11 @@ COMMON_WORDS = word_set(
     course workshop lecture talk game games board chess lego knitting knit sewing repair cafe life drawing painting
     choir organ piano recital rehearsal practice service worship mass prayer evensong cinema theatre theater festival
     public general city town village county parish school library museum council committee commission hearing
-    planning zoning finance budget executive advisory work study business networking meetup volunteer help drop
+    planning zoning finance budget executive advisory work study business networking meetup volunteer help drop decks
     language english conversation homework computer 70s 80s 90s 00s private closed notice tip
     podium avond middag nacht muziek borrel vrijdag zaterdag zondag maandag dinsdag woensdag donderdag kerst nieuwjaars
     markt rommel spelletjes lezing rondleiding voorlezen dans feest gemeente raad raads commissie koffie ochtend
+    sessie voorlees uurtje peuter bilderbuch
     offene offenes offener bühne abend musik kneipen tanz floh wochen weihnachts neujahrs silvester lesung führung
     öffentliche stammtisch spiele treff kinder familien senioren gottesdienst orgel kino vortrag stadt rat gemeinderat
     montag dienstag mittwoch donnerstag freitag samstag sonntag sommer fest vorlese stunde
@@ -93,7 +99,20 @@ AUDIENCES = {
     "beginners": word_set("beginner beginners anfänger débutants principiantes"),
     "advanced": word_set("advanced intermediate fortgeschrittene gevorderden avancés avanzado"),
 }
-OPPOSITES = ((word_set("matinee early"), word_set("late")), (word_set("regular"), word_set("special")))
+MATINEES = word_set("matinee middagvoorstelling nachmittagsvorstellung")
+TIMES_OF_DAY = {
+    "morning": word_set("morning vormittag ochtend ochtendvoorstelling matin mattina"),
+    "afternoon": MATINEES | word_set("afternoon nachmittag middag aprèsmidi tarde pomeriggio"),
+    "evening": word_set("evening abend abendvorstellung avond avondvoorstelling soir soirée noche sera noite"),
+}
+# Two titles that each name another kind of one of these are two showings or two meetings.
+ALTERNATIVES = (
+    TIMES_OF_DAY,
+    FILM_LANGUAGES,
+    FILM_DEPTHS,
+    {"early": word_set("matinee early"), "late": word_set("late")},
+    {"regular": word_set("regular"), "special": word_set("special")},
+)
 # "Open Mic Night" is "Open Mic", but "Moths Night" is a party with that band's songs.
 OCCASIONS = word_set(
     """night nights evening session sessions class weekly monthly big monday tuesday wednesday thursday friday saturday
@@ -117,7 +136,7 @@ _NUMBERS = (
     "two second ii zwei twee deux",
     "three third iii drei drie trois",
     "four fourth iv vier quatre",
-    "five fifth fünf vijf cinq",
+    "five fifth fünf fuenf vijf cinq",
     "six sixth vi",
     "seven seventh vii",
     "eight eighth viii",
@@ -173,7 +192,17 @@ VENUE_KINDS = {
     "school": word_set("school schule école escuela college"),
     "arena": word_set("arena stadium stadion stade estadio"),
     "centre": word_set("centre center centrum zentrum centro ctr"),
-    "club": word_set("club klub bar pub cafe inn tavern lounge poppodium venue jazzclub musikclub kulturzentrum клуб"),
+    "club": word_set("club klub lounge poppodium venue jazzclub musikclub kulturzentrum клуб"),
+    "bar": word_set("bar pub inn tavern"),
+    "cafe": word_set("cafe"),
+}
+STREET_SPELLINGS = {
+    "street": "st",
+    "rd": "road",
+    "sq": "square",
+    "ave": "avenue",
+    "bd": "boulevard",
+    "blvd": "boulevard",
 }
 HALLS = word_set(
     """room rm hall stage floor fl studio foyer auditorium screen boardroom chamber chambers upstairs downstairs

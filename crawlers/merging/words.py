@@ -57,7 +57,7 @@ def word_set(text: str) -> frozenset[str]:
 @lru_cache(maxsize=65536)
 def sound_of(word: str) -> str:
     """Give a spelling that "Müller" shares with "Mueller", and one transcription with another."""
-    return _LETTERS_SPELT_OUT.sub("", word.translate(_SAME_SOUND))
+    return _LETTERS_SPELT_OUT.sub("", word.replace("ph", "f").translate(_SAME_SOUND))
 
 
 def words_found(words: Sequence[str], among: Sequence[str]) -> set[str]:

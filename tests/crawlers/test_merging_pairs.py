@@ -67,6 +67,13 @@ SAME_TITLES = """
     Ida Marsh ¦ Ida Marsh - Baby Come Home
     Ida Marsh (folk) ¦ Ida Marsh: Salt and Stone Tour
     Leeds - York ¦ Leeds vs. York
+    !!! ¦ !!! + support
+    The The ¦ THE THE - Paper Skies Tour
+    Q ¦ Q + support
+    Ida Marsh ¦ Ida Marsh with very special guests
+    The Snail ¦ The Snail (3+)
+    Anora ¦ Anora (OmU)
+    Delphin ¦ Delfin
 """
 OTHER_TITLES = """
     The Lanterns ¦ The Moths ¦ apart
@@ -108,6 +115,12 @@ OTHER_TITLES = """
     Ivy - Herbsttour ¦ Herbsttour: Moths ¦ apart
     Ida Marsh ¦ Ida Marsh: Aftershowfeier ¦ apart
     Hamlet (2pm) ¦ Hamlet, 19:30 ¦ doubt
+    Cinders - matinee ¦ Cinders - evening performance ¦ apart
+    Momo (Vormittagsvorstellung) ¦ Momo (Abendvorstellung) ¦ apart
+    Anora (OmU) ¦ Anora (DF) ¦ apart
+    Space Saga 2D ¦ Space Saga 3D ¦ apart
+    Under 10s Regatta ¦ Under 12s Regatta ¦ apart
+    Predator ¦ Predators ¦ doubt
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
 """
@@ -146,6 +159,7 @@ def test_titles_that_need_the_same_place(one, other):
     Ida Marsh ¦ Ida Marsh akustisesti
     Ida Marsh Paper Skies ¦ Liput Ida Marsh Paper Skies
     Harbour Committee ¦ Harbour Committee - papers
+    Ghosts ¦ Henrik Ibsen's Ghosts
     """),
 )
 def test_titles_that_need_the_same_place_and_time(one, other):
@@ -234,6 +248,9 @@ PLACES = """
     Leeds Library ¦ Odeon, Leeds ¦ doubt ¦ apart
     Town Hall, Leeds ¦ Old Oak Room, 2nd Floor, Town Hall ¦ same ¦ same
     Kneipe Roxy ¦ Roxy Kollektiv ¦ same ¦ doubt
+    Mill Square ¦ Mill Sq. ¦ same ¦ same
+    Mühlenstraße ¦ Mühlenstr. ¦ same ¦ same
+    Harbour Bar ¦ Harbour Café ¦ doubt ¦ apart
     Online ¦ Zoom ¦ same ¦ same
     Roxy ¦ - ¦ same ¦ doubt
     Roxy ¦ TBA ¦ same ¦ doubt
@@ -261,6 +278,19 @@ def test_places(one, other, for_an_act, for_open_mic):
 @pytest.mark.parametrize("title", ["Pubquiz", "Tarot Night", "Skatabend", "Scène ouverte"])
 def test_a_pastime_needs_a_place(title):
     assert verdict(listing("a", title, location=None), listing("b", title, location=None)) == "apart"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    cases("""
+    The Night Café ¦ The Night Cafe + support ¦ same
+    The Music ¦ The Music - Paper Skies Tour ¦ doubt
+    Winter Jazz & Blues Festival ¦ Winter Jazz and Blues Festival ¦ doubt
+    Open Mic Night ¦ Open Mic Night ¦ apart
+    """),
+)
+def test_common_words_may_be_a_name_where_no_source_has_places(one, other, expected):
+    assert verdict(listing("a", one, location=None), listing("b", other, location=None)) == expected
 
 
 def test_a_town_is_not_enough_for_a_common_title():

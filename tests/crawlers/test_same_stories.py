@@ -57,6 +57,8 @@ def weather(town, high):
 
 
 SAME = {
+    "a short headline and summary": (story("Mayor resigns", "She steps down today."),) * 2,
+    "a headline of four words alone": (story("Stadtrat beschließt längere Öffnungszeiten", ""),) * 2,
     "another headline, days later": (story(), story("Islanders cut off", day=2)),
     "shortened": (story(), story("No boats today", f"{LEAD} {THIRD}")),
     "a local paragraph inside": (story(), story("Trip is off", f"{LEAD} {LOCAL} {SECOND} {THIRD}")),
@@ -223,6 +225,8 @@ def test_a_story_is_of_a_site_or_has_no_date_but_that_of_publication():
     assert sketch_of(of_site, True) == story()
     assert sketch_of(record(title=HEADLINE, summary=WIRE, published="2030-03-04"), False) == story()
     assert sketch_of(replace(of_site, meanings={"date": "published"}), False) == story()
+    assert sketch_of(record(title=HEADLINE, description=WIRE), False)
+    assert not sketch_of(record(title=HEADLINE, description=WIRE, price="Free"), False)
     assert not sketch_of(of_site, False)
     assert not sketch_of(record(title=HEADLINE, date="Next Friday", published="2030-03-04"), False)
     assert not sketch_of(record(title=HEADLINE, published="2030-06-01"), False)
@@ -236,6 +240,7 @@ def test_two_feeds_that_link_to_one_page_have_one_story():
     )
     listings = [listing_of(replace(brief, id=id), ListingSource(number, id)) for number, id in enumerate("ab")]
     assert matching.find_matches(listings, [])
+    assert matching.find_matches([listings[0], replace(listings[1], story="")], [])
     assert not matching.find_matches([replace(listing, references=()) for listing in listings], [])
 
 
