@@ -47,15 +47,17 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     # Nothing of a record that a person took back is published through another.
     counted = [member for member in members if member.record.state != "withdrawn" or member.is_called_off]
     members = sorted(map(_with_status, counted or members), key=lambda member: _STATES.index(member.record.state))
-    records = [member.record for member in members]
+    records = _records_of(members)
     sources = _sources_of(records)
     if len(records) == 1:
         return replace(records[0], crawler=None, sources=sources)
 
     listings = with_predecessors([member.listing for member in members])
     members = [replace(member, listing=listing) for member, listing in zip(members, listings, strict=True)]
-    on_time = _without_overtaken(_up_to_date(members, _has_moved_in_time, _is_at_former_time))
-    in_place = _up_to_date(members, _has_moved_in_place, _is_at_former_place)
+    # A source that changes the hour on the old day has not heard of the new day.
+    on_the_day = _up_to_date(members, _has_moved_in_days, _is_on_former_day)
+    on_time = _without_overtaken(_records_of(_up_to_date(on_the_day, _has_moved_in_time, _is_at_former_time)))
+    in_place = _records_of(_up_to_date(members, _has_moved_in_place, _is_at_former_place))
     status = _status_of_all(records, on_time, max(listing.moved_at for listing in listings))
     # A title may have a notice in it that no longer holds.
     givers = _givers_of_fields(sorted(records, key=lambda record: record.status not in (None, status)))
@@ -76,6 +78,10 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
         sources=sources,
     )
     return replace(combined, disagreements=_disagreements(combined, records, givers))
+
+
+def _records_of(members: Sequence[GroupMember]) -> list[ExportedRecord]:
+    return [member.record for member in members]
 
 
 def _sources_of(records: Sequence[ExportedRecord]) -> list[RecordSource]:
@@ -177,15 +183,15 @@ def _givers_of_place(records: Sequence[ExportedRecord]) -> Givers:
 
 def _up_to_date(
     members: Sequence[GroupMember], has_moved: Callable[[Listing], bool], is_behind: Callable[[Listing, Listing], bool]
-) -> list[ExportedRecord]:
-    """Leave out the records that still say what another source has since changed."""
+) -> list[GroupMember]:
+    """Leave out the members that still say what another source has since changed."""
     movers = [member.listing for member in members if has_moved(member.listing)]
     current = []
     for member in members:
         listing = member.listing
         later = [mover for mover in movers if not has_moved(listing) or mover.moved_at > listing.moved_at]
         if not any(is_behind(listing, mover) for mover in later):
-            current.append(member.record)
+            current.append(member)
     return current
 
 
@@ -196,6 +202,14 @@ def _without_overtaken(records: list[ExportedRecord]) -> list[ExportedRecord]:
         return records
     others = [record for record in records if record.status != POSTPONED]
     return [record for record in others if record.state == "listed" and days_of(record) > max(postponed)] or records
+
+
+def _has_moved_in_days(listing: Listing) -> bool:
+    return bool(listing.day) and any(former.day not in (0, listing.day) for former in listing.former)
+
+
+def _is_on_former_day(listing: Listing, mover: Listing) -> bool:
+    return listing.day != mover.day and any(listing.day == former.day for former in mover.former)
 
 
 def _has_moved_in_time(listing: Listing) -> bool:

@@ -79,6 +79,7 @@ class Listing:
     # What its source said before, the latest first, and when the source last moved it.
     former: "tuple[Listing, ...]" = ()
     moved_at: str = ""
+    link: str = field(default="", compare=False)
     # When it came to its source, or last returned to it, in seconds since 1970.
     came_at: float = field(default=0, compare=False)
     dropped: Dropping | None = field(default=None, compare=False)
@@ -93,6 +94,11 @@ class Listing:
 
     def read_place(self) -> Place:
         return read_place(*self.place_texts)
+
+    @property
+    def day(self) -> int:
+        """The ordinal of its first day, or 0."""
+        return min((showing.day for showing in self.showings), default=0)
 
     @property
     def start(self) -> str:
@@ -130,6 +136,7 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
         showings=showings,
         references=tuple(dict.fromkeys(_references(record, title, source_url)))[:MOST_REFERENCES],
         story=sketch_of(record, source.is_site),
+        link=record.link or "",
         came_at=record.first_seen.timestamp(),
         dropped=_dropping(record, showings),
     )

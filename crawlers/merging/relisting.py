@@ -74,7 +74,10 @@ def _takes_the_place_of(new: Listing, old: Listing) -> bool:
     is_in_time = new.came_at <= old.dropped.found_at + SECONDS_OF_A_DAY
     if not (is_from_later_run and is_in_time) or new.id == old.id:
         return False
-    has_same_day = new.showings[0].day == old.showings[0].day
+    has_same_day = new.day == old.day
+    # With one link or none, the crawler or a person has already told a move from the next date of a series.
+    if new.link == old.link and not has_same_day:
+        return False
     has_same_venue = compare_places(new.read_place(), old.read_place()) > PlaceLikeness.OTHER_VENUE
     # An open mic has many days and many venues, and a tour has another venue on each day.
     if are_common(read_title(new.title).words):

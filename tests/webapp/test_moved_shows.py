@@ -5,6 +5,7 @@ import time_machine
 
 from tests.support.collections import ShowFeed, add_collection, collected
 from tests.support.crawlers import run
+from webapp.services.review import events
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -69,6 +70,16 @@ def test_only_a_show_that_comes_in_the_place_of_another_gets_its_id(server, old,
     [first] = others(collection)
     change(club, day, None, *new)
     assert (first.id in [record.id for record in others(collection)]) == is_same
+
+
+def test_a_show_that_a_person_has_called_another_stays_another(server, monkeypatch):
+    ShowFeed(server, "paper", [WIRE, FIRST])
+    monkeypatch.setattr(ShowFeed, "_item", lambda feed, number, show: {"title": show})
+    club = ShowFeed(server, "club", [WIRE, FIRST])
+    collection = add_collection()
+    change(club, 1, SECOND)
+    events.take_as_another(club.crawler.rows.exclude(moved_from="").get())
+    assert len(others(collection)) == 2
 
 
 @pytest.mark.parametrize("steps", [[(FIRST, SECOND), (None, SECOND)], [(None,), (None, SECOND)]])

@@ -81,6 +81,10 @@ def test_a_cancellation_ends_when_a_source_afterwards_gives_a_new_date(hours, st
     assert (record.values["date"], record.status) == ("2027-01-23", status)
 
 
+def test_another_hour_on_the_old_day_does_not_undo_a_move():
+    assert when(changed(member("a"), 2, time="20:15"), changed(member("b"), 1, date="2027-01-23")) == "2027-01-23 20:00"
+
+
 def test_the_record_follows_a_move_whichever_source_made_it():
     moved = changed(member("b"), date="2027-01-23")
     assert when(member("a", time="19:30", end="22:00"), moved) == "2027-01-23 20:00"

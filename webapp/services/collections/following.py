@@ -77,7 +77,7 @@ def _read_rows(collection: Collection, source: CollectionSource, rows: Sequence[
         record = records[row]
         member = known.get(row) or Member(collection_id=collection.pk, crawler_id=crawler_id, row_id=row, key=record.id)
         member.listing = to_data(listing)
-        member.day = min((showing.day for showing in listing.showings), default=0)
+        member.day = listing.day
         member.change = record.change
         member.reading = source.reading
         member.is_pending = True
