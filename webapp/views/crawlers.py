@@ -81,7 +81,7 @@ def change_many(request: HttpRequest) -> HttpResponse:
             if answers:
                 return _done(request, "Removed", bulk.remove(chosen))
             return _ask(
-                request, "remove", chosen, goes=bulk.what_goes_with(chosen), collections=collections.drawing_on(chosen)
+                request, "remove", chosen, goes=bulk.what_goes_with(chosen), collections=collections.covering(chosen)
             )
     raise FieldmarkError("That cannot be done to crawlers. Go back and press one of the buttons.")
 
@@ -186,5 +186,5 @@ def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
         messages.success(request, f"“{crawler.name}” is removed.")
         return redirect("home")
     chosen = Crawler.objects.filter(pk=crawler_id)
-    context = {"crawler": crawler, "goes": bulk.what_goes_with(chosen), "collections": collections.drawing_on(chosen)}
+    context = {"crawler": crawler, "goes": bulk.what_goes_with(chosen), "collections": collections.covering(chosen)}
     return render(request, "crawlers/remove.html", context)

@@ -66,7 +66,7 @@ def fix_columns(collection: Collection) -> Collection:
     return save(collection.name, coverage_of(collection), view, collection)
 
 
-def drawing_on(crawlers: QuerySet[Crawler]) -> list[Collection]:
+def covering(crawlers: QuerySet[Crawler]) -> list[Collection]:
     """Find the collections that have these crawlers' records: directly, by a tag or by a topic."""
     return [
         collection
