@@ -75,8 +75,8 @@ def _compare_words(one: Title, other: Title, place_words: Collection[str]) -> Ti
     # Most pairs that share a key end here.
     if not (one.stub or other.stub or words_found(one.words, other.words)):
         return TitleComparison(TitleLikeness.UNLIKE)
-    first = _Side(one, other, place_words)
-    second = _Side(other, one, place_words)
+    first = _ComparedTitle(one, other, place_words)
+    second = _ComparedTitle(other, one, place_words)
     if not first.shared or not second.shared:
         return TitleComparison(TitleLikeness.UNLIKE)
     is_common = are_common(first.shared) or are_common(second.shared)
@@ -84,7 +84,7 @@ def _compare_words(one: Title, other: Title, place_words: Collection[str]) -> Ti
     return TitleComparison(likeness, is_common)
 
 
-class _Side:
+class _ComparedTitle:
     """A title, as far as another has its words."""
 
     def __init__(self, title: Title, other: Title, place_words: Collection[str]) -> None:
@@ -144,7 +144,7 @@ class _Side:
                 self.unexplained.add(part.role)
 
 
-def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
+def _likeness_of_parts(first: _ComparedTitle, second: _ComparedTitle, is_common: bool) -> TitleLikeness:
     if not first.own_names and not second.own_names and not _is_imitation(first, second):
         return TitleLikeness.EQUAL
     if first.whole and second.whole:
@@ -158,12 +158,12 @@ def _likeness_of_parts(first: _Side, second: _Side, is_common: bool) -> TitleLik
     return TitleLikeness.UNLIKE
 
 
-def _is_imitation(first: _Side, second: _Side) -> bool:
+def _is_imitation(first: _ComparedTitle, second: _ComparedTitle) -> bool:
     """Return whether one title has only as its repertoire what the other has as its act: "The Songs of Moths"."""
     return (first.whole == {PartRole.REPERTOIRE}) != (second.whole == {PartRole.REPERTOIRE})
 
 
-def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> TitleLikeness:
+def _likeness_of_whole_parts(first: _ComparedTitle, second: _ComparedTitle, is_common: bool) -> TitleLikeness:
     """Judge titles that have a part in common, such as "Moths + support" and "Moths: Night Songs"."""
     roles = first.whole | second.whole
     both_say_more = bool(first.own_names and second.own_names)
@@ -190,7 +190,7 @@ def _likeness_of_whole_parts(first: _Side, second: _Side, is_common: bool) -> Ti
     return TitleLikeness.SAME_NAME
 
 
-def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> TitleLikeness:
+def _likeness_within_a_part(short: _ComparedTitle, long: _ComparedTitle, is_common: bool) -> TitleLikeness:
     """Judge a name that runs on in the other title. "Moths Night Songs Tour" is "Moths", but "Killer Moths" is not."""
     part = long.mixed[0]
     extra = long.own(part.names)
@@ -222,7 +222,7 @@ def _likeness_within_a_part(short: _Side, long: _Side, is_common: bool) -> Title
     return TitleLikeness.SIMILAR
 
 
-def _limit(side: _Side, other: _Side) -> TitleLikeness:
+def _limit(side: _ComparedTitle, other: _ComparedTitle) -> TitleLikeness:
     """Give the most that two titles can be alike, in view of single words that only the first has."""
     numbers = _own_numbers(side)
     others = _own_numbers(other)
@@ -246,7 +246,7 @@ def _limit(side: _Side, other: _Side) -> TitleLikeness:
     return min(_limit_of_bodies(side, other), _limit_by_spelling(side, other))
 
 
-def _limit_of_bodies(side: _Side, other: _Side) -> TitleLikeness:
+def _limit_of_bodies(side: _ComparedTitle, other: _ComparedTitle) -> TitleLikeness:
     """Take each word of a committee's name seriously, since the next committee's may differ in just that."""
     if other.is_cut or not _names_a_body(side.shared):
         return TitleLikeness.EQUAL
@@ -261,7 +261,7 @@ def _names_a_body(words: Iterable[str]) -> bool:
     return any(word.endswith(known.BODIES) for word in words)
 
 
-def _limit_by_spelling(side: _Side, other: _Side) -> TitleLikeness:
+def _limit_by_spelling(side: _ComparedTitle, other: _ComparedTitle) -> TitleLikeness:
     """Distrust a short name that is spelt differently. Letters are swapped by mistake, but "Hamnet" is not "Hamlet"."""
     name = "".join(side.shared_names)
     other_name = "".join(other.shared_names)
@@ -277,11 +277,11 @@ def _limit_by_spelling(side: _Side, other: _Side) -> TitleLikeness:
     return TitleLikeness.LIKELY
 
 
-def _own_numbers(side: _Side) -> set[str]:
+def _own_numbers(side: _ComparedTitle) -> set[str]:
     return {word for part in _counted_parts(side) for word in part.words if is_number(word)} - side.shared
 
 
-def _sequel_numbers(side: _Side) -> Iterator[str]:
+def _sequel_numbers(side: _ComparedTitle) -> Iterator[str]:
     for part in _counted_parts(side):
         last = part.words[-1]
         if not known.INSTALMENTS.isdisjoint(part.words):
@@ -290,7 +290,7 @@ def _sequel_numbers(side: _Side) -> Iterator[str]:
             yield last
 
 
-def _counted_parts(side: _Side) -> Iterator[TitlePart]:
+def _counted_parts(side: _ComparedTitle) -> Iterator[TitlePart]:
     """Give the parts whose numbers are those of the event, unlike that in "Fresh Voices 7: Moths"."""
     for part in side.main_parts:
         is_of_event = side.has_shared(part) or not side.own(part.names) or not known.INSTALMENTS.isdisjoint(part.words)
@@ -298,7 +298,7 @@ def _counted_parts(side: _Side) -> Iterator[TitlePart]:
             yield part
 
 
-def _names_an_audience(side: _Side, other: _Side) -> bool:
+def _names_an_audience(side: _ComparedTitle, other: _ComparedTitle) -> bool:
     """Return whether only this title says for whom the event is. "Baby Come Back" is an album."""
     for part in side.main_parts:
         own = side.own(part.names)
@@ -309,11 +309,11 @@ def _names_an_audience(side: _Side, other: _Side) -> bool:
     return False
 
 
-def _is_extra(side: _Side) -> bool:
+def _is_extra(side: _ComparedTitle) -> bool:
     return not known.EXTRAS.isdisjoint(_with_phrases(side.own(side.title.words)))
 
 
-def _describes_a_tribute(side: _Side) -> bool:
+def _describes_a_tribute(side: _ComparedTitle) -> bool:
     """Return whether a title names a band, and then whom it plays: "Mothlike, a tribute to Moths"."""
     name, *rest = side.title.parts
     tribute = known.SIDE_EVENTS["tribute"]
@@ -323,7 +323,7 @@ def _describes_a_tribute(side: _Side) -> bool:
     return any(not are_common(set(part.names) - tribute) for part in described)
 
 
-def _own_kinds(side: _Side, other: _Side, kinds: Mapping[str, frozenset[str]]) -> set[str]:
+def _own_kinds(side: _ComparedTitle, other: _ComparedTitle, kinds: Mapping[str, frozenset[str]]) -> set[str]:
     own = _kinds_in(side.own_words, kinds)
     if not own:
         return own
