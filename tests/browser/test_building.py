@@ -47,7 +47,7 @@ def test_building_keeps_what_is_typed_and_the_focus_whenever_answers_come(new_pa
         expect(page.get_by_role("combobox", name="Column", exact=True)).to_be_focused()
         page.get_by_role("combobox", name="Column", exact=True).select_option(label="Act")
         page.get_by_role("textbox", name="Is", exact=True).fill(SHOWS[0][2])
-        expect(page.locator("#tally")).to_contain_text("10 filtered out, 1 merged, 1 shown")
+        expect(page.locator("#tally")).to_contain_text("5 filtered out, 6 merged, 1 shown")
 
         page.set_viewport_size({"width": 1280, "height": 500})
         page.locator("summary", has_text="Dates").click()

@@ -123,7 +123,7 @@ def test_a_ticked_tag_gives_a_clean_agenda(admin_client, town):
     screen = Screen(admin_client, "/collections/new")
     assert "Tick a source to begin" in screen.result.text_content()
     screen.tick("tags", "town")
-    assert screen.tally == "6 records from 2 sources: 2 past, 1 merged, 3 shown"
+    assert screen.tally == "6 records from 2 sources: 1 past, 2 merged, 3 shown"
     assert screen.cells("title") == ["The Lanterns", "Copper Wire", "Orchard Choir"]
     assert " ".join(screen.cells("From")[0].split()) == "2 merged hall, gids"
     assert not Collection.objects.exists()
@@ -275,7 +275,7 @@ def test_the_preview_is_what_saving_stores(town):
     run(guide.crawler)
     # First the move has yet to be read, and then it is one that the members remember.
     for changes in ({}, {"words": "lanterns OR copper", "shows_link": False}):
-        assert assert_preview_is_what_saving_stores(collection, **changes).left_out["merged"] == 1
+        assert assert_preview_is_what_saving_stores(collection, **changes).left_out["merged"] == 2
     assert assert_preview_is_what_saving_stores(collection).shown_count == 4
     answers.join([record.id for record in collected(collection) if record.values["date"] == "2037-01-18"])
     assert assert_preview_is_what_saving_stores(collection).shown_count == 3

@@ -44,7 +44,7 @@ class CollectionPreview:
     # All that the sources have, and how many of those were tried.
     record_count: int
     tried_count: int
-    # Each tried record is counted once: under the reason for which it is left out, or as shown.
+    # Each tried record is counted once: as merged into another, under the reason for which it is left out, or as shown.
     left_out: Counter[str]
     shown_count: int
     doubt_count: int
@@ -53,11 +53,11 @@ class CollectionPreview:
 class _Merged(NamedTuple):
     """The groups of some records, before any is judged."""
 
-    # Each combined record, with the number of its members.
-    records: list[tuple[ExportedRecord, int]]
+    records: list[ExportedRecord]
     # These two give records by their places in that list.
     doubts: list[tuple[int, int]]
     undated: set[int]
+    member_count: int
     record_count: int
 
 
@@ -69,26 +69,25 @@ _merging = threading.Lock()
 def preview(sources: CollectionSources, edited: Collection | None, now: datetime) -> CollectionPreview:
     view = sources.view
     merged = _remembered_or_merged(sources, edited)
-    left_out: Counter[str] = Counter()
+    left_out = Counter({MERGED: merged.member_count - len(merged.records)})
     keys: dict[int, bytes | None] = {}
-    for place, (record, member_count) in enumerate(merged.records):
+    for place, record in enumerate(merged.records):
         reason = judge(record, view, now).left_because
         if reason == FILTERED and view.upcoming and place in merged.undated:
             reason = UNDATED
         if reason:
-            left_out[reason] += member_count
+            left_out[reason] += 1
         else:
-            left_out[MERGED] += member_count - 1
             keys[place] = sort_key(record, view, now)
 
     sortable = {place: key for place, key in keys.items() if key is not None}
     in_order = sorted(sortable, key=sortable.__getitem__, reverse=view.is_descending)
     in_order += [place for place in keys if place not in sortable]
     return CollectionPreview(
-        records=[chosen_part(merged.records[place][0], view) for place in in_order[:SHOWN_RECORDS]],
+        records=[chosen_part(merged.records[place], view) for place in in_order[:SHOWN_RECORDS]],
         source_count=len(sources.by_id),
         record_count=merged.record_count,
-        tried_count=left_out.total() + len(keys),
+        tried_count=merged.member_count,
         left_out=+left_out,
         shown_count=len(keys),
         doubt_count=sum(one in keys and other in keys for one, other in merged.doubts),
@@ -140,11 +139,11 @@ def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
     records = []
     places = {}
     for place, group in enumerate(grouping.groups):
-        records.append((combine([members[key] for key in group]), len(group)))
+        records.append(combine([members[key] for key in group]))
         places.update(dict.fromkeys(group, place))
     doubts = [(places[doubt.one], places[doubt.other]) for doubt in grouping.doubts]
-    undated = {place for place, (each, _) in enumerate(records) if not has_event_date(each)}
-    return _Merged(records, doubts, undated, sum(counts.values()))
+    undated = {place for place, each in enumerate(records) if not has_event_date(each)}
+    return _Merged(records, doubts, undated, len(members), sum(counts.values()))
 
 
 def _most_of_each(counts: Sequence[int]) -> int:
