@@ -210,7 +210,7 @@ def test_likely_records_are_offered_first_also_on_other_days(editor, server, clu
     ShowFeed(server, "paper", [*shows, "17 Jan 2037 20:00 - Lanterns - Dock"])
     guide = add_collection()
     page = record_page(editor, guide, "The Lanterns")
-    offered = [words_in(each)[:16].strip() for each in page.xpath("//div[starts-with(@id, 'twin-')]")]
+    offered = [words_in(each)[:16].strip() for each in page.xpath("//div[starts-with(@id, 'offered-')]")]
     assert offered == ["Lanterns 17 Jan", "Lanterns 9 Mar 2"]
     found = visit(editor, page.xpath("//input[@name='back']/@value")[0], q="flea")
     page = submit(editor, *buttons(found, "Join with this"))

@@ -88,7 +88,7 @@ def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
         return redirect(_record_address(request, collection, stored.key))
     merged = stored.exported
     sources = sources_of(collection)
-    members = comparing.read_members(sources, stored.members.defer("listing"))
+    members = sources.read(stored.members.defer("listing"))
     # As in exports: those that still list it come first. One that was withdrawn is named only here.
     keys = dict.fromkeys([*(source.id for source in merged.sources), *members])
     page = page_of(request, [members[key] for key in keys if key in members], SOURCES_A_PAGE)
@@ -106,9 +106,9 @@ def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
         "words": words,
     }
     if collection.view.merge:
-        twins = browsing.likely_twins(collection, stored, words)
+        offered = browsing.offered_to_join(collection, stored, words)
         decisions = answers.decisions_in(collection, about=list(members))[:DECISIONS_A_PAGE]
-        context["twins"] = [twin.exported for twin in twins]
+        context["offered"] = [other.exported for other in offered]
         context["decisions"] = answers.explain(collection, sources, decisions)
     return render(request, "collections/record.html", context)
 

@@ -19,7 +19,7 @@ from crawlers.serialization import from_data
 from webapp.batching import BATCH, REQUEST_SECONDS, batches
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision, pair_key
 from webapp.services.collections import browsing, updating
-from webapp.services.collections.comparing import SourceRecord, read_members
+from webapp.services.collections.comparing import SourceRecord
 from webapp.services.collections.sources import CollectionSources
 
 # Enough to join a hundred records at once.
@@ -146,7 +146,7 @@ def explain(
         is_pending = any(member.is_pending for side in sides for member in side)
         samples = []
         for side in sides:
-            records = list(read_members(sources, side[:SHOWN_OF_A_SIDE]).values())
+            records = list(sources.read(side[:SHOWN_OF_A_SIDE]).values())
             samples.append((records, len(side) - len(records)))
         shown.append(ShownDecision(decision, samples, is_overruled=not (is_followed or is_pending)))
     return shown

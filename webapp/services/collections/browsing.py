@@ -10,7 +10,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 from django.utils.timezone import now
 from rapidfuzz.fuzz import token_set_ratio
 
-from crawlers.collections.combining import GroupMember, combine
+from crawlers.collections.combining import combine
 from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN, judge
 from crawlers.collections.occurrences import days_of, is_only_published
 from crawlers.collections.view import CollectionView
@@ -20,7 +20,7 @@ from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
 from crawlers.serialization import from_data
 from crawlers.values.comparing import comparable
 from webapp.models.collections import Collection, MergedRecord
-from webapp.services.collections.comparing import read_members
+from webapp.services.collections.regrouping import read_group_members
 from webapp.services.collections.sources import CollectionSources
 from webapp.services.exports.collected import chosen_records
 
@@ -93,18 +93,19 @@ def why_left_out(stored: MergedRecord, sources: CollectionSources) -> str:
     if stored.left_because != FILTERED:
         return _WHY_LEFT_OUT.get(stored.left_because, "")
     members = {member.key: member for member in stored.members.filter(listing__isnull=False)}
-    read = read_members(sources, members.values())
-    if not read:
+    listings = {key: from_data(Listing, member.listing) for key, member in members.items()}
+    group = read_group_members(sources, members, listings)
+    if not group:
         return ""
     # A filter may be on a column that is not chosen, and so is not stored.
-    record = combine([GroupMember(each.record, from_data(Listing, members[key].listing)) for key, each in read.items()])
+    record = combine(list(group.values()))
     view = sources.view
-    suspects = []
+    checks = []
     for wanted in view.filters:
-        suspects.append((CollectionView(filters=(wanted,)), f"Its “{wanted.field}” does not pass a filter."))
-    suspects.append((CollectionView(words=view.words), f"It does not fit the words “{view.words}”."))
-    suspects.append((CollectionView(statuses=view.statuses), "Its status is not among those that are chosen."))
-    for one_filter, sentence in suspects:
+        checks.append((CollectionView(filters=(wanted,)), f"Its “{wanted.field}” does not pass a filter."))
+    checks.append((CollectionView(words=view.words), f"It does not fit the words “{view.words}”."))
+    checks.append((CollectionView(statuses=view.statuses), "Its status is not among those that are chosen."))
+    for one_filter, sentence in checks:
         if judge(record, one_filter, now()).left_because:
             return sentence
     if not days_of(record) or (view.upcoming and is_only_published(record)):
@@ -112,7 +113,7 @@ def why_left_out(stored: MergedRecord, sources: CollectionSources) -> str:
     return "Its date is outside those that the collection shows."
 
 
-def likely_twins(collection: Collection, record: MergedRecord, words: str) -> list[MergedRecord]:
+def offered_to_join(collection: Collection, record: MergedRecord, words: str) -> list[MergedRecord]:
     """Offer records that may be the same thing, the likeliest first: with these words, or else any that are alike."""
     title = comparable(title_of(record.exported))
     others = with_words(_in_or_left_out(collection), words).exclude(pk=record.pk)

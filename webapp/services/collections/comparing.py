@@ -1,8 +1,7 @@
 """Lays the records of several sources side by side, field by field, and marks where they differ."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.text import Truncator
@@ -11,24 +10,14 @@ from crawlers.date_wording import normal_form_in_words
 from crawlers.exports.records import ExportedRecord, local_words, moments_of, place_of, title_of
 from crawlers.list_fields import split_items
 from crawlers.values.comparing import MOMENTS, comparable
-from webapp.batching import batches
 from webapp.models import Crawler
-from webapp.models.collections import Member
-from webapp.services.collections.sources import CollectionSources
+from webapp.services.collections.sources import CollectionSources, SourceRecord
 
 SHOWN_CHARACTERS = 300
 SHOWN_MOMENTS = 6
 
 # A time or an amount is one word.
 _WORD = re.compile(r"(\w+(?:[:.]\d+)*)")
-
-
-@dataclass(frozen=True, slots=True)
-class SourceRecord:
-    """A member's own record, lined up."""
-
-    crawler: Crawler
-    record: ExportedRecord
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +36,6 @@ class ComparedField:
     values: list[ComparedValue]
     # What the merged record says.
     taken: str = ""
-
-
-def read_members(sources: CollectionSources, members: Iterable[Member]) -> dict[str, SourceRecord]:
-    """Read members by their ids, the most preferred first. Those whose crawler has just left are missing."""
-    rows = defaultdict(list)
-    for member in members:
-        rows[member.crawler_id].append(member.row_id)
-    found = {}
-    for crawler_id, source in sources.by_id.items():
-        for some in batches(rows[crawler_id]):
-            for record in source.read(some).values():
-                found[record.id] = SourceRecord(source.crawler, record)
-    return found
 
 
 def compare_pair(sources: CollectionSources, one: SourceRecord, other: SourceRecord) -> list[ComparedField]:

@@ -31,21 +31,20 @@ from webapp.services.collections.following import match_key_values
 from webapp.services.collections.merged_records import RecordChanges
 from webapp.services.collections.sources import CollectionSources
 from webapp.services.collections.writing import writing_to
-from webapp.services.exports.records import load_stored
 
 
 def regroup(collection: Collection, sources: CollectionSources, pending: Sequence[Member], now: datetime) -> None:
-    found = _Neighbourhood(collection, pending, sources.view.merge)
-    readings = read_group_members(sources, found.members, found.listings)
-    matches = [match for match in found.matches if match.one in readings and match.other in readings]
+    found = _ConnectedMembers(collection, pending, sources.view.merge)
+    members = read_group_members(sources, found.members, found.listings)
+    matches = [match for match in found.matches if match.one in members and match.other in members]
     answers = [answer for _, answer in sorted(found.answers.items())]
-    grouping = group_members(readings, matches, answers, found.places)
+    grouping = group_members(members, matches, answers, found.places)
 
     groups = grouping.groups
     changes = RecordChanges(collection, found.members, now)
     record_of = {}
     for group, record in zip(groups, changes.assign_records(groups), strict=True):
-        changes.fill(record, collect([readings[key] for key in group], sources.view, now), group)
+        changes.fill(record, collect([members[key] for key in group], sources.view, now), group)
         record_of.update(dict.fromkeys(group, record))
     doubts = [doubt for doubt in grouping.doubts if record_of[doubt.one].is_in and record_of[doubt.other].is_in]
 
@@ -53,6 +52,16 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
         changes.write()
         _write_members(found, record_of)
         _write_doubts(collection, found.members, doubts)
+
+
+def read_group_members(
+    sources: CollectionSources, members: Mapping[str, Member], listings: Mapping[str, Listing]
+) -> dict[str, GroupMember]:
+    """Read the members that have a listing, the most preferred first."""
+    read = sources.read(member for key, member in members.items() if key in listings)
+    records = {members[key].row_id: each.record for key, each in read.items()}
+    called_off = called_off_rows(records)
+    return {record.id: GroupMember(record, listings[record.id], row in called_off) for row, record in records.items()}
 
 
 def group_members(
@@ -79,7 +88,7 @@ def called_off_rows(records: Mapping[int, ExportedRecord]) -> set[int]:
     return set(Record.objects.filter(pk__in=withdrawn, withdrawn_while_gone=True).values_list("pk", flat=True))
 
 
-class _Neighbourhood:
+class _ConnectedMembers:
     """Some members, with all that they match, matched before or were joined with, and so on. All is by member key.
 
     No group reaches beyond it, so it can be grouped by itself.
@@ -139,27 +148,7 @@ class _Neighbourhood:
                 self.listings[member.key] = from_data(Listing, member.listing)
 
 
-def read_group_members(
-    sources: CollectionSources, members: Mapping[str, Member], listings: Mapping[str, Listing]
-) -> dict[str, GroupMember]:
-    """Read the members' records, the most preferred first. One whose crawler is being deleted may be missing."""
-    crawler_of = {member.row_id: member.crawler_id for member in members.values() if member.listing}
-    # One day's records are of many crawlers, so they are loaded together.
-    stored_by_crawler = defaultdict(list)
-    for rows in batches(sorted(crawler_of)):
-        for stored in load_stored(rows):
-            stored_by_crawler[crawler_of[stored["pk"]]].append(stored)
-    readings = {}
-    for crawler_id, source in sources.by_id.items():
-        for some in batches(stored_by_crawler[crawler_id]):
-            records = source.read_stored(some)
-            called_off = called_off_rows(records)
-            for row, record in records.items():
-                readings[record.id] = GroupMember(record, listings[record.id], row in called_off)
-    return readings
-
-
-def _write_members(found: _Neighbourhood, record_of: dict[str, MergedRecord]) -> None:
+def _write_members(found: _ConnectedMembers, record_of: dict[str, MergedRecord]) -> None:
     kept = []
     dropped = []
     for key, member in found.members.items():

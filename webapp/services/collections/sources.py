@@ -1,7 +1,7 @@
 """The crawlers that a collection draws on, and their records with the fields lined up."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -16,8 +16,9 @@ from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.source_keys import PrivateAddresses
 from crawlers.version import __version__
+from webapp.batching import batches
 from webapp.models import Crawler, Record, Version, Workspace
-from webapp.models.collections import Collection
+from webapp.models.collections import Collection, Member
 from webapp.models.edits import Edit
 from webapp.models.topics import Filing
 from webapp.services.collections.source_kinds import is_news_feed
@@ -113,11 +114,33 @@ class CollectionSource:
 
 
 @dataclass(frozen=True, slots=True)
+class SourceRecord:
+    """A member's own record, lined up."""
+
+    crawler: Crawler
+    record: ExportedRecord
+
+
+@dataclass(frozen=True, slots=True)
 class CollectionSources:
     # By crawler id, the most preferred first.
     by_id: dict[int, CollectionSource]
     # With its columns, which are the proposed ones if it had none.
     view: CollectionView
+
+    def read(self, members: Iterable[Member]) -> dict[str, SourceRecord]:
+        """Read members' records by their ids, the most preferred first. Those whose crawler has left are missing."""
+        crawler_of = {member.row_id: member.crawler_id for member in members}
+        # One day's records are of many crawlers, so they are loaded together.
+        stored_by_crawler = defaultdict(list)
+        for rows in batches(sorted(crawler_of)):
+            for stored in load_stored(rows):
+                stored_by_crawler[crawler_of[stored["pk"]]].append(stored)
+        found = {}
+        for crawler_id, source in self.by_id.items():
+            for record in source.read_stored(stored_by_crawler[crawler_id]).values():
+                found[record.id] = SourceRecord(source.crawler, record)
+        return found
 
 
 def coverage_of(collection: Collection) -> Coverage:

@@ -16,7 +16,7 @@ from crawlers.merging.matching import name_other_places
 from crawlers.serialization import from_data
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision
 from webapp.services.collections import answers, updating
-from webapp.services.collections.comparing import ComparedField, SourceRecord, compare_pair, read_members
+from webapp.services.collections.comparing import ComparedField, SourceRecord, compare_pair
 from webapp.services.collections.sources import CollectionSources, sources_of
 from webapp.services.marking.fields import colours
 
@@ -97,7 +97,7 @@ def answer(
 
 def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
     both = Member.objects.filter(pk__in=[pair.one_id, pair.other_id], listing__isnull=False)
-    read = read_members(sources, both)
+    read = sources.read(both)
     if len(read) < 2:
         return None
     record_of = {member.key: member.record_id for member in both}
