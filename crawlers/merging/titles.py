@@ -202,6 +202,9 @@ def _likeness_within_a_part(short: _ComparedTitle, long: _ComparedTitle, is_comm
     # "Ibsen's Ghosts" is "Ghosts".
     if tuple(extra) == part.names[: len(extra)] and extra[-1] in long.title.owners and not is_common:
         return TitleLikeness.CONTAINED
+    # A council's agenda may call the "Committee on Housing and Land" just "Housing".
+    if part.names[0] == extra[0] and extra[0] in known.BODIES and part.names[1] in long.shared:
+        return TitleLikeness.CONTAINED
     if part.names[0] in extra:
         return TitleLikeness.SIMILAR
     if short.is_cut and len(short.shared_names) > 1:

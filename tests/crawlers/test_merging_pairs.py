@@ -159,6 +159,7 @@ def test_titles_that_need_the_same_place(one, other):
     Ida Marsh ¦ Ida Marsh akustisesti
     Ida Marsh Paper Skies ¦ Liput Ida Marsh Paper Skies
     Harbour Committee ¦ Harbour Committee - papers
+    Harbours ¦ Committee on Harbours and Airports
     Ghosts ¦ Henrik Ibsen's Ghosts
     """),
 )
