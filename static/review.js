@@ -37,8 +37,9 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
   // A key that is held down must not answer rows that nobody has seen.
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   const key = event.key.toUpperCase();
   const move = { J: 1, K: -1 }[key];
   if (move) return cases()[current + move]?.focus();
