@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -94,6 +95,8 @@ def _match_of_relisting(old: Listing, new: Listing) -> Match:
     return Match(one, other, strength=(-math.inf, old.dropped.found_at), is_former=True)
 
 
+# A batch asks for them to load its neighbours, and again in each round of comparing.
+@lru_cache(maxsize=2048)
 def keys_of(listing: Listing) -> set[str]:
     """Give the keys by which a listing is found. Two listings are compared only if they share one."""
     keys = {f"reference {reference}" for reference in listing.references}

@@ -6,6 +6,7 @@ the same words. No pair is doubtful: what is not surely one story stays apart. S
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -73,6 +74,8 @@ class _AdjacentWords(NamedTuple):
     sentence: str
 
 
+# Many papers print an agency's story word for word.
+@lru_cache(maxsize=1024)
 def story_likeness(packed: str, other_packed: str) -> float:
     """Give 0 unless two stories are surely the same, and otherwise up to 1, for equal texts of one day."""
     # An alignment depends a little on which text comes first.
