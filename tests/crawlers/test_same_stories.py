@@ -250,7 +250,10 @@ def test_a_story_without_a_date_is_of_the_day_it_was_found():
 
 def test_copies_of_one_story_are_aligned_once():
     story_likeness.cache_clear()
-    copies = [listing_of(replace(record(title=HEADLINE, text=WIRE), id=str(id)), ListingSource(id, "paper", is_site=True)) for id in range(9)]
+    copies = [
+        listing_of(replace(record(title=HEADLINE, text=WIRE), id=str(id)), ListingSource(id, "paper", is_site=True))
+        for id in range(9)
+    ]
     assert len(matching.find_matches(copies, [])) == 36
     assert story_likeness.cache_info().misses == 1
 

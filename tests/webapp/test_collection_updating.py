@@ -15,8 +15,8 @@ from tests.support.feeds import Feed
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.collections import Collection, MatchKey, Member, MergedRecord
-from webapp.services.collections import answers, collections, following, regrouping, updating
-from webapp.services.collections.sources import Coverage, coverage_of
+from webapp.services.collections import answers, collections, following, preview, regrouping, updating
+from webapp.services.collections.sources import Coverage, coverage_of, sources_of
 from webapp.services.crawlers import removal
 from webapp.services.topics import filing, topics
 
@@ -133,6 +133,19 @@ def test_an_edit_of_filters_or_preferences_matches_nothing_again(server, monkeyp
     monkeypatch.undo()
     collection = collections.save("guide", preferring, replace(collection.view, merge=False), collection)
     assert len(summary(collection)) == 2
+
+
+def test_a_preview_reads_only_the_sources_that_have_changed(server, monkeypatch):
+    club = ShowFeed(server, "club", [LANTERNS])
+    ShowFeed(server, "paper", [LANTERNS, BLOOM])
+    collection = add_collection()
+    preview.preview(sources_of(collection), None, now())
+    change(club, LANTERNS, WIRE)
+    read = []
+    read_members = preview._read_members
+    monkeypatch.setattr(preview, "_read_members", lambda *given: read.append(given[0]) or read_members(*given))
+    assert preview.preview(sources_of(collection), None, now()).shown_count == len(collected(collection))
+    assert [source.crawler.name for source in read] == ["club"]
 
 
 def test_a_batch_is_compared_with_few_records_outside_it(server, monkeypatch):

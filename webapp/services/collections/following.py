@@ -37,7 +37,7 @@ def read_changes(collection: Collection, sources: CollectionSources, cursor: int
                 progress.reading = source.reading
                 progress.cursor = 0
                 progress.save()
-        if not progress.cursor or source.has_changed(progress.cursor):
+        if not progress.cursor or source.last_change > progress.cursor:
             yield from _read_source(collection, source, progress.cursor)
             with writing_to(collection):
                 progress.cursor = cursor

@@ -1,7 +1,7 @@
 """What a collection would hold if it were saved now. It is worked out in memory, by the steps that storing takes.
 
 Reading, matching and combining are remembered while the sources and their lining up stay the same, so a change of
-filter, order or chosen columns only judges the records again.
+filter, order or chosen columns only judges the records again. Any other change reads only the sources that it bears on.
 """
 
 import threading
@@ -31,6 +31,7 @@ MOST_RECORDS = 12_000
 SHOWN_RECORDS = 30
 # So that two people who build at the same time do not undo each other's work.
 REMEMBERED = 2
+REMEMBERED_SECONDS = 600
 SAMPLED_RECORDS = 5
 # Told apart from other filtered records, since a source whose dates are not read would be missed otherwise.
 UNDATED = "undated"
@@ -62,6 +63,8 @@ class _Merged(NamedTuple):
 
 
 _remembered: dict[object, _Merged] = {}
+# The members of the last one, source by source.
+_last_read: dict[object, list[GroupMember]] = {}
 # One at a time, which bounds the memory, and lets a second request for the same wait for the first.
 _merging = threading.Lock()
 
@@ -105,10 +108,9 @@ def sample_values(source: CollectionSource) -> dict[str, str]:
 
 def _remembered_or_merged(sources: CollectionSources, edited: Collection | None) -> _Merged:
     state = (
-        edited and edited.pk,
         sources.view.merge,
         tuple(MergeAnswer.objects.aggregate(Count("pk"), Max("decision__pk")).values()),
-        tuple((source.crawler.created_at, source.reading, source.last_change) for source in sources.by_id.values()),
+        tuple(_state_of(source, edited) for source in sources.by_id.values()),
     )
     merged = _remembered.get(state)
     if merged:
@@ -118,16 +120,35 @@ def _remembered_or_merged(sources: CollectionSources, edited: Collection | None)
             if len(_remembered) == REMEMBERED:
                 del _remembered[next(iter(_remembered))]
             _remembered[state] = _merge(sources, edited)
+            expiry = threading.Timer(REMEMBERED_SECONDS, _forget, [state])
+            expiry.daemon = True
+            expiry.start()
         return _remembered[state]
+
+
+def _forget(state: object) -> None:
+    with _merging:
+        _remembered.pop(state, None)
+        if not _remembered:
+            _last_read.clear()
+
+
+def _state_of(source: CollectionSource, edited: Collection | None) -> object:
+    return edited and edited.pk, source.crawler.pk, source.crawler.created_at, source.reading, source.last_change
 
 
 def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
     counts = {crawler_id: source.records.count() for crawler_id, source in sources.by_id.items()}
     most = _most_of_each(list(counts.values()))
+    wanted = {(_state_of(source, edited), min(most, counts[pk])): source for pk, source in sources.by_id.items()}
+    for stale in _last_read.keys() - wanted.keys():
+        del _last_read[stale]
     members = {}
-    for source in sources.by_id.values():
-        rows = source.records.order_by("-pk").values_list("pk", flat=True)[:most]
-        members.update({member.record.id: member for member in _read_members(source, sorted(rows), edited)})
+    for state, source in wanted.items():
+        if state not in _last_read:
+            rows = source.records.order_by("-pk").values_list("pk", flat=True)[:most]
+            _last_read[state] = list(_read_members(source, sorted(rows), edited))
+        members.update({member.record.id: member for member in _last_read[state]})
 
     if sources.view.merge:
         listings = [member.listing for member in members.values()]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
@@ -55,19 +54,21 @@ class CollectionSource:
             return records
         return records.filter(pk__in=self._filings.filter(is_in=True).values("row"))
 
-    def has_changed(self, since: int) -> bool:
-        return self.crawler.change > since or self._filings.filter(change__gt=since).exists()
-
     @property
     def last_change(self) -> int:
         """The number of the last change to its records, or to which of them are in its topics."""
+        if not self.topics:
+            return self.crawler.change
         return max(self.crawler.change, self._filings.aggregate(last=Max("change"))["last"] or 0)
 
     def changes_after(self, since: int) -> dict[int, int]:
         """Give the change number of each of its records that has changed or entered a topic after a cursor."""
         changed = self.records.filter(change__gt=since)
-        refiled = self.records.filter(pk__in=self._filings.filter(change__gt=since).values("row"))
-        return dict(chain(changed.values_list("pk", "change"), refiled.values_list("pk", "change")))
+        changes = dict(changed.values_list("pk", "change"))
+        if self.topics:
+            refiled = self.records.filter(pk__in=self._filings.filter(change__gt=since).values("row"))
+            changes.update(refiled.values_list("pk", "change"))
+        return changes
 
     @property
     def _filings(self) -> QuerySet[Filing]:
