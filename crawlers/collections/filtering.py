@@ -37,7 +37,7 @@ class Admission:
     until: datetime | None = None
 
 
-class _Interval(NamedTuple):
+class _AdmittedInterval(NamedTuple):
     """The time during which one occurrence keeps its record in a collection."""
 
     enters: datetime
@@ -106,7 +106,7 @@ def _moves_with_today(view: CollectionView) -> bool:
     return view.days_ahead is not None or view.days_back is not None
 
 
-def _intervals_of(record: ExportedRecord, view: CollectionView) -> list[_Interval]:
+def _intervals_of(record: ExportedRecord, view: CollectionView) -> list[_AdmittedInterval]:
     if view.upcoming and is_only_published(record):
         return []
     intervals = []
@@ -119,7 +119,7 @@ def _intervals_of(record: ExportedRecord, view: CollectionView) -> list[_Interva
     return intervals
 
 
-def _interval_of(occurrence: Occurrence, view: CollectionView) -> _Interval:
+def _interval_of(occurrence: Occurrence, view: CollectionView) -> _AdmittedInterval:
     enters = _ALWAYS
     leaves = _NEVER
     if _moves_with_today(view):
@@ -128,7 +128,7 @@ def _interval_of(occurrence: Occurrence, view: CollectionView) -> _Interval:
         leaves = max(start_of_day(day_after, occurrence.zone), occurrence.end)
     if view.upcoming:
         leaves = occurrence.end
-    return _Interval(enters, leaves, occurrence.start)
+    return _AdmittedInterval(enters, leaves, occurrence.start)
 
 
 # The order

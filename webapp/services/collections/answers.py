@@ -19,8 +19,7 @@ from crawlers.serialization import from_data
 from webapp.batching import BATCH, REQUEST_SECONDS, batches
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision, pair_key
 from webapp.services.collections import browsing, updating
-from webapp.services.collections.comparing import SourceRecord
-from webapp.services.collections.sources import CollectionSources
+from webapp.services.collections.sources import CollectionSources, SourceRecord
 
 # Enough to join a hundred records at once.
 MOST_PAIRS = 5000

@@ -76,8 +76,12 @@ def group_members(
 
 def place_answers() -> PlaceAnswers:
     """Give the newest answer about each pair of places."""
-    decisions = MergeDecision.objects.filter(places__isnull=False).order_by("pk").values_list("places", "is_same")
-    return {pair_of_names(read_place(*one), read_place(*other)): is_same for (one, other), is_same in decisions}
+    decisions = MergeDecision.objects.filter(places__isnull=False).only("places", "is_same").order_by("pk")
+    answers = {}
+    for decision in decisions:
+        one, other = (read_place(*texts) for texts in decision.places or ())
+        answers[pair_of_names(one, other)] = decision.is_same
+    return answers
 
 
 def called_off_rows(records: Mapping[int, ExportedRecord]) -> set[int]:

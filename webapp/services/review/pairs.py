@@ -16,8 +16,8 @@ from crawlers.merging.matching import name_other_places
 from crawlers.serialization import from_data
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision
 from webapp.services.collections import answers, updating
-from webapp.services.collections.comparing import ComparedField, SourceRecord, compare_pair
-from webapp.services.collections.sources import CollectionSources, sources_of
+from webapp.services.collections.comparing import ComparedField, compare_pair
+from webapp.services.collections.sources import CollectionSources, SourceRecord, sources_of
 from webapp.services.marking.fields import colours
 
 
