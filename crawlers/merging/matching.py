@@ -89,10 +89,11 @@ def find_matches(
 
 
 def _match_of_relisting(old: Listing, new: Listing) -> Match:
-    """It is weaker than any other. Those of one run are rivals, unlike the moves of one show in several runs."""
+    """It is weaker than any other, and the first to come goes first. Only those of one run are rivals."""
     assert old.dropped
     one, other = sorted((old.id, new.id))
-    return Match(one, other, strength=(-math.inf, old.dropped.found_at), is_former=True)
+    delay = max(new.came_at - old.dropped.found_at, 0)
+    return Match(one, other, strength=(-math.inf, -delay, old.dropped.found_at), is_former=True)
 
 
 # A batch asks for them to load its neighbours, and again in each round of comparing.

@@ -26,6 +26,15 @@ def others(collection):
     return [record for record in collected(collection) if record.text["title"] != "Copper Wire"]
 
 
+def test_a_show_that_is_relisted_twice_in_a_day_is_still_one(server):
+    ShowFeed(server, "paper", [WIRE, FIRST])
+    club = ShowFeed(server, "club", [WIRE, FIRST])
+    for shows in ([None, SECOND], [None, None, THIRD]):
+        club.show([WIRE, *shows])
+        run(club.crawler)
+    assert [record.values["date"] for record in others(add_collection())] == ["2037-02-20"]
+
+
 def test_a_later_collection_knows_of_the_moves_that_another_has_seen(server):
     ShowFeed(server, "paper", [WIRE, FIRST])
     club = ShowFeed(server, "club", [WIRE, FIRST])
