@@ -3,7 +3,7 @@
 from crawlers.collections.view import CollectionView
 from tests.support.crawlers import add_crawler
 from tests.support.feeds import Feed
-from webapp.services.collections import collections, updating
+from webapp.services.collections import answers, collections, updating
 from webapp.services.collections.sources import Coverage
 
 SAMPLE = "3 Jan 2020 18:00 - A Show Long Ago - Attic"
@@ -45,3 +45,11 @@ def collected(collection):
     """The records that are in a collection now, in ascending order."""
     updating.catch_up(collection)
     return [record.exported for record in collection.records.filter(is_in=True).order_by("sort_key", "pk")]
+
+
+def join_records(ids):
+    return answers.decide([[id] for id in ids], is_same=True)
+
+
+def part_record(id, others):
+    return answers.decide([[id], list(others)], is_same=False)

@@ -12,12 +12,12 @@ from crawlers import FieldmarkError
 from crawlers.collections.definition import parse_collection
 from crawlers.collections.view import CollectionView
 from tests.support import receivers
-from tests.support.collections import ShowFeed, add_collection, collected
+from tests.support.collections import ShowFeed, add_collection, collected, part_record
 from tests.support.crawlers import make_due, run
 from webapp.models import Workspace
 from webapp.models.alerts import Alert, CollectionWatch
 from webapp.services.alerts import alert_texts, alerts, collection_alerts
-from webapp.services.collections import answers, collections, definitions, updating
+from webapp.services.collections import collections, definitions, updating
 from webapp.services.collections.sources import Coverage, sources_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -81,7 +81,7 @@ def test_the_commands_send_each_new_record_once(hook, venue, guide):
 def test_a_second_source_and_a_parting_are_no_news(hook, server, guide):
     run(ShowFeed(server, "listings", [LANTERNS]).crawler)
     [merged] = collected(guide)
-    answers.part(merged.sources[0].id, [merged.sources[1].id])
+    part_record(merged.sources[0].id, [merged.sources[1].id])
     assert len(collected(guide)) == 2
     assert told(hook) == []
 

@@ -10,13 +10,13 @@ from lxml import html
 
 from crawlers.collections.view import CollectionView
 from crawlers.values.comparing import FieldFilter
-from tests.support.collections import SAMPLE_MARKS, ShowFeed, add_collection, collected
+from tests.support.collections import SAMPLE_MARKS, ShowFeed, add_collection, collected, join_records
 from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import Feed
 from webapp.models import Tag
 from webapp.models.collections import Collection, DoubtfulPair, record_data
 from webapp.models.topics import Topic
-from webapp.services.collections import answers, collections, preview
+from webapp.services.collections import collections, preview
 from webapp.services.collections.sources import Coverage, coverage_of, find_sources, sources_of
 from webapp.services.topics import topics
 
@@ -277,7 +277,7 @@ def test_the_preview_is_what_saving_stores(town):
     for changes in ({}, {"words": "lanterns OR copper", "shows_link": False}):
         assert assert_preview_is_what_saving_stores(collection, **changes).left_out["merged"] == 2
     assert assert_preview_is_what_saving_stores(collection).shown_count == 4
-    answers.join([record.id for record in collected(collection) if record.values["date"] == "2037-01-18"])
+    join_records([record.id for record in collected(collection) if record.values["date"] == "2037-01-18"])
     assert assert_preview_is_what_saving_stores(collection).shown_count == 3
     assert assert_preview_is_what_saving_stores(collection, merge=False).shown_count == 5
 

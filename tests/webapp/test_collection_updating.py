@@ -9,13 +9,13 @@ import time_machine
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from tests.support.collections import ShowFeed, add_collection, collected
+from tests.support.collections import ShowFeed, add_collection, collected, join_records, part_record
 from tests.support.crawlers import add_crawler, fresh, run
 from tests.support.feeds import Feed
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.collections import Collection, MatchKey, Member, MergedRecord
-from webapp.services.collections import answers, collections, following, preview, regrouping, updating
+from webapp.services.collections import collections, following, preview, regrouping, updating
 from webapp.services.collections.sources import Coverage, coverage_of, sources_of
 from webapp.services.crawlers import removal
 from webapp.services.topics import filing, topics
@@ -57,11 +57,11 @@ def test_joining_and_parting_give_the_ids_back(server):
     club = ShowFeed(server, "club", [LANTERNS, WIRE])
     collection = add_collection()
     ids = [record.id for record in collected(collection)]
-    answers.join(ids)
+    join_records(ids)
     assert [record.id for record in collected(collection)] == ids[:1]
     merged = collection.records.get(key=ids[1])
     assert (merged.left_because, merged.merged_into, merged.change) == ("merged", ids[0], collection.change)
-    answers.part(key_of(club, "The Lanterns"), ids[1:])
+    part_record(key_of(club, "The Lanterns"), ids[1:])
     assert [record.id for record in collected(collection)] == ids
 
 
@@ -92,7 +92,7 @@ def test_only_what_comes_in_by_itself_is_news(server):
     change(club, LANTERNS, WIRE)
     paper = ShowFeed(server, "paper", [LANTERNS])
     updating.catch_up(collection)
-    answers.part(key_of(paper, "The Lanterns"), [key_of(club, "The Lanterns")])
+    part_record(key_of(paper, "The Lanterns"), [key_of(club, "The Lanterns")])
     updating.catch_up(collection)
     view = replace(collection.view, upcoming=False)
     collection = collections.save("guide", coverage_of(collection), view, collection)
@@ -247,9 +247,9 @@ def test_following_changes_in_small_steps_equals_grouping_everything(server, see
             change(feed, *shows)
             one, other = chance.sample(list(whole.members.order_by("pk").values_list("key", flat=True)), 2)
             if chance.random() < 0.2:
-                answers.join([one, other])
+                join_records([one, other])
             elif chance.random() < 0.3:
-                answers.part(one, [other])
+                part_record(one, [other])
             clock.move_to(now() + timedelta(hours=5))
             if chance.random() < 0.4:
                 view = replace(whole.view, words=chance.choice(["", "cellar", "-lanterns"]))

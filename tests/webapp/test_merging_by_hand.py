@@ -5,12 +5,12 @@ from lxml import html
 
 from crawlers.collections.view import CollectionColumn, CollectionView
 from crawlers.values.comparing import FieldFilter
-from tests.support.collections import ShowFeed, add_collection, collected
+from tests.support.collections import ShowFeed, add_collection, collected, join_records, part_record
 from tests.support.crawlers import run
 from tests.support.review import answer, cases
 from webapp.models import Crawler
 from webapp.models.collections import MergeDecision
-from webapp.services.collections import answers, collections, updating
+from webapp.services.collections import collections, updating
 from webapp.services.collections.sources import Coverage
 from webapp.services.review import inbox, pairs
 from webapp.views import collection_records
@@ -136,7 +136,7 @@ def test_an_empty_collection_says_why(editor, server):
 
 
 def test_the_page_shows_what_was_taken_and_marks_the_words_that_disagree(editor, club, doubting):
-    answers.join([key_of(club, "The Lanterns"), key_of(doubting, "The Lanterns")])
+    join_records([key_of(club, "The Lanterns"), key_of(doubting, "The Lanterns")])
     guide = add_collection()
     assert listed(visit(editor, guide.get_absolute_url(), show="disagreeing")) == ["The Lanterns"]
     page = record_page(editor, guide, "The Lanterns")
@@ -232,9 +232,9 @@ def test_contradictory_answers_end_in_the_last_and_each_can_be_taken_back(editor
     radio = ShowFeed(server, "radio", ["9 Feb 2037 20:00 - Velvet Choir - Yard"])
     guide = add_collection()
     a, b, c = key_of(club, "Quiz Night"), key_of(paper, "Static Bloom"), key_of(radio, "Velvet Choir")
-    answers.join([a, b])
-    answers.join([b, c])
-    answers.part(a, [c])
+    join_records([a, b])
+    join_records([b, c])
+    part_record(a, [c])
     assert groups(guide) == [["club"]] * 3 + [["paper", "radio"]]
     page = visit(editor, f"{guide.get_absolute_url()}/answers")
     assert ["a later answer" in words_in(item) for item in page.find_class("decisions")[0]] == [False, False, True]

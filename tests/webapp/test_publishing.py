@@ -21,7 +21,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from crawlers.collections.view import CollectionColumn
 from crawlers.exports import FORMATS
-from tests.support.collections import ShowFeed, add_collection
+from tests.support.collections import ShowFeed, add_collection, join_records
 from tests.support.crawlers import add_crawler, run, valid_xml
 from tests.support.exports import csv_rows, events, workbook
 from tests.support.feeds import Feed
@@ -47,7 +47,7 @@ def club(server):
 @pytest.fixture
 def paper(server, club):
     paper = ShowFeed(server, "paper", [LANTERNS.replace("20:30", "20:00")])
-    answers.join([record.row.key for record in Record.objects.filter(text__title="The Lanterns")])
+    join_records([record.row.key for record in Record.objects.filter(text__title="The Lanterns")])
     return paper
 
 
@@ -315,7 +315,7 @@ def test_since_says_why_each_record_left_and_nothing_of_what_it_held(club, paper
     before = data(collection)
     lanterns, wire, bloom, quiz, open_mic = (record["id"] for record in before["records"])
     change(club, None, *club.shows[1:])
-    answers.join([quiz, open_mic])
+    join_records([quiz, open_mic])
     edit(collection, words="-copper")
     with time_machine.travel(datetime(2037, 1, 20, tzinfo=UTC)):
         changes = data(collection, since=before["cursor"])["records"]

@@ -60,15 +60,7 @@ def part_member(collection: Collection, key: str, member: str, person: User) -> 
     others = [other for other in members if other != member]
     if member not in members or not others:
         raise FieldmarkError("Those records are apart already.")
-    return part(member, others, person)
-
-
-def join(keys: Sequence[str]) -> MergeDecision:
-    return decide([[key] for key in keys], is_same=True)
-
-
-def part(key: str, others: Iterable[str], person: User | None = None) -> MergeDecision:
-    return decide([[key], list(others)], is_same=False, person=person)
+    return decide([[member], others], is_same=False, person=person)
 
 
 @transaction.atomic
