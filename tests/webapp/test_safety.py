@@ -45,10 +45,8 @@ def test_every_page_but_a_few_needs_a_sign_in(client, crawler):
                 public.add(pattern.name)
     by_token = {pattern.name for pattern in urlpatterns if pattern.name.startswith("api-")} | {"metrics"}
     by_token -= {"api-reference", "api-tokens"}
-    assert (
-        public
-        == {"health", "sign-in", "first-account", "join", "secret-export", "search-feed", "api-document"} | by_token
-    )
+    by_secret = {"first-account", "join", "secret-export", "secret-event", "search-feed"}
+    assert public == {"health", "sign-in", "api-document"} | by_secret | by_token
 
 
 def test_a_post_without_its_token_is_refused(crawler, django_user_model):
