@@ -1,7 +1,7 @@
 """Cuts a title into its parts, such as the act, its tour and its support, and leaves out notices and dates."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -113,6 +113,9 @@ def read_title(text: str) -> Title:
         # "The The" and "!!!" are bands.
         name = tuple(words_in(in_latin(act[0])) or act[0].split())
         parts = _parts_of(in_latin(text[act.end() :]), [TitlePart(PartRole.NAME, name, name)])
+    elif len(parts) > 1 and not parts[0].names and all(part.role is PartRole.TOUR for part in parts[1:]):
+        # So are "Live" and "The Band", if they are on tour.
+        parts[0] = parts[0]._replace(names=parts[0].words)
     words = tuple(word for part in parts for word in part.words)
     is_cut = text.endswith(("...", "...]"))
     stub = ""
@@ -127,7 +130,7 @@ def read_title(text: str) -> Title:
     return Title(tuple(parts), words, names, stub, is_cut, hours, owners, bills_an_act)
 
 
-def _parts_of(text: str, earlier: Collection[TitlePart] = ()) -> list[TitlePart]:
+def _parts_of(text: str, earlier: Sequence[TitlePart] = ()) -> list[TitlePart]:
     parts = list(earlier)
     for role, section, ending in _sections_of(text):
         pieces = list(filter(None, map(_telling_words, _PART_BREAK.split(section))))
@@ -190,13 +193,16 @@ def _names_among(words: tuple[str, ...], is_first: bool) -> tuple[str, ...]:
     return tuple(word for word in names if not is_number(word) and word not in known.INSTALMENTS)
 
 
-def are_common(words: Collection[str]) -> bool:
+def are_common(words: Sequence[str]) -> bool:
     """Return whether some words name nothing in particular. A number or a letter alone may be a name, as "1984" is."""
     if words and all(map(is_number, words)):
         return False
-    uncommon = [word for word in words if not is_common_word(word)]
-    # "Tarot Night" and "Skatabend" say what is done, and not who does it.
-    return not uncommon or (len(uncommon) == 1 and any(word.endswith(known.PASTIMES) for word in words))
+    uncommon = list(dict.fromkeys(word for word in words if not is_common_word(word)))
+    if len(uncommon) != 1:
+        return not uncommon
+    # "Tarot Night" and "Skatabend" say what is done, but "Night Owls" says who does it.
+    from_there = words[words.index(uncommon[0]) :]
+    return any(word.endswith(known.PASTIMES) for word in from_there) or not known.LEADING_PASTIMES.isdisjoint(words)
 
 
 @lru_cache(maxsize=65536)

@@ -79,7 +79,7 @@ def _compare_words(one: Title, other: Title, place_words: Collection[str]) -> Ti
     second = _ComparedTitle(other, one, place_words)
     if not first.shared or not second.shared:
         return TitleComparison(TitleLikeness.UNLIKE)
-    is_common = are_common(first.shared) or are_common(second.shared)
+    is_common = first.shares_common_words or second.shares_common_words
     likeness = min(_likeness_of_parts(first, second, is_common), _limit(first, second), _limit(second, first))
     return TitleComparison(likeness, is_common)
 
@@ -97,6 +97,7 @@ class _ComparedTitle:
             self.shared.add(title.stub)
             self.is_cut = True
         self._place_words = {*place_words, *self._prepositions(place_words)}
+        self.shares_common_words = are_common([word for word in title.words if word in self.shared])
         self.shared_names = [word for word in title.names if word in self.shared]
         self.own_names = self.own(title.names)
         # The roles of the parts that the other title has whole, and the parts of which it has some words.
@@ -135,7 +136,7 @@ class _ComparedTitle:
         is_added_tour = part.role is PartRole.TOUR and not self.has_shared(part) and not comes_first
         if part.role is not PartRole.SUPPORT and not is_added_tour:
             self.main_parts.append(part)
-        is_a_label = comes_first and are_common(own) and not are_common(self.shared)
+        is_a_label = comes_first and are_common(own) and not self.shares_common_words
         if own and part.role not in _OFTEN_LEFT_OUT and not is_a_label:
             if comes_first:
                 self.unexplained.add(PartRole.SERIES)
@@ -323,7 +324,7 @@ def _describes_a_tribute(side: _ComparedTitle) -> bool:
     if not name.names or not side.shared.issuperset(name.names) or not tribute.isdisjoint(name.words):
         return False
     described = [part for part in rest if not tribute.isdisjoint(part.words) and not side.has_shared(part)]
-    return any(not are_common(set(part.names) - tribute) for part in described)
+    return any(not are_common([word for word in part.names if word not in tribute]) for part in described)
 
 
 def _own_kinds(side: _ComparedTitle, other: _ComparedTitle, kinds: Mapping[str, frozenset[str]]) -> set[str]:

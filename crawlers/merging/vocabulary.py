@@ -121,9 +121,11 @@ OCCASIONS = word_set(
 PASTIMES = tuple(
     word_set(
         """night evening quiz market meetup club circle class abend nachmittag treff markt stunde kurs avond middag
-        ochtend soirée atelier marché noche taller mercado serata noite kväll aften kveld wieczór"""
+        ochtend kväll aften kveld"""
     )
 )
+# In their languages these come first.
+LEADING_PASTIMES = word_set("soirée atelier marché noche taller mercado serata noite wieczór")
 THEMES = word_set("night party disco quiz karaoke bingo brunch story nacht abend avond soirée noche fiesta")
 TOURS = word_set("tour tournee tournée gira turné turnee trasa тур release albumrelease launch anniversary")
 TOUR_ENDINGS = ("tour", "tournee", "turne", "turnen", "kiertue")

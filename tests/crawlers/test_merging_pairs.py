@@ -70,6 +70,8 @@ SAME_TITLES = """
     !!! ¦ !!! + support
     The The ¦ THE THE - Paper Skies Tour
     Q ¦ Q + support
+    The Night Owls ¦ NIGHT OWLS
+    Night Owls + Ivy ¦ Night Owls
     Ida Marsh ¦ Ida Marsh with very special guests
     The Snail ¦ The Snail (3+)
     Anora ¦ Anora (OmU)
@@ -120,6 +122,7 @@ OTHER_TITLES = """
     Anora (OmU) ¦ Anora (DF) ¦ apart
     Space Saga 2D ¦ Space Saga 3D ¦ apart
     Under 10s Regatta ¦ Under 12s Regatta ¦ apart
+    Friends - Paper Skies Tour ¦ Moths - Paper Skies Tour ¦ apart
     Predator ¦ Predators ¦ doubt
     Space Saga ¦ Space Saga 2 ¦ doubt
     Fresh Voices: Ida Marsh ¦ Fresh Voices: Tom Reed ¦ doubt
