@@ -6,6 +6,8 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
@@ -116,6 +118,20 @@ def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, djang
     run(club.crawler)
     with django_assert_max_num_queries(9):
         updating.catch_up(collection)
+
+
+def test_sources_that_have_not_changed_cost_no_query(server):
+    club = ShowFeed(server, "club", [LANTERNS, WIRE])
+    collection = add_collection()
+    counts = []
+    for name in ("paper", "radio"):
+        ShowFeed(server, name, [BLOOM])
+        updating.catch_up(collection)
+        updating.regroup_later([key_of(club, "Copper Wire")])
+        with CaptureQueriesContext(connection) as queries:
+            updating.catch_up(collection)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
 
 
 def test_an_edit_of_filters_or_preferences_matches_nothing_again(server, monkeypatch):

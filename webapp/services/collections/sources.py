@@ -139,6 +139,8 @@ class CollectionSources:
                 stored_by_crawler[crawler_of[stored["pk"]]].append(stored)
         found = {}
         for crawler_id, source in self.by_id.items():
+            if crawler_id not in stored_by_crawler:
+                continue
             for record in source.read_stored(stored_by_crawler[crawler_id]).values():
                 found[record.id] = SourceRecord(source.crawler, record)
         return found

@@ -1,7 +1,8 @@
 """Keeps a collection's merged records up to date, a batch at a time. Any process may do so at any moment.
 
-First the records that have changed are read and become pending members. When none is left to read, the groups of the
-pending members are made again. So the result is the same however the work was cut up.
+First the records that have changed are read and become pending members. When none is left to read, the other members'
+records follow any edit, and the groups of the pending members are made again. So the result is the same however the
+work was cut up.
 """
 
 import math
