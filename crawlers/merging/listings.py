@@ -53,7 +53,7 @@ class Dropping:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """One source's account of a thing. It is stored with `crawlers.serialization`.
+    """One source's statement about a thing. It is stored with `crawlers.serialization`.
 
     Texts are as the source wrote them, so that a later release may read them better.
     """
@@ -202,8 +202,8 @@ def revised(old: Listing, new: Listing, at: datetime) -> Listing:
         if _names_another_show(before, new):
             return new
         moved_at = timestamp(at)
-    former = {_account(each): each for each in (before, *(_completed(each, new) for each in old.former))}
-    former.pop(_account(new), None)
+    former = {_statement(each): each for each in (before, *(_completed(each, new) for each in old.former))}
+    former.pop(_statement(new), None)
     kept = list(former.values())
     # A source that has not caught up most often says what was said first.
     del kept[MOST_FORMER - 1 : -1]
@@ -219,7 +219,7 @@ def _has_rolled_on(old: Listing, new: Listing, at: datetime) -> bool:
 
 
 def _completed(old: Listing, new: Listing) -> Listing:
-    """Add what was only left unsaid, so that the old account fits nothing that the new one rules out."""
+    """Add what was only left unsaid, so that the old statement fits nothing that the new one rules out."""
     is_untimed = all(showing.start is None for showing in old.showings)
     has_same_days = [showing.day for showing in old.showings] == [showing.day for showing in new.showings]
     if not old.showings or (is_untimed and has_same_days):
@@ -239,5 +239,5 @@ def _names_another_show(old: Listing, new: Listing) -> bool:
     return compare_titles(one, other).likeness is TitleLikeness.UNLIKE and not mentions_status(new.title)
 
 
-def _account(listing: Listing) -> tuple[object, ...]:
+def _statement(listing: Listing) -> tuple[object, ...]:
     return read_title(listing.title).words, listing.place, listing.start

@@ -103,19 +103,19 @@ def keys_of(listing: Listing) -> set[str]:
     keys = {f"reference {reference}" for reference in listing.references}
     if listing.story:
         return keys | story_keys(listing.story)
-    for account in (listing, *listing.former):
-        title = read_title(account.title)
-        if not account.showings:
+    for statement in (listing, *listing.former):
+        title = read_title(statement.title)
+        if not statement.showings:
             if len(title.names) >= NAMES_OF_A_TELLING_TITLE:
                 keys.add(" ".join(sorted(title.words)))
             continue
         words = _key_words(title)
-        if account.subtitle:
-            words.update(word[:KEY_LETTERS] for word in map(sound_of, read_title(account.subtitle).names[:1]))
+        if statement.subtitle:
+            words.update(word[:KEY_LETTERS] for word in map(sound_of, read_title(statement.subtitle).names[:1]))
         # At one venue, titles are compared however they are misspelt.
-        words.update(f"at {sound_of(word)}" for word in account.read_place().proper_name[:1])
+        words.update(f"at {sound_of(word)}" for word in statement.read_place().proper_name[:1])
         # Two lists of dates end alike more often than they begin alike.
-        showings = (account.showings[0], *account.showings[-MOST_KEYED_DATES:])
+        showings = (statement.showings[0], *statement.showings[-MOST_KEYED_DATES:])
         days = {day for showing in showings for day in showing.key_days}
         keys.update(f"{day} {word}" for day in days for word in words)
     return keys
@@ -170,10 +170,10 @@ def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
     by_all = defaultdict(list)
     for listing in listings:
         words = set(words_in(in_latin(" ".join(listing.hints))))
-        for account in (listing, *listing.former):
-            title = read_title(account.title)
-            place = account.read_place().words
-            words.update(place, title.words, ["".join(title.names)], [f"{word} {account.start}" for word in place])
+        for statement in (listing, *listing.former):
+            title = read_title(statement.title)
+            place = statement.read_place().words
+            words.update(place, title.words, ["".join(title.names)], [f"{word} {statement.start}" for word in place])
         for word in words:
             by_word[word].append(listing)
         title = read_title(listing.title)
@@ -188,12 +188,12 @@ def match_of(one: Listing, other: Listing, places: PlaceAnswers = NO_PLACE_ANSWE
     """Compare what two listings say, and if that does not make them the same, what they said before."""
     if one.story or other.story:
         return _match_of_stories(one, other)
-    present = _match_of_accounts(one, other, places)
+    present = _match_of_statements(one, other, places)
     if (present and not present.doubt) or not (one.former or other.former):
         return present
     formers = []
     for (age, mine), (other_age, theirs) in product(*(enumerate((each, *each.former)) for each in (one, other))):
-        match = _match_of_accounts(mine, theirs, places)
+        match = _match_of_statements(mine, theirs, places)
         if match and not match.doubt:
             formers.append(replace(match, strength=(-age - other_age, *match.strength), is_former=True))
     return max(formers, key=lambda match: match.strength, default=present)
@@ -220,7 +220,7 @@ class _Evidence(NamedTuple):
     is_linked: bool
 
 
-def _match_of_accounts(one: Listing, other: Listing, places: PlaceAnswers) -> Match | None:
+def _match_of_statements(one: Listing, other: Listing, places: PlaceAnswers) -> Match | None:
     is_linked = not set(one.references).isdisjoint(other.references)
     if not one.showings or not other.showings:
         return _match_without_dates(one, other, is_linked, _compare_places(one, other, places))

@@ -45,7 +45,10 @@ def relisting_keys(listing: Listing, of_partners: bool = False) -> set[str]:
 
     The two differ, so that the many dates of a series, which come together, do not all find each other.
     """
-    coming, leaving = ("left", "came") if of_partners else ("came", "left")
+    coming = "came"
+    leaving = "left"
+    if of_partners:
+        coming, leaving = leaving, coming
     keys = {f"{coming} {key}" for key in _keys_of_coming(listing)}
     return keys | {f"{leaving} {key}" for key in _keys_of_leaving(listing)}
 
