@@ -15,7 +15,7 @@ from crawlers.exports.status import UNCONFIRMED, stated_statuses
 from crawlers.field_meanings import PLACE_MEANINGS
 from crawlers.field_names import told_apart
 from crawlers.formats import Row
-from crawlers.merging.listings import Listing
+from crawlers.merging.profiles import Profile
 from crawlers.merging.relisting import with_predecessors
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status, status_of_notice
 from crawlers.rules.status import find_status
@@ -37,7 +37,7 @@ class GroupMember:
     """A source's record, lined up, with its crawler's name in it."""
 
     record: ExportedRecord
-    listing: Listing
+    profile: Profile
     # A person has answered "Cancelled?" with yes.
     is_called_off: bool = False
 
@@ -52,13 +52,13 @@ def combine(members: Sequence[GroupMember]) -> ExportedRecord:
     if len(records) == 1:
         return replace(records[0], crawler=None, sources=sources)
 
-    listings = with_predecessors([member.listing for member in members])
-    members = [replace(member, listing=listing) for member, listing in zip(members, listings, strict=True)]
+    profiles = with_predecessors([member.profile for member in members])
+    members = [replace(member, profile=profile) for member, profile in zip(members, profiles, strict=True)]
     # A source that changes the hour on the old day has not heard of the new day.
     on_the_day = _up_to_date(members, _has_moved_in_days, _is_on_former_day)
     on_time = _without_overtaken(_records_of(_up_to_date(on_the_day, _has_moved_in_time, _is_at_former_time)))
     in_place = _records_of(_up_to_date(members, _has_moved_in_place, _is_at_former_place))
-    status = _status_of_all(records, on_time, max(listing.moved_at for listing in listings))
+    status = _status_of_all(records, on_time, max(profile.moved_at for profile in profiles))
     # A title may have a notice in it that no longer holds.
     givers = _givers_of_fields(sorted(records, key=lambda record: record.status not in (None, status)))
     givers = _with_group(givers, _is_timing, _givers_of_timing(on_time))
@@ -182,15 +182,15 @@ def _givers_of_place(records: Sequence[ExportedRecord]) -> Givers:
 
 
 def _up_to_date(
-    members: Sequence[GroupMember], has_moved: Callable[[Listing], bool], is_behind: Callable[[Listing, Listing], bool]
+    members: Sequence[GroupMember], has_moved: Callable[[Profile], bool], is_behind: Callable[[Profile, Profile], bool]
 ) -> list[GroupMember]:
     """Leave out the members that still say what another source has since changed."""
-    movers = [member.listing for member in members if has_moved(member.listing)]
+    movers = [member.profile for member in members if has_moved(member.profile)]
     current = []
     for member in members:
-        listing = member.listing
-        later = [mover for mover in movers if not has_moved(listing) or mover.moved_at > listing.moved_at]
-        if not any(is_behind(listing, mover) for mover in later):
+        profile = member.profile
+        later = [mover for mover in movers if not has_moved(profile) or mover.moved_at > profile.moved_at]
+        if not any(is_behind(profile, mover) for mover in later):
             current.append(member)
     return current
 
@@ -204,27 +204,27 @@ def _without_overtaken(records: list[ExportedRecord]) -> list[ExportedRecord]:
     return [record for record in others if record.state == "listed" and days_of(record) > max(postponed)] or records
 
 
-def _has_moved_in_days(listing: Listing) -> bool:
-    return bool(listing.day) and any(former.day not in (0, listing.day) for former in listing.former)
+def _has_moved_in_days(profile: Profile) -> bool:
+    return bool(profile.day) and any(former.day not in (0, profile.day) for former in profile.former)
 
 
-def _is_on_former_day(listing: Listing, mover: Listing) -> bool:
-    return listing.day != mover.day and any(listing.day == former.day for former in mover.former)
+def _is_on_former_day(profile: Profile, mover: Profile) -> bool:
+    return profile.day != mover.day and any(profile.day == former.day for former in mover.former)
 
 
-def _has_moved_in_time(listing: Listing) -> bool:
-    return bool(listing.start) and any(former.start not in ("", listing.start) for former in listing.former)
+def _has_moved_in_time(profile: Profile) -> bool:
+    return bool(profile.start) and any(former.start not in ("", profile.start) for former in profile.former)
 
 
-def _is_at_former_time(listing: Listing, mover: Listing) -> bool:
+def _is_at_former_time(profile: Profile, mover: Profile) -> bool:
     """Being nearer to it will do, since one source gives the doors where another gives the start."""
-    if not listing.start:
+    if not profile.start:
         return False
-    distances = [_time_between(listing, former) for former in mover.former if former.start]
-    return min(distances) < _time_between(listing, mover)
+    distances = [_time_between(profile, former) for former in mover.former if former.start]
+    return min(distances) < _time_between(profile, mover)
 
 
-def _time_between(one: Listing, other: Listing) -> timedelta:
+def _time_between(one: Profile, other: Profile) -> timedelta:
     starts = [one.start, other.start]
     if not all("T" in start for start in starts):
         starts = [start.partition("T")[0] for start in starts]
@@ -232,14 +232,14 @@ def _time_between(one: Listing, other: Listing) -> timedelta:
     return later - earlier
 
 
-def _has_moved_in_place(listing: Listing) -> bool:
-    former_places = [former.place for former in listing.former if former.place]
-    return bool(listing.place) and not all(are_alike(place, listing.place) for place in former_places)
+def _has_moved_in_place(profile: Profile) -> bool:
+    former_places = [former.place for former in profile.former if former.place]
+    return bool(profile.place) and not all(are_alike(place, profile.place) for place in former_places)
 
 
-def _is_at_former_place(listing: Listing, mover: Listing) -> bool:
-    is_at_former = any(are_alike(listing.place, former.place) for former in mover.former if former.place)
-    return is_at_former and not are_alike(listing.place, mover.place)
+def _is_at_former_place(profile: Profile, mover: Profile) -> bool:
+    is_at_former = any(are_alike(profile.place, former.place) for former in mover.former if former.place)
+    return is_at_former and not are_alike(profile.place, mover.place)
 
 
 # Status

@@ -1,4 +1,4 @@
-"""Puts listings into groups, going by their matches and by what people have answered.
+"""Puts profiles into groups, going by their matches and by what people have answered.
 
 Answers come first, then matches from the strongest down, and last those with what a source said before. Matches of
 one strength are judged together, so that the result does not depend on their order.
@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, product
 
-from crawlers.merging.listings import Listing
 from crawlers.merging.matching import Match, Witness, match_of, names_both_places
 from crawlers.merging.places import NO_PLACE_ANSWERS, PlaceAnswers
+from crawlers.merging.profiles import Profile
 from crawlers.merging.times import TimeLikeness, compare_times
 
 # A record that is like many others raises only its likeliest questions.
@@ -31,26 +31,26 @@ class PairAnswer:
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
-    # The ids of the listings. Each is in exactly one group.
+    # The ids of the profiles. Each is in exactly one group.
     groups: list[list[str]]
     # Pairs from different groups to ask a person about.
     doubts: list[Match]
 
 
-def group_listings(
-    listings: Sequence[Listing],
+def group_profiles(
+    profiles: Sequence[Profile],
     matches: Iterable[Match],
     answers: Iterable[PairAnswer],
     places: PlaceAnswers = NO_PLACE_ANSWERS,
 ) -> Grouping:
-    """Group listings. Answers come oldest first, and those about other listings are ignored."""
+    """Group profiles. Answers come oldest first, and those about other profiles are ignored."""
     ordered = sorted(matches, key=lambda match: (_rank(match), match.one, match.other), reverse=True)
-    groups = _Groups(listings, ordered, places)
+    groups = _Groups(profiles, ordered, places)
     for answer in reversed(list(answers)):
         groups.follow(answer)
     certain = []
     for match in ordered:
-        is_of_stories = bool(groups.listings[match.one].story)
+        is_of_stories = bool(groups.profiles[match.one].story)
         # A summary and an excerpt may each be like the full story only, so a chain of stories is one group.
         if is_of_stories and groups.is_allowed(match.one, match.other):
             groups.join(match)
@@ -81,19 +81,19 @@ class _Group:
 class _Groups:
     """The groups so far.
 
-    Within a group, the listings that agree with each other form a core. A group has several cores where a person has
+    Within a group, the profiles that agree with each other form a core. A group has several cores where a person has
     joined what does not agree, or a source has moved its show. A newcomer has to agree with all of one core.
     """
 
-    def __init__(self, listings: Sequence[Listing], matches: Sequence[Match], places: PlaceAnswers) -> None:
+    def __init__(self, profiles: Sequence[Profile], matches: Sequence[Match], places: PlaceAnswers) -> None:
         self._places = places
-        self.listings = {listing.id: listing for listing in listings}
-        self.group_of = {listing.id: _Group([listing.id]) for listing in listings}
-        for listing in listings:
-            if listing.is_listed:
-                self.group_of[listing.id].sources.add(listing.source)
-        self.core_of = {listing.id: [listing.id] for listing in listings}
-        # For each listing, the others that it matches where one of the two has no time.
+        self.profiles = {profile.id: profile for profile in profiles}
+        self.group_of = {profile.id: _Group([profile.id]) for profile in profiles}
+        for profile in profiles:
+            if profile.is_listed:
+                self.group_of[profile.id].sources.add(profile.source)
+        self.core_of = {profile.id: [profile.id] for profile in profiles}
+        # For each profile, the others that it matches where one of the two has no time.
         self.of_its_day: dict[str, set[str]] = defaultdict(set)
         for match in matches:
             if match.lacks_time and not match.doubt and not match.is_former:
@@ -137,13 +137,13 @@ class _Groups:
             self.group_of.update(dict.fromkeys(small.ids, large))
 
     def is_allowed(self, one: str, other: str) -> bool:
-        """Return whether neither an answer nor a common source keeps the groups of two listings apart."""
+        """Return whether neither an answer nor a common source keeps the groups of two profiles apart."""
         mine = self.group_of[one]
         theirs = self.group_of[other]
         return mine is theirs or (mine.sources.isdisjoint(theirs.sources) and mine.refused.isdisjoint(theirs.ids))
 
     def agree(self, one: str, other: str, witnesses: Sequence[str] = ()) -> bool:
-        """Return whether all in the core of one listing is the same as all in that of another, or is shown to be."""
+        """Return whether all in the core of one profile is the same as all in that of another, or is shown to be."""
         mine = self.core_of[one]
         theirs = self.core_of[other]
         if mine is theirs:
@@ -160,14 +160,14 @@ class _Groups:
         return not match.doubt or any(self._settles(witness, match) for witness in witnesses)
 
     def _settles(self, witness: str, doubt: Match) -> bool:
-        """Return whether a third listing is the same as both, and so shows that a doubt is only about wording."""
+        """Return whether a third profile is the same as both, and so shows that a doubt is only about wording."""
         if witness in (doubt.one, doubt.other):
             return False
         matches = [self.match(witness, id) for id in (doubt.one, doubt.other)]
         if not all(match and not match.doubt and not match.is_former for match in matches):
             return False
         if doubt.needs is Witness.NAMING_BOTH_PLACES:
-            return names_both_places(self.listings[witness], self.listings[doubt.one], self.listings[doubt.other])
+            return names_both_places(self.profiles[witness], self.profiles[doubt.one], self.profiles[doubt.other])
         return doubt.needs is Witness.ANY
 
     def may_be_same(self, one: str, other: str) -> bool:
@@ -176,7 +176,7 @@ class _Groups:
     def match(self, one: str, other: str) -> Match | None:
         pair = (min(one, other), max(one, other))
         if pair not in self._matches:
-            self._matches[pair] = match_of(self.listings[pair[0]], self.listings[pair[1]], self._places)
+            self._matches[pair] = match_of(self.profiles[pair[0]], self.profiles[pair[1]], self._places)
         return self._matches[pair]
 
     def as_ids(self) -> list[list[str]]:
@@ -186,7 +186,7 @@ class _Groups:
 def _join_uncontested(groups: _Groups, matches: Sequence[Match], partners: dict[str, set[str]]) -> list[Match]:
     """Follow matches of one strength, and return those that have a rival that is no weaker.
 
-    `partners` has for each listing the others that it has matched so far, and gains these.
+    `partners` has for each profile the others that it has matched so far, and gains these.
     """
     possible = [match for match in matches if _is_possible(groups, match)]
     for match in possible:
@@ -209,7 +209,7 @@ def _is_possible(groups: _Groups, match: Match) -> bool:
 
 
 class _Rivals:
-    """Tells whether a listing might go with something other than its partner. It holds while no group changes."""
+    """Tells whether a profile might go with something other than its partner. It holds while no group changes."""
 
     def __init__(self, groups: _Groups, partners: dict[str, set[str]]) -> None:
         self._groups = groups
@@ -227,11 +227,11 @@ class _Rivals:
         if partner in groups.of_its_day.get(id, ()):
             of_its_day = self._open_to(id, groups.of_its_day) - self._companions[partner]
             rivals |= {
-                each for each in of_its_day if _is_other_showing(groups.listings[each], groups.listings[partner])
+                each for each in of_its_day if _is_other_showing(groups.profiles[each], groups.profiles[partner])
             }
         for rival in rivals:
             is_allowed = groups.is_allowed(rival, partner)
-            if _is_twin(groups.listings[rival], groups.listings[partner]) or (
+            if _is_twin(groups.profiles[rival], groups.profiles[partner]) or (
                 is_allowed and groups.agree(rival, partner)
             ):
                 self._companions[partner].add(rival)
@@ -247,11 +247,11 @@ class _Rivals:
         }
 
 
-def _is_other_showing(one: Listing, other: Listing) -> bool:
+def _is_other_showing(one: Profile, other: Profile) -> bool:
     return one.is_listed and compare_times(one.showings, other.showings) <= TimeLikeness.HOURS_APART
 
 
-def _is_twin(one: Listing, other: Listing) -> bool:
+def _is_twin(one: Profile, other: Profile) -> bool:
     """Return whether a source has one row twice, so that it does not matter which is taken."""
     return one.source == other.source and replace(one, id=other.id) == other
 
@@ -261,7 +261,7 @@ def _worth_asking(groups: _Groups, doubts: Iterable[Match]) -> list[Match]:
     by_groups: dict[frozenset[_Group], Match] = {}
     for doubt in doubts:
         pair = frozenset((groups.group_of[doubt.one], groups.group_of[doubt.other]))
-        are_listed = groups.listings[doubt.one].is_listed and groups.listings[doubt.other].is_listed
+        are_listed = groups.profiles[doubt.one].is_listed and groups.profiles[doubt.other].is_listed
         if len(pair) == 1 or pair in by_groups or not are_listed or not groups.is_allowed(doubt.one, doubt.other):
             continue
         if doubt.is_former or groups.may_be_same(doubt.one, doubt.other):

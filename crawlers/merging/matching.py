@@ -1,4 +1,4 @@
-"""Compares listings in pairs: which to compare, and what their titles, times, places and links say together."""
+"""Compares profiles in pairs: which to compare, and what their titles, times, places and links say together."""
 
 import math
 from collections import defaultdict
@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from crawlers.merging.listings import Listing
 from crawlers.merging.places import (
     NO_PLACE_ANSWERS,
     PlaceAnswers,
@@ -18,6 +17,7 @@ from crawlers.merging.places import (
     pair_of_names,
     read_place,
 )
+from crawlers.merging.profiles import Profile
 from crawlers.merging.relisting import find_relistings
 from crawlers.merging.stories import keyed_headline_words, story_keys, story_likeness
 from crawlers.merging.times import EVENING_BEGINS, TimeLikeness, compare_times, in_words
@@ -30,7 +30,7 @@ KEY_LETTERS = 4
 MOST_KEYED_WORDS = 6
 MOST_KEYED_PARTS = 3
 MOST_KEYED_DATES = 6
-# A key that more listings have says too little, and they are compared only if they have more in common.
+# A key that more profiles have says too little, and they are compared only if they have more in common.
 CROWD = 24
 CROWD_OF_STORIES = 200
 # Without a date, or of common words and without a place, only a title with so many names is worth a question.
@@ -46,7 +46,7 @@ class Witness(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """Two listings that are the same thing, or may be."""
+    """Two profiles that are the same thing, or may be."""
 
     one: str
     other: str
@@ -58,24 +58,24 @@ class Match:
     is_former: bool = False
     # Whether one has no time, and so may fit other showings of that day as well.
     lacks_time: bool = False
-    # What third listing would settle the doubt, by being the same as both.
+    # What third profile would settle the doubt, by being the same as both.
     needs: Witness | None = None
 
 
 def find_matches(
-    listings: Iterable[Listing], among: Iterable[Listing], places: PlaceAnswers = NO_PLACE_ANSWERS
+    profiles: Iterable[Profile], among: Iterable[Profile], places: PlaceAnswers = NO_PLACE_ANSWERS
 ) -> set[Match]:
-    """Compare each of `listings` with those of `among`, which may include them. The lower id comes first."""
-    own = {listing.id: listing for listing in listings}
-    everything = {listing.id: listing for listing in among} | own
+    """Compare each of `profiles` with those of `among`, which may include them. The lower id comes first."""
+    own = {profile.id: profile for profile in profiles}
+    everything = {profile.id: profile for profile in among} | own
     by_key = defaultdict(list)
-    for listing in everything.values():
-        for key in keys_of(listing):
-            by_key[key].append(listing)
+    for profile in everything.values():
+        for key in keys_of(profile):
+            by_key[key].append(profile)
     compared = set()
     matches = set()
     for sharing in by_key.values():
-        if len(sharing) < 2 or not any(listing.id in own for listing in sharing):
+        if len(sharing) < 2 or not any(profile.id in own for profile in sharing):
             continue
         for one, other in _pairs_among(sharing):
             pair = (one.id, other.id)
@@ -88,7 +88,7 @@ def find_matches(
     return {match for match in matches if match}
 
 
-def _match_of_relisting(old: Listing, new: Listing) -> Match:
+def _match_of_relisting(old: Profile, new: Profile) -> Match:
     """It is weaker than any other, and the first to come goes first. Only those of one run are rivals."""
     assert old.dropped
     one, other = sorted((old.id, new.id))
@@ -98,12 +98,12 @@ def _match_of_relisting(old: Listing, new: Listing) -> Match:
 
 # A batch asks for them to load its neighbours, and again in each round of comparing.
 @lru_cache(maxsize=2048)
-def keys_of(listing: Listing) -> set[str]:
-    """Give the keys by which a listing is found. Two listings are compared only if they share one."""
-    keys = {f"reference {reference}" for reference in listing.references}
-    if listing.story:
-        return keys | story_keys(listing.story)
-    for statement in (listing, *listing.former):
+def keys_of(profile: Profile) -> set[str]:
+    """Give the keys by which a profile is found. Two profiles are compared only if they share one."""
+    keys = {f"reference {reference}" for reference in profile.references}
+    if profile.story:
+        return keys | story_keys(profile.story)
+    for statement in (profile, *profile.former):
         title = read_title(statement.title)
         if not statement.showings:
             if len(title.names) >= NAMES_OF_A_TELLING_TITLE:
@@ -140,13 +140,13 @@ def _key_words(title: Title) -> set[str]:
     return keys
 
 
-def _pairs_among(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]]:
-    """Pair the listings of different sources that share a key."""
-    for block in _uncrowded(listings):
+def _pairs_among(profiles: Sequence[Profile]) -> Iterator[tuple[Profile, Profile]]:
+    """Pair the profiles of different sources that share a key."""
+    for block in _uncrowded(profiles):
         by_source = defaultdict(list)
-        for listing in block:
-            by_source[listing.source].append(listing)
-        earlier: list[Listing] = []
+        for profile in block:
+            by_source[profile.source].append(profile)
+        earlier: list[Profile] = []
         for of_source in by_source.values():
             for one, other in product(earlier, of_source):
                 if one.id < other.id:
@@ -156,36 +156,36 @@ def _pairs_among(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing
             earlier += of_source
 
 
-def _uncrowded(listings: Sequence[Listing]) -> Iterable[Sequence[Listing]]:
-    """Divide a crowd by all else that its listings say, so that the pairs are not the square of their number."""
-    are_stories = all(listing.story for listing in listings)
-    if len(listings) <= (CROWD_OF_STORIES if are_stories else CROWD):
-        return [listings]
+def _uncrowded(profiles: Sequence[Profile]) -> Iterable[Sequence[Profile]]:
+    """Divide a crowd by all else that its profiles say, so that the pairs are not the square of their number."""
+    are_stories = all(profile.story for profile in profiles)
+    if len(profiles) <= (CROWD_OF_STORIES if are_stories else CROWD):
+        return [profiles]
     by_word = defaultdict(list)
     if are_stories:
-        for listing in listings:
-            for word in keyed_headline_words(listing.story):
-                by_word[word].append(listing)
+        for profile in profiles:
+            for word in keyed_headline_words(profile.story):
+                by_word[word].append(profile)
         return by_word.values()
     by_all = defaultdict(list)
-    for listing in listings:
-        words = set(words_in(in_latin(" ".join(listing.hints))))
-        for statement in (listing, *listing.former):
+    for profile in profiles:
+        words = set(words_in(in_latin(" ".join(profile.hints))))
+        for statement in (profile, *profile.former):
             title = read_title(statement.title)
             place = statement.read_place().words
             words.update(place, title.words, ["".join(title.names)], [f"{word} {statement.start}" for word in place])
         for word in words:
-            by_word[word].append(listing)
-        title = read_title(listing.title)
-        where = listing.read_place().venue or listing.place
+            by_word[word].append(profile)
+        title = read_title(profile.title)
+        where = profile.read_place().venue or profile.place
         if not where and all(map(is_common_word, title.words)):
             continue
-        by_all[title.words, listing.start, where].append(listing)
+        by_all[title.words, profile.start, where].append(profile)
     return [block for block in by_word.values() if 1 < len(block) <= CROWD] + list(by_all.values())
 
 
-def match_of(one: Listing, other: Listing, places: PlaceAnswers = NO_PLACE_ANSWERS) -> Match | None:
-    """Compare what two listings say, and if that does not make them the same, what they said before."""
+def match_of(one: Profile, other: Profile, places: PlaceAnswers = NO_PLACE_ANSWERS) -> Match | None:
+    """Compare what two profiles say, and if that does not make them the same, what they said before."""
     if one.story or other.story:
         return _match_of_stories(one, other)
     present = _match_of_statements(one, other, places)
@@ -199,8 +199,8 @@ def match_of(one: Listing, other: Listing, places: PlaceAnswers = NO_PLACE_ANSWE
     return max(formers, key=lambda match: match.strength, default=present)
 
 
-def _match_of_stories(one: Listing, other: Listing) -> Match | None:
-    """Compare two listings of which at least one is a story. Any other record is the same only by its link."""
+def _match_of_stories(one: Profile, other: Profile) -> Match | None:
+    """Compare two profiles of which at least one is a story. Any other record is the same only by its link."""
     likeness = 0.0
     is_linked = not set(one.references).isdisjoint(other.references)
     if is_linked and _compare_titles(one, other).likeness is TitleLikeness.EQUAL:
@@ -220,7 +220,7 @@ class _Evidence(NamedTuple):
     is_linked: bool
 
 
-def _match_of_statements(one: Listing, other: Listing, places: PlaceAnswers) -> Match | None:
+def _match_of_statements(one: Profile, other: Profile, places: PlaceAnswers) -> Match | None:
     is_linked = not set(one.references).isdisjoint(other.references)
     if not one.showings or not other.showings:
         return _match_without_dates(one, other, is_linked, _compare_places(one, other, places))
@@ -258,8 +258,8 @@ def _match_of_statements(one: Listing, other: Listing, places: PlaceAnswers) -> 
     return match
 
 
-def names_both_places(witness: Listing, one: Listing, other: Listing) -> bool:
-    """Return whether a listing has both of two venues' names in its place, as "Roxy, Oak Lounge" may."""
+def names_both_places(witness: Profile, one: Profile, other: Profile) -> bool:
+    """Return whether a profile has both of two venues' names in its place, as "Roxy, Oak Lounge" may."""
     words = witness.read_place().words
     names = [each.read_place().proper_name for each in (one, other)]
     return names[0] != names[1] and all(name and words.issuperset(name) for name in names)
@@ -272,8 +272,8 @@ _TITLE_NEEDS_PLACE = "One title says more than the other or is spelt differently
 _NO_PLACE = "Many places have an event of this name, and it is not clear that these are at the same one."
 
 
-def _doubts(evidence: _Evidence, one: Listing, other: Listing) -> Iterator[str]:
-    """Give a sentence for each thing that keeps two listings from being certainly the same."""
+def _doubts(evidence: _Evidence, one: Profile, other: Profile) -> Iterator[str]:
+    """Give a sentence for each thing that keeps two profiles from being certainly the same."""
     title, is_common, time, place, is_linked = evidence
     is_same_place = place is PlaceLikeness.SAME or (is_linked and place >= PlaceLikeness.UNNAMED)
     is_like_place = is_same_place or place is PlaceLikeness.AKIN
@@ -324,7 +324,7 @@ def _is_worth_asking(evidence: _Evidence, doubts: int, wording: Title) -> bool:
     return True
 
 
-def _match_without_dates(one: Listing, other: Listing, is_linked: bool, place: PlaceLikeness) -> Match | None:
+def _match_without_dates(one: Profile, other: Profile, is_linked: bool, place: PlaceLikeness) -> Match | None:
     title = _compare_titles(one, other)
     if title.likeness is TitleLikeness.OPPOSED or place <= PlaceLikeness.OTHER_VENUE:
         return None
@@ -338,7 +338,7 @@ def _match_without_dates(one: Listing, other: Listing, is_linked: bool, place: P
     return None
 
 
-def _compare_titles(one: Listing, other: Listing) -> TitleComparison:
+def _compare_titles(one: Profile, other: Profile) -> TitleComparison:
     """Compare the titles, and if that settles nothing, each with its subtitle."""
     place_words = one.read_place().written | other.read_place().written
     best = compare_titles(read_title(one.title), read_title(other.title), place_words)
@@ -351,20 +351,20 @@ def _compare_titles(one: Listing, other: Listing) -> TitleComparison:
     return max(best, with_subtitles, key=lambda each: (each.likeness, not each.is_common))
 
 
-def _compare_places(one: Listing, other: Listing, answers: PlaceAnswers) -> PlaceLikeness:
+def _compare_places(one: Profile, other: Profile, answers: PlaceAnswers) -> PlaceLikeness:
     places = []
     hints = []
-    for listing, against in ((one, other), (other, one)):
-        title = read_title(listing.title)
+    for profile, against in ((one, other), (other, one)):
+        title = read_title(profile.title)
         other_words = set(read_title(against.title).words)
-        place = listing.read_place()
+        place = profile.read_place()
         # What both have after "at" is part of the name, as in "Murder at the Vicarage".
         names_its_venue = not other_words.issuperset(title.place)
         if not place.venue and names_its_venue and not all(map(is_common_word, title.place)):
-            place = read_place(" ".join(title.place), listing.hall, listing.address, listing.town)
+            place = read_place(" ".join(title.place), profile.hall, profile.address, profile.town)
         places.append(place)
         own_words = [word for word in title.words if word not in other_words]
-        hints.append([*listing.hints, " ".join(own_words), " ".join(title.place)])
+        hints.append([*profile.hints, " ".join(own_words), " ".join(title.place)])
     likeness = compare_places(places[0], places[1], hints[0], hints[1])
     if likeness not in _PLACES_IN_DOUBT or pair_of_names(*places) not in answers:
         return likeness
@@ -373,15 +373,15 @@ def _compare_places(one: Listing, other: Listing, answers: PlaceAnswers) -> Plac
     return PlaceLikeness.OTHER_TOWN
 
 
-def name_other_places(one: Listing, other: Listing) -> bool:
-    """Return whether two listings are in doubt only for their places, of which a person might say that they are one."""
+def name_other_places(one: Profile, other: Profile) -> bool:
+    """Return whether two profiles are in doubt only for their places, of which a person might say that they are one."""
     match = match_of(one, other)
     if not match or match.doubt not in (_OTHER_PLACES, _OTHER_HALLS, _NO_PLACE):
         return False
     return bool(one.place and other.place) and _compare_places(one, other, NO_PLACE_ANSWERS) in _PLACES_IN_DOUBT
 
 
-def _is_matinee_of(untimed: Listing, other: Listing) -> bool:
+def _is_matinee_of(untimed: Profile, other: Profile) -> bool:
     if untimed.showings[0].start is not None or (other.showings[0].start or 0) < EVENING_BEGINS:
         return False
     words = set(read_title(untimed.title).words).difference(read_title(other.title).words)

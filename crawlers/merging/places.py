@@ -1,4 +1,4 @@
-"""Tells whether two listings name one place, however much of hall, venue, street and town each gives."""
+"""Tells whether two profiles name one place, however much of hall, venue, street and town each gives."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -78,7 +78,7 @@ class Place:
 def compare_places(
     one: Place, other: Place, hints: Iterable[str] = (), other_hints: Iterable[str] = ()
 ) -> PlaceLikeness:
-    """Compare two places. Hints are other texts that may name a listing's venue, such as its source's name."""
+    """Compare two places. Hints are other texts that may name a profile's venue, such as its source's name."""
     if not one.words and not other.words:
         return PlaceLikeness.UNNAMED
     likeness = _compare_venues(one, other)
@@ -206,7 +206,7 @@ def _are_in_other_towns(one: Place, other: Place) -> bool:
 
 
 def _by_hints(place: Place, other: Place, hints: Iterable[str]) -> PlaceLikeness:
-    """Tell how well the hints of one listing name the venue of another."""
+    """Tell how well the hints of one profile name the venue of another."""
     if not other.venue or _surrounds(other, place) or _compare_names(place.venue, other.venue) is PlaceLikeness.SAME:
         return PlaceLikeness.POSSIBLE
     return max((_by_hint(other.venue, hint) for hint in hints), default=PlaceLikeness.POSSIBLE)

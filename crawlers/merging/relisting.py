@@ -10,38 +10,38 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from crawlers.exports.records import timestamp
-from crawlers.merging.listings import Listing
 from crawlers.merging.places import PlaceLikeness, compare_places
+from crawlers.merging.profiles import Profile
 from crawlers.merging.title_parts import are_common, read_title
 
 SECONDS_OF_A_DAY = 24 * 60 * 60
 
 
-def find_relistings(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]]:
-    """Pair each listing that was dropped with those that may have taken its place."""
+def find_relistings(profiles: Sequence[Profile]) -> Iterator[tuple[Profile, Profile]]:
+    """Pair each record that was dropped with those that may have taken its place."""
     dropped = defaultdict(list)
-    for listing in listings:
-        for key in _keys_of_leaving(listing):
-            dropped[key].append(listing)
+    for profile in profiles:
+        for key in _keys_of_leaving(profile):
+            dropped[key].append(profile)
     if not dropped:
         return
-    for new in listings:
+    for new in profiles:
         for key in _keys_of_coming(new):
             yield from ((old, new) for old in dropped[key] if _takes_the_place_of(new, old))
 
 
-def with_predecessors(listings: Sequence[Listing]) -> list[Listing]:
-    """Let each listing remember what those said whose place it took, as if its source had edited it."""
-    moved: dict[str, Listing] = {}
-    for old, new in sorted(find_relistings(listings), key=lambda pair: pair[1].came_at):
+def with_predecessors(profiles: Sequence[Profile]) -> list[Profile]:
+    """Let each profile remember what those said whose place it took, as if its source had edited it."""
+    moved: dict[str, Profile] = {}
+    for old, new in sorted(find_relistings(profiles), key=lambda pair: pair[1].came_at):
         former = (*new.former, old, *moved.get(old.id, old).former)
         moved_at = max(new.moved_at, timestamp(datetime.fromtimestamp(new.came_at, UTC)))
         moved[new.id] = replace(new, former=former, moved_at=moved_at)
-    return [moved.get(listing.id, listing) for listing in listings]
+    return [moved.get(profile.id, profile) for profile in profiles]
 
 
-def relisting_keys(listing: Listing, of_partners: bool = False) -> set[str]:
-    """Give the keys by which a listing is found, or by which it finds others.
+def relisting_keys(profile: Profile, of_partners: bool = False) -> set[str]:
+    """Give the keys by which a profile is found, or by which it finds others.
 
     The two differ, so that the many dates of a series, which come together, do not all find each other.
     """
@@ -49,28 +49,28 @@ def relisting_keys(listing: Listing, of_partners: bool = False) -> set[str]:
     leaving = "left"
     if of_partners:
         coming, leaving = leaving, coming
-    keys = {f"{coming} {key}" for key in _keys_of_coming(listing)}
-    return keys | {f"{leaving} {key}" for key in _keys_of_leaving(listing)}
+    keys = {f"{coming} {key}" for key in _keys_of_coming(profile)}
+    return keys | {f"{leaving} {key}" for key in _keys_of_leaving(profile)}
 
 
-def _keys_of_coming(listing: Listing) -> list[str]:
-    return _keys(listing, [listing.came_at])
+def _keys_of_coming(profile: Profile) -> list[str]:
+    return _keys(profile, [profile.came_at])
 
 
-def _keys_of_leaving(listing: Listing) -> list[str]:
-    if not listing.dropped:
+def _keys_of_leaving(profile: Profile) -> list[str]:
+    if not profile.dropped:
         return []
-    return _keys(listing, [listing.dropped.found_at + days * SECONDS_OF_A_DAY for days in (-1, 0, 1)])
+    return _keys(profile, [profile.dropped.found_at + days * SECONDS_OF_A_DAY for days in (-1, 0, 1)])
 
 
-def _keys(listing: Listing, moments: Sequence[float]) -> list[str]:
-    if listing.story or not listing.showings:
+def _keys(profile: Profile, moments: Sequence[float]) -> list[str]:
+    if profile.story or not profile.showings:
         return []
-    title = " ".join(read_title(listing.title).words)
-    return [f"{listing.source} {moment // SECONDS_OF_A_DAY} {title}" for moment in moments if title]
+    title = " ".join(read_title(profile.title).words)
+    return [f"{profile.source} {moment // SECONDS_OF_A_DAY} {title}" for moment in moments if title]
 
 
-def _takes_the_place_of(new: Listing, old: Listing) -> bool:
+def _takes_the_place_of(new: Profile, old: Profile) -> bool:
     assert old.dropped
     # A run takes a while, so the new one came with whichever run is nearer.
     is_from_later_run = new.came_at > (old.dropped.last_seen + old.dropped.found_at) / 2

@@ -1,4 +1,4 @@
-"""When a listing's event takes place, and whether two listings agree on it."""
+"""When a profile's event takes place, and whether two profiles agree on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

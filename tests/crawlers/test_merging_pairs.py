@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.listings import grouped, listing, verdict
+from tests.support.profiles import grouped, profile, verdict
 
 
 def cases(table: str) -> list[list[str | None]]:
@@ -131,14 +131,14 @@ OTHER_TITLES = """
 
 @pytest.mark.parametrize(("one", "other"), cases(SAME_TITLES))
 def test_titles_that_are_the_same_even_without_a_place_or_a_time(one, other):
-    assert verdict(listing("a", one), listing("b", other)) == "same"
-    assert verdict(listing("b", one), listing("a", other, location=None, time=None)) == "same"
+    assert verdict(profile("a", one), profile("b", other)) == "same"
+    assert verdict(profile("b", one), profile("a", other, location=None, time=None)) == "same"
 
 
 @pytest.mark.parametrize(("one", "other", "expected"), cases(OTHER_TITLES))
 def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expected):
-    assert verdict(listing("a", one), listing("b", other)) == expected
-    assert verdict(listing("b", one), listing("a", other)) == expected
+    assert verdict(profile("a", one), profile("b", other)) == expected
+    assert verdict(profile("b", one), profile("a", other)) == expected
 
 
 @pytest.mark.parametrize(
@@ -152,8 +152,8 @@ def test_titles_that_are_not_merged_even_at_one_place_and_time(one, other, expec
     """),
 )
 def test_titles_that_need_the_same_place(one, other):
-    assert verdict(listing("a", one), listing("b", other)) == "same"
-    assert verdict(listing("a", one), listing("b", other, location=None)) == "doubt"
+    assert verdict(profile("a", one), profile("b", other)) == "same"
+    assert verdict(profile("a", one), profile("b", other, location=None)) == "doubt"
 
 
 @pytest.mark.parametrize(
@@ -167,21 +167,21 @@ def test_titles_that_need_the_same_place(one, other):
     """),
 )
 def test_titles_that_need_the_same_place_and_time(one, other):
-    assert verdict(listing("a", one), listing("b", other)) == "same"
-    assert verdict(listing("a", one), listing("b", other, time=None)) == "doubt"
+    assert verdict(profile("a", one), profile("b", other)) == "same"
+    assert verdict(profile("a", one), profile("b", other, time=None)) == "doubt"
 
 
 def test_an_act_in_a_field_of_its_own_counts_as_part_of_the_title():
-    assert verdict(listing("a", "Paper Skies", artist="The Lanterns"), listing("b", "The Lanterns")) == "same"
+    assert verdict(profile("a", "Paper Skies", artist="The Lanterns"), profile("b", "The Lanterns")) == "same"
 
 
 def test_the_number_of_a_part_counts_even_if_the_place_has_it_too():
-    parts = [listing(id, f"Saga {number}", location="Roxy, Studio 1-2") for number, id in enumerate("ab", 1)]
+    parts = [profile(id, f"Saga {number}", location="Roxy, Studio 1-2") for number, id in enumerate("ab", 1)]
     assert verdict(*parts) == "apart"
 
 
 def test_a_place_is_not_taken_for_a_title():
-    assert verdict(listing("a", None), listing("b", None)) == "apart"
+    assert verdict(profile("a", None), profile("b", None)) == "apart"
 
 
 @pytest.mark.parametrize(
@@ -223,12 +223,12 @@ def test_a_place_is_not_taken_for_a_title():
     ],
 )
 def test_times(one, other, expected):
-    assert verdict(listing("a", **one), listing("b", **other)) == expected
-    assert verdict(listing("b", **one), listing("a", **other)) == expected
+    assert verdict(profile("a", **one), profile("b", **other)) == expected
+    assert verdict(profile("b", **one), profile("a", **other)) == expected
 
 
 def test_a_class_an_hour_later_is_not_taken_for_doors_and_start():
-    assert verdict(listing("a", "Yoga", time="10:00"), listing("b", "Yoga", time="11:00")) == "doubt"
+    assert verdict(profile("a", "Yoga", time="10:00"), profile("b", "Yoga", time="11:00")) == "doubt"
 
 
 # With what comes of them for "The Lanterns", and for "Open Mic".
@@ -275,13 +275,13 @@ PLACES = """
 
 @pytest.mark.parametrize(("one", "other", "for_an_act", "for_open_mic"), cases(PLACES))
 def test_places(one, other, for_an_act, for_open_mic):
-    assert verdict(listing("a", location=one), listing("b", location=other)) == for_an_act
-    assert verdict(listing("b", "Open Mic", location=one), listing("a", "Open Mic", location=other)) == for_open_mic
+    assert verdict(profile("a", location=one), profile("b", location=other)) == for_an_act
+    assert verdict(profile("b", "Open Mic", location=one), profile("a", "Open Mic", location=other)) == for_open_mic
 
 
 @pytest.mark.parametrize("title", ["Pubquiz", "Tarot Night", "Skatabend", "Scène ouverte"])
 def test_a_pastime_needs_a_place(title):
-    assert verdict(listing("a", title, location=None), listing("b", title, location=None)) == "apart"
+    assert verdict(profile("a", title, location=None), profile("b", title, location=None)) == "apart"
 
 
 @pytest.mark.parametrize(
@@ -294,17 +294,17 @@ def test_a_pastime_needs_a_place(title):
     """),
 )
 def test_common_words_may_be_a_name_where_no_source_has_places(one, other, expected):
-    assert verdict(listing("a", one, location=None), listing("b", other, location=None)) == expected
+    assert verdict(profile("a", one, location=None), profile("b", other, location=None)) == expected
 
 
 def test_a_town_is_not_enough_for_a_common_title():
     for one, other in ("ab", "ba"):
-        in_town = listing(other, "Open Mic", location=None, city="Leeds")
-        assert verdict(listing(one, "Open Mic", location="Leeds"), in_town) == "doubt"
+        in_town = profile(other, "Open Mic", location=None, city="Leeds")
+        assert verdict(profile(one, "Open Mic", location="Leeds"), in_town) == "doubt"
 
 
 def test_two_towns_are_no_question():
-    assert verdict(listing("a", city="Leeds"), listing("b", location="Odeon", city="York")) == "apart"
+    assert verdict(profile("a", city="Leeds"), profile("b", location="Odeon", city="York")) == "apart"
 
 
 @pytest.mark.parametrize(
@@ -319,15 +319,15 @@ def test_two_towns_are_no_question():
     ],
 )
 def test_a_venue_that_does_not_name_itself(fields, expected):
-    own = listing("a", **{"title": "Open Mic", "location": None} | fields)
-    assert verdict(own, listing("b", "Open Mic", location="The Red Lion")) == expected
+    own = profile("a", **{"title": "Open Mic", "location": None} | fields)
+    assert verdict(own, profile("b", "Open Mic", location="The Red Lion")) == expected
 
 
 def test_a_guide_that_has_the_name_of_its_town_is_not_the_town_library():
     guide = {"source": "visit-ashby", "url": "https://visitashby.example/"}
-    library = listing("b", "Open Mic", location="Ashby Library")
-    assert verdict(listing("a", "Open Mic", location=None, **guide), library) == "doubt"
-    assert verdict(listing("a", "Open Mic", location="Odeon", **guide), library) == "apart"
+    library = profile("b", "Open Mic", location="Ashby Library")
+    assert verdict(profile("a", "Open Mic", location=None, **guide), library) == "doubt"
+    assert verdict(profile("a", "Open Mic", location="Odeon", **guide), library) == "apart"
 
 
 @pytest.mark.parametrize(
@@ -341,8 +341,8 @@ def test_a_guide_that_has_the_name_of_its_town_is_not_the_town_library():
     ],
 )
 def test_a_link_of_its_own_joins_a_translated_title(link, time, expected):
-    one = listing("a", "Die Zauberflöte", link=link)
-    other = listing("b", "The Magic Flute", tickets=f"{link}?utm_source=guide", time=time)
+    one = profile("a", "Die Zauberflöte", link=link)
+    other = profile("b", "The Magic Flute", tickets=f"{link}?utm_source=guide", time=time)
     assert verdict(one, other) == expected
 
 
@@ -357,9 +357,9 @@ def test_a_link_of_its_own_joins_a_translated_title(link, time, expected):
 )
 def test_records_without_dates_need_strong_evidence(one, other, expected):
     undated = {"title": "Tide Tables of the Northern Coast", "date": None, "time": None, "location": None}
-    assert verdict(listing("a", **undated | one), listing("b", **undated | other)) == expected
+    assert verdict(profile("a", **undated | one), profile("b", **undated | other)) == expected
 
 
 def test_a_doubt_says_why():
-    [doubt] = grouped([listing("a", time="21:00"), listing("b", time="19:00")]).doubts
+    [doubt] = grouped([profile("a", time="21:00"), profile("b", time="19:00")]).doubts
     assert doubt.doubt == "One starts at 19:00 and the other at 21:00, so they may be two showings."

@@ -5,7 +5,7 @@ import pytest
 
 from crawlers.exports import ExportedRecord
 from crawlers.merging import matching
-from crawlers.merging.listings import ListingSource, listing_of
+from crawlers.merging.profiles import ProfileSource, profile_of
 from crawlers.merging.stories import KEY_DAYS, story_keys, story_likeness
 from crawlers.merging.story_sketches import pack, sketch_of, sketch_story, unpack
 
@@ -238,10 +238,10 @@ def test_two_feeds_that_link_to_one_page_have_one_story():
     brief = replace(
         record(title="Letters", published="2030-03-04"), link="https://example.org/2030/letters-of-march-1234"
     )
-    listings = [listing_of(replace(brief, id=id), ListingSource(number, id)) for number, id in enumerate("ab")]
-    assert matching.find_matches(listings, [])
-    assert matching.find_matches([listings[0], replace(listings[1], story="")], [])
-    assert not matching.find_matches([replace(listing, references=()) for listing in listings], [])
+    profiles = [profile_of(replace(brief, id=id), ProfileSource(number, id)) for number, id in enumerate("ab")]
+    assert matching.find_matches(profiles, [])
+    assert matching.find_matches([profiles[0], replace(profiles[1], story="")], [])
+    assert not matching.find_matches([replace(profile, references=()) for profile in profiles], [])
 
 
 def test_a_story_without_a_date_is_of_the_day_it_was_found():
@@ -251,7 +251,7 @@ def test_a_story_without_a_date_is_of_the_day_it_was_found():
 def test_copies_of_one_story_are_aligned_once():
     story_likeness.cache_clear()
     copies = [
-        listing_of(replace(record(title=HEADLINE, text=WIRE), id=str(id)), ListingSource(id, "paper", is_site=True))
+        profile_of(replace(record(title=HEADLINE, text=WIRE), id=str(id)), ProfileSource(id, "paper", is_site=True))
         for id in range(9)
     ]
     assert len(matching.find_matches(copies, [])) == 36
@@ -261,9 +261,9 @@ def test_copies_of_one_story_are_aligned_once():
 def test_a_crowd_under_one_notice_is_not_compared_in_all_pairs(monkeypatch):
     compared = []
     monkeypatch.setattr(matching, "story_likeness", lambda *pair: compared.append(pair))
-    listings = []
+    profiles = []
     for number in range(2 * matching.CROWD_OF_STORIES):
         walled = replace(record(title=f"A{number} and B{number}", text=NOTICE), id=str(number))
-        listings.append(listing_of(walled, ListingSource(number % 2, "paper", is_site=True)))
-    matching.find_matches(listings, [])
-    assert len(compared) < len(listings)
+        profiles.append(profile_of(walled, ProfileSource(number % 2, "paper", is_site=True)))
+    matching.find_matches(profiles, [])
+    assert len(compared) < len(profiles)

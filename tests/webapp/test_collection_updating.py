@@ -109,8 +109,8 @@ def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, djang
     collection = add_collection()
     change(club, *shows[:-1], shows[-1].replace("20:00", "20:15"))
     read, grouped = [], []
-    listing_of, collect = following.listing_of, regrouping.collect
-    monkeypatch.setattr(following, "listing_of", lambda *given: read.append(given) or listing_of(*given))
+    profile_of, collect = following.profile_of, regrouping.collect
+    monkeypatch.setattr(following, "profile_of", lambda *given: read.append(given) or profile_of(*given))
     monkeypatch.setattr(regrouping, "collect", lambda *given: grouped.append(given) or collect(*given))
     updating.catch_up(collection)
     # The sample show has left the feed too, and is in both.
@@ -218,15 +218,15 @@ def test_work_that_an_edit_overtakes_is_done_again(server, monkeypatch):
     ShowFeed(server, "club", [LANTERNS, WIRE])
     collection = add_collection()
     ShowFeed(server, "paper", [BLOOM])
-    group_listings = regrouping.group_listings
+    group_profiles = regrouping.group_profiles
 
     def edit_meanwhile(*given):
         monkeypatch.undo()
         edited = Collection.objects.get()
         collections.save("guide", coverage_of(edited), replace(edited.view, shows_link=False), edited)
-        return group_listings(*given)
+        return group_profiles(*given)
 
-    monkeypatch.setattr(regrouping, "group_listings", edit_meanwhile)
+    monkeypatch.setattr(regrouping, "group_profiles", edit_meanwhile)
     assert [record.link for record in collected(collection)] == [None] * 3
 
 

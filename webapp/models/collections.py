@@ -64,7 +64,7 @@ class FollowedCrawler(models.Model):
     # No foreign key, since the collection has yet to drop the records of a crawler that has been deleted.
     crawler_id = models.BigIntegerField()
     # A digest of how they were read, and the cursor up to which they were.
-    reading = models.CharField(max_length=32)
+    settings_digest = models.CharField(max_length=32)
     cursor = models.PositiveBigIntegerField(default=0)
 
     class Meta:
@@ -183,9 +183,9 @@ class Member(models.Model):
     key = models.CharField(max_length=24)
     # The record's change when it was read, and how it was read, as for a followed crawler.
     change = models.PositiveBigIntegerField()
-    reading = models.CharField(max_length=32)
-    # A `Listing`. None once the collection no longer covers the record, and until its group has followed.
-    listing = OrderedJSONField(null=True)
+    settings_digest = models.CharField(max_length=32)
+    # A `Profile`. None once the collection no longer covers the record, and until its group has followed.
+    profile = OrderedJSONField(null=True)
     # The ordinal of its first day, or 0. Those that it is compared with are mostly of the same day.
     day = models.PositiveIntegerField(default=0)
 

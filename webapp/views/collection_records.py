@@ -88,7 +88,7 @@ def show_record(request: HttpRequest, collection_id: int, key: str) -> HttpRespo
         return redirect(_record_address(request, collection, stored.key))
     merged = stored.exported
     sources = sources_of(collection)
-    members = sources.read(stored.members.defer("listing"))
+    members = sources.read(stored.members.defer("profile"))
     # As in exports: those that still list it come first. One that was withdrawn is named only here.
     keys = dict.fromkeys([*(source.id for source in merged.sources), *members])
     page = page_of(request, [members[key] for key in keys if key in members], SOURCES_A_PAGE)

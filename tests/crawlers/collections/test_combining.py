@@ -10,7 +10,7 @@ from crawlers.collections.combining import GroupMember, combine
 from crawlers.collections.lining_up import line_up, placements_of
 from crawlers.exports.events import span_of
 from crawlers.exports.status import status_of
-from crawlers.merging.listings import ListingSource, listing_of, revised
+from crawlers.merging.profiles import ProfileSource, profile_of, revised
 from tests.support.exports import NOW, record_of
 
 TYPES = {"date": "date", "time": "time", "doors": "time", "end": "time", "price": "price", "published": "date"}
@@ -23,12 +23,12 @@ def member(crawler, state="listed", timezone="Europe/Oslo", link=None, **changes
     record = record_of(fields, link, state, crawler=crawler, timezone=timezone)
     source = SourceFields(1, record.types)
     record = line_up(record, placements_of(source, propose_columns([source])))
-    return GroupMember(record, listing_of(record, ListingSource(1, crawler)))
+    return GroupMember(record, profile_of(record, ProfileSource(1, crawler)))
 
 
 def changed(before, hours=1, **changes):
     after = member(before.record.crawler, **changes)
-    return replace(after, listing=revised(before.listing, after.listing, NOW + timedelta(hours=hours)))
+    return replace(after, profile=revised(before.profile, after.profile, NOW + timedelta(hours=hours)))
 
 
 def when(*members):

@@ -13,8 +13,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from crawlers import FieldmarkError
-from crawlers.merging.listings import Listing
 from crawlers.merging.places import read_place
+from crawlers.merging.profiles import Profile
 from crawlers.serialization import from_data
 from webapp.batching import BATCH, REQUEST_SECONDS, batches
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision, pair_key
@@ -102,9 +102,9 @@ def _regroup_for(decision: MergeDecision) -> None:
     # Each pair that it bears on has a record at either place, so one of the two finds them all.
     venue = max(read_place(*texts).venue for texts in decision.places)
     at_venue = set()
-    for key, data in Member.objects.filter(listing__isnull=False).values_list("key", "listing").iterator(BATCH):
-        listing = from_data(Listing, data)
-        if any(account.read_place().venue == venue for account in (listing, *listing.former)):
+    for key, data in Member.objects.filter(profile__isnull=False).values_list("key", "profile").iterator(BATCH):
+        profile = from_data(Profile, data)
+        if any(account.read_place().venue == venue for account in (profile, *profile.former)):
             at_venue.add(key)
     for some in batches(sorted(at_venue)):
         updating.regroup_later(some)
@@ -128,7 +128,7 @@ def explain(
 ) -> list[ShownDecision]:
     shown = []
     for decision in decisions:
-        sides = [list(collection.members.filter(key__in=side).defer("listing")) for side in decision.sides]
+        sides = [list(collection.members.filter(key__in=side).defer("profile")) for side in decision.sides]
         sides = [side for side in sides if side]
         groups = [{member.record_id for member in side} for side in sides]
         is_followed = all(one.isdisjoint(other) for one, other in combinations(groups, 2))

@@ -22,7 +22,7 @@ from crawlers.merging.grouping import PairAnswer
 from crawlers.merging.matching import find_matches
 from webapp.batching import batches, giving_way
 from webapp.models.collections import Collection, MergeAnswer
-from webapp.services.collections.following import current_listings
+from webapp.services.collections.following import current_profiles
 from webapp.services.collections.regrouping import called_off_rows, group_members, place_answers
 from webapp.services.collections.sources import CollectionSource, CollectionSources
 
@@ -134,7 +134,13 @@ def _forget(state: object) -> None:
 
 
 def _state_of(source: CollectionSource, edited: Collection | None) -> object:
-    return edited and edited.pk, source.crawler.pk, source.crawler.created_at, source.reading, source.last_change
+    return (
+        edited and edited.pk,
+        source.crawler.pk,
+        source.crawler.created_at,
+        source.settings_digest,
+        source.last_change,
+    )
 
 
 def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
@@ -151,9 +157,9 @@ def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
         members.update({member.record.id: member for member in _last_read[state]})
 
     if sources.view.merge:
-        listings = [member.listing for member in members.values()]
+        profiles = [member.profile for member in members.values()]
         known = place_answers()
-        matches = find_matches(listings, listings, known)
+        matches = find_matches(profiles, profiles, known)
         grouping = group_members(members, matches, _answers_about(list(members)), known)
     else:
         grouping = group_members(members, [], [], {})
@@ -187,8 +193,8 @@ def _read_members(source: CollectionSource, rows: Sequence[int], edited: Collect
             stored = {
                 each.row_id: each for each in edited.members.filter(crawler_id=source.crawler.pk, row_id__in=some)
             }
-        for row, listing in current_listings(records, source, stored).items():
-            yield GroupMember(records[row], listing, row in called_off)
+        for row, profile in current_profiles(records, source, stored).items():
+            yield GroupMember(records[row], profile, row in called_off)
 
 
 def _answers_about(keys: Sequence[str]) -> list[PairAnswer]:

@@ -9,10 +9,10 @@ from django.db.models import Q
 from crawlers.collections.collecting import collect
 from crawlers.collections.combining import GroupMember
 from crawlers.exports import ExportedRecord
-from crawlers.merging.grouping import Grouping, PairAnswer, group_listings
-from crawlers.merging.listings import Listing
+from crawlers.merging.grouping import Grouping, PairAnswer, group_profiles
 from crawlers.merging.matching import Match, find_matches
 from crawlers.merging.places import PlaceAnswers, pair_of_names, read_place
+from crawlers.merging.profiles import Profile
 from crawlers.serialization import from_data
 from webapp.batching import batches
 from webapp.models import Record
@@ -35,7 +35,7 @@ from webapp.services.collections.writing import writing_to
 
 def regroup(collection: Collection, sources: CollectionSources, pending: Sequence[Member], now: datetime) -> None:
     found = _ConnectedMembers(collection, pending, sources.view.merge)
-    members = read_group_members(sources, found.members, found.listings)
+    members = read_group_members(sources, found.members, found.profiles)
     matches = [match for match in found.matches if match.one in members and match.other in members]
     answers = [answer for _, answer in sorted(found.answers.items())]
     grouping = group_members(members, matches, answers, found.places)
@@ -55,20 +55,20 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
 
 
 def read_group_members(
-    sources: CollectionSources, members: Mapping[str, Member], listings: Mapping[str, Listing]
+    sources: CollectionSources, members: Mapping[str, Member], profiles: Mapping[str, Profile]
 ) -> dict[str, GroupMember]:
-    """Read the members that have a listing, the most preferred first."""
-    read = sources.read(member for key, member in members.items() if key in listings)
+    """Read the members that have a profile, the most preferred first."""
+    read = sources.read(member for key, member in members.items() if key in profiles)
     records = {members[key].row_id: each.record for key, each in read.items()}
     called_off = called_off_rows(records)
-    return {record.id: GroupMember(record, listings[record.id], row in called_off) for row, record in records.items()}
+    return {record.id: GroupMember(record, profiles[record.id], row in called_off) for row, record in records.items()}
 
 
 def group_members(
     members: Mapping[str, GroupMember], matches: Iterable[Match], answers: Sequence[PairAnswer], places: PlaceAnswers
 ) -> Grouping:
     """Group members, of which the most preferred comes first. The groups, and the keys in each, are in that order."""
-    grouping = group_listings([member.listing for member in members.values()], matches, answers, places)
+    grouping = group_profiles([member.profile for member in members.values()], matches, answers, places)
     ranks = {key: rank for rank, key in enumerate(members)}
     groups = [sorted(group, key=ranks.__getitem__) for group in grouping.groups]
     return Grouping(sorted(groups, key=lambda group: ranks[group[0]]), grouping.doubts)
@@ -106,7 +106,7 @@ class _ConnectedMembers:
         self.places = place_answers()
         self.related: dict[str, set[str]] = defaultdict(set)
         # These also have the members that were only compared.
-        self.listings: dict[str, Listing] = {}
+        self.profiles: dict[str, Profile] = {}
         self._loaded: dict[str, Member] = {}
         self._collection = collection
 
@@ -115,16 +115,16 @@ class _ConnectedMembers:
         while newest:
             self.members.update((key, self._loaded[key]) for key in newest)
             if merges:
-                self._relate([self.listings[key] for key in newest if key in self.listings])
+                self._relate([self.profiles[key] for key in newest if key in self.profiles])
             reached = {other for key in newest for other in (*self.members[key].related, *self.related[key])}
             self._load(reached)
             newest = sorted(key for key in reached if key in self._loaded and key not in self.members)
 
-    def _relate(self, listings: Sequence[Listing]) -> None:
-        matches = find_matches(listings, self._sharing_a_key(listings), self.places)
+    def _relate(self, profiles: Sequence[Profile]) -> None:
+        matches = find_matches(profiles, self._sharing_a_key(profiles), self.places)
         self.matches.update(matches)
         pairs = [(match.one, match.other) for match in matches]
-        for keys in batches([listing.id for listing in listings]):
+        for keys in batches([profile.id for profile in profiles]):
             for answer in MergeAnswer.objects.filter(Q(one__in=keys) | Q(other__in=keys)):
                 self.answers[answer.pk] = PairAnswer(answer.one, answer.other, answer.is_same)
                 if answer.is_same:
@@ -133,13 +133,13 @@ class _ConnectedMembers:
             self.related[one].add(other)
             self.related[other].add(one)
 
-    def _sharing_a_key(self, listings: Sequence[Listing]) -> list[Listing]:
-        values = {value for each in listings for value in match_key_values(self._collection, each, of_partners=True)}
+    def _sharing_a_key(self, profiles: Sequence[Profile]) -> list[Profile]:
+        values = {value for each in profiles for value in match_key_values(self._collection, each, of_partners=True)}
         keys: set[str] = set()
         for some in batches(sorted(values)):
             keys.update(MatchKey.objects.filter(value__in=some).values_list("member__key", flat=True))
         self._load(keys)
-        return [self.listings[key] for key in keys if key in self.listings]
+        return [self.profiles[key] for key in keys if key in self.profiles]
 
     def _load(self, keys: set[str]) -> None:
         for some in batches([key for key in keys if key not in self._loaded]):
@@ -148,8 +148,8 @@ class _ConnectedMembers:
     def _keep(self, members: Iterable[Member]) -> None:
         for member in members:
             self._loaded[member.key] = member
-            if member.listing:
-                self.listings[member.key] = from_data(Listing, member.listing)
+            if member.profile:
+                self.profiles[member.key] = from_data(Profile, member.profile)
 
 
 def _write_members(found: _ConnectedMembers, record_of: dict[str, MergedRecord]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from crawlers.collections.collecting import collect
-from crawlers.merging.listings import Listing
+from crawlers.merging.profiles import Profile
 from crawlers.serialization import from_data
 from webapp.batching import batches
 from webapp.models.collections import Collection, Member
@@ -31,8 +31,8 @@ def follow_edit(collection: Collection, sources: CollectionSources, now: datetim
 
 def _rejudge(collection: Collection, sources: CollectionSources, record_ids: Sequence[int], now: datetime) -> None:
     members = {member.key: member for member in Member.objects.filter(record__in=record_ids)}
-    listings = {key: from_data(Listing, member.listing) for key, member in members.items() if member.listing}
-    readings = read_group_members(sources, members, listings)
+    profiles = {key: from_data(Profile, member.profile) for key, member in members.items() if member.profile}
+    readings = read_group_members(sources, members, profiles)
     groups = defaultdict(list)
     # The most preferred first, and then any whose crawler is being deleted.
     for key in {**readings, **members}:

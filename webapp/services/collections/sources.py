@@ -107,7 +107,7 @@ class CollectionSource:
         return self.crawler.shown_url
 
     @cached_property
-    def reading(self) -> str:
+    def settings_digest(self) -> str:
         """A digest of all that can make its records read otherwise although they have not changed."""
         crawler = self.crawler
         settings = (crawler.name, crawler.url, crawler.moved_to, crawler.zone_name)

@@ -11,8 +11,8 @@ from django.utils.timezone import localdate
 from crawlers import FieldmarkError
 from crawlers.digests import digest
 from crawlers.exports.events import span_of
-from crawlers.merging.listings import Listing
 from crawlers.merging.matching import name_other_places
+from crawlers.merging.profiles import Profile
 from crawlers.serialization import from_data
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision
 from webapp.services.collections import answers, updating
@@ -96,7 +96,7 @@ def answer(
 
 
 def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
-    both = Member.objects.filter(pk__in=[pair.one_id, pair.other_id], listing__isnull=False)
+    both = Member.objects.filter(pk__in=[pair.one_id, pair.other_id], profile__isnull=False)
     read = sources.read(both)
     if len(read) < 2:
         return None
@@ -109,10 +109,10 @@ def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
         crawler_ids = {crawler_id for other, crawler_id in group.items() if other != key}
         also_in[key] = [source.crawler.name for pk, source in sources.by_id.items() if pk in crawler_ids]
     one, other = read.values()
-    listings = {member.key: from_data(Listing, member.listing) for member in both}
+    profiles = {member.key: from_data(Profile, member.profile) for member in both}
     places: list[tuple[str, ...]] | None = None
-    if name_other_places(*listings.values()):
-        places = [listings[key].place_texts for key in read]
+    if name_other_places(*profiles.values()):
+        places = [profiles[key].place_texts for key in read]
     fields = compare_pair(sources, one, other)
     return PairCard(pair, [one, other], fields, sides, also_in, colours(pair.collection.column_names), places)
 

@@ -34,7 +34,7 @@ _ABOUT_OTHERS = frozenset((*PLACE_MEANINGS, "organizer", "category", "author", "
 
 
 @dataclass(frozen=True, slots=True)
-class ListingSource:
+class ProfileSource:
     """The crawler that a record is from."""
 
     id: int
@@ -52,7 +52,7 @@ class Dropping:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class Profile:
     """One source's statement about a thing. It is stored with `crawlers.serialization`.
 
     Texts are as the source wrote them, so that a later release may read them better.
@@ -77,7 +77,7 @@ class Listing:
     # The sketch of a news story, which is then all that is compared.
     story: str = ""
     # What its source said before, the latest first, and when the source last moved it.
-    former: "tuple[Listing, ...]" = ()
+    former: "tuple[Profile, ...]" = ()
     moved_at: str = ""
     link: str = field(default="", compare=False)
     # When it came to its source, or last returned to it, in seconds since 1970.
@@ -111,7 +111,7 @@ class Listing:
         return first.begins.isoformat()
 
 
-def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
+def profile_of(record: ExportedRecord, source: ProfileSource) -> Profile:
     """Describe a record whose fields are lined up."""
     texts = _texts_by_meaning(record)
     named = [*texts["title"], *texts["performer"], *texts["subtitle"]]
@@ -122,7 +122,7 @@ def listing_of(record: ExportedRecord, source: ListingSource) -> Listing:
     if source_url:
         host = host_of(source_url).rpartition(".")[0]
     showings = showings_of(record)
-    return Listing(
+    return Profile(
         id=record.id,
         source=source.id,
         is_listed=record.state == "listed",
@@ -190,8 +190,8 @@ def _is_of_one_thing(url: str, title: str) -> bool:
     return any(len(word) >= SHORTEST_WORD_IN_A_LINK and word in target for word in read_title(title).names)
 
 
-def revised(old: Listing, new: Listing, at: datetime) -> Listing:
-    """Give the new listing what has to be remembered of the old one. `at` is when the record changed."""
+def revised(old: Profile, new: Profile, at: datetime) -> Profile:
+    """Give the new profile what has to be remembered of the old one. `at` is when the record changed."""
     has_returned = new.is_listed and not old.is_listed
     new = replace(new, came_at=at.timestamp() if has_returned else old.came_at)
     if new.story or _has_rolled_on(old, new, at):
@@ -210,7 +210,7 @@ def revised(old: Listing, new: Listing, at: datetime) -> Listing:
     return replace(new, former=tuple(kept), moved_at=moved_at)
 
 
-def _has_rolled_on(old: Listing, new: Listing, at: datetime) -> bool:
+def _has_rolled_on(old: Profile, new: Profile, at: datetime) -> bool:
     """Return whether a record that has had its day now stands for the next time, as that of a weekly quiz may."""
     if not old.showings or not new.showings:
         return False
@@ -218,7 +218,7 @@ def _has_rolled_on(old: Listing, new: Listing, at: datetime) -> bool:
     return new.showings[0].day > last.last_day and at >= last.begins
 
 
-def _completed(old: Listing, new: Listing) -> Listing:
+def _completed(old: Profile, new: Profile) -> Profile:
     """Add what was only left unsaid, so that the old statement fits nothing that the new one rules out."""
     is_untimed = all(showing.start is None for showing in old.showings)
     has_same_days = [showing.day for showing in old.showings] == [showing.day for showing in new.showings]
@@ -229,15 +229,15 @@ def _completed(old: Listing, new: Listing) -> Listing:
     return old
 
 
-def _has_moved(old: Listing, new: Listing) -> bool:
+def _has_moved(old: Profile, new: Profile) -> bool:
     return old.start != new.start or compare_places(old.read_place(), new.read_place()) <= PlaceLikeness.OTHER_HALL
 
 
-def _names_another_show(old: Listing, new: Listing) -> bool:
+def _names_another_show(old: Profile, new: Profile) -> bool:
     """A source may give the id of one show to the next. A notice in place of the title names none."""
     one, other = (read_title(f"{each.title} | {each.subtitle}") for each in (old, new))
     return compare_titles(one, other).likeness is TitleLikeness.UNLIKE and not mentions_status(new.title)
 
 
-def _statement(listing: Listing) -> tuple[object, ...]:
-    return read_title(listing.title).words, listing.place, listing.start
+def _statement(profile: Profile) -> tuple[object, ...]:
+    return read_title(profile.title).words, profile.place, profile.start
