@@ -270,7 +270,8 @@ def test_search_takes_the_screens_parameters_and_comes_in_pages(program, crawler
             [(hit["title"], hit["crawler"]) for hit in page["hits"]] for page in pages(program, f"/api/search?{query}")
         ]
 
-    assert found("q=cellar&order=oldest&limit=1") == [[("Copper Wire", "agenda")], [("Copper Wire", "other")]]
+    # The two are of one day, so either may come first.
+    assert sorted(found("q=cellar&order=oldest&limit=1")) == [[("Copper Wire", "agenda")], [("Copper Wire", "other")]]
     assert found(f"q=cellar&crawler={crawler.pk}&tag=&from=2020&to=&dates=crawled") == [[("Copper Wire", "agenda")]]
     assert found("q=cellar&tag=jazz") == [[("Copper Wire", "other")]]
     assert found("q=cellar&to=2020") == found(f"q=cellar&page={10**18}") == [[]]
