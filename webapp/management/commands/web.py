@@ -3,6 +3,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -49,6 +50,8 @@ class Command(PlainCommand):
         settings.ALLOWED_HOSTS += [name]
         if host in EVERYWHERE:
             settings.ALLOWED_HOSTS += _own_names()
+        # Django would load the views while the first visitor waits.
+        import_module(settings.ROOT_URLCONF)
         server = create_server(
             get_wsgi_application(), sockets=[listener], threads=THREADS, ident="Fieldmark", **_proxy_options()
         )
