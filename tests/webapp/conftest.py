@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import receivers
 from tests.support.archives import write_archive
 from tests.support.crawlers import add_crawler
 from tests.support.importing import imported
@@ -15,6 +16,14 @@ def editor(client, django_user_model):
     """A client that is signed in."""
     client.force_login(django_user_model.objects.create_user("editor"))
     return client
+
+
+@pytest.fixture
+def hook(admin_client):
+    """A webhook that receives the alerts."""
+    with receivers.webhook() as hook:
+        admin_client.post("/settings/alerts", {"name": "Desk", "address": hook.address})
+        yield hook
 
 
 @pytest.fixture

@@ -26,13 +26,6 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def hook(admin_client):
-    with receivers.webhook() as hook:
-        admin_client.post("/settings/alerts", {"name": "Desk", "address": hook.address})
-        yield hook
-
-
-@pytest.fixture
 def log():
     """What reaches the product's log. pytest's own capture also takes what is kept from it."""
     logging.root.addHandler(handler := logging.StreamHandler(text := io.StringIO()))

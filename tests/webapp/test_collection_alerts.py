@@ -28,13 +28,6 @@ FERRY = "18 Jan 2037 19:00 - Night Ferry - Cellar"
 
 
 @pytest.fixture
-def hook(admin_client):
-    with receivers.webhook() as hook:
-        admin_client.post("/settings/alerts", {"name": "Desk", "address": hook.address})
-        yield hook
-
-
-@pytest.fixture
 def venue(server):
     venue = ShowFeed(server, "venue", [LANTERNS])
     run(venue.crawler)
