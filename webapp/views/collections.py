@@ -1,4 +1,4 @@
-"""The list of collections, the screen on which one is built, and removing one."""
+"""The list of collections, the screen on which one is built, its Alerts tab, and removing one."""
 
 from typing import Any, NamedTuple
 
@@ -11,11 +11,16 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.collections import filtering
+from crawlers.date_wording import moment_in_words
+from crawlers.values.locales import load_time_zone
 from webapp.batching import REQUEST_SECONDS
+from webapp.forms.collection_alerts import CollectionAlertsForm
 from webapp.forms.collections import CollectionForm
-from webapp.models import Crawler, Tag
+from webapp.models import Crawler, Tag, Workspace
+from webapp.models.alerts import CollectionWatch, Receiver
 from webapp.models.collections import Collection
 from webapp.models.topics import Topic
+from webapp.services.alerts import collection_alerts
 from webapp.services.collections import browsing, collections, preview, updating
 from webapp.services.collections.sources import Coverage
 from webapp.services.topics import topics
@@ -122,6 +127,30 @@ def _show_result(request: HttpRequest, collection: Collection | None) -> HttpRes
             "columns": form.columns.chosen_by_key,
         }
     return render(request, "collections/building/result.html", context)
+
+
+def set_alerts(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = get_object_or_404(Collection, pk=collection_id)
+    watch = CollectionWatch.objects.filter(pk=collection.pk).first()
+    zone_name = Workspace.get().timezone
+    receivers = Receiver.objects.order_by("pk").values("name", "problem")
+    form = CollectionAlertsForm(request.POST or None, watch, zone_name)
+    if form.is_valid():
+        if form.is_on:
+            collection_alerts.switch_on(collection, form.daily_at)
+            if receivers:
+                messages.success(request, "Saved. Records that enter this collection will be sent.")
+            else:
+                messages.warning(request, "Saved, but nobody gets alerts yet. Nothing is sent until someone does.")
+        else:
+            collection_alerts.switch_off(collection)
+            messages.success(request, "Saved. This collection sends no alerts.")
+        return redirect("collection-alerts", collection.pk)
+    context = {"collection": collection, "form": form, "receivers": receivers}
+    if watch and watch.daily_at:
+        due = collection_alerts.next_digest(watch).astimezone(load_time_zone(zone_name))
+        context |= {"next_digest": moment_in_words(due), "untold": collection_alerts.untold_records(watch).count()}
+    return render(request, "collections/alerts.html", context)
 
 
 def remove(request: HttpRequest, collection_id: int) -> HttpResponse:

@@ -15,12 +15,10 @@ from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVE
 from crawlers.collections.occurrences import days_of, is_only_published
 from crawlers.collections.view import CollectionView
 from crawlers.exports.records import title_of
-from crawlers.merging.profiles import Profile
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
-from crawlers.serialization import from_data
 from crawlers.values.comparing import comparable
 from webapp.models.collections import Collection, MergedRecord
-from webapp.services.collections.regrouping import read_group_members
+from webapp.services.collections.regrouping import profiles_of, read_group_members
 from webapp.services.collections.sources import CollectionSources
 from webapp.services.exports.collected import chosen_records
 
@@ -92,9 +90,8 @@ def why_left_out(stored: MergedRecord, sources: CollectionSources) -> str:
     """Say in a sentence why a record is left out, naming the filter if one does it. Blank for one that is in."""
     if stored.left_because != FILTERED:
         return _WHY_LEFT_OUT.get(stored.left_because, "")
-    members = {member.key: member for member in stored.members.filter(profile__isnull=False)}
-    profiles = {key: from_data(Profile, member.profile) for key, member in members.items()}
-    group = read_group_members(sources, members, profiles)
+    members = {member.key: member for member in stored.members.all()}
+    group = read_group_members(sources, members, profiles_of(members.values()))
     if not group:
         return ""
     # A filter may be on a column that is not chosen, and so is not stored.

@@ -18,12 +18,11 @@ from crawlers.collections.filtering import FILTERED, MERGED, judge, sort_key
 from crawlers.collections.lining_up import chosen_part
 from crawlers.collections.occurrences import has_event_date
 from crawlers.exports import ExportedRecord
-from crawlers.merging.grouping import PairAnswer
 from crawlers.merging.matching import find_matches
 from webapp.batching import batches, giving_way
 from webapp.models.collections import Collection, MergeAnswer
 from webapp.services.collections.following import current_profiles
-from webapp.services.collections.regrouping import called_off_rows, group_members, place_answers
+from webapp.services.collections.regrouping import answers_about, called_off_rows, group_members, place_answers
 from webapp.services.collections.sources import CollectionSource, CollectionSources
 
 # Of more records, only each source's newest are tried.
@@ -160,7 +159,8 @@ def _merge(sources: CollectionSources, edited: Collection | None) -> _Merged:
         profiles = [member.profile for member in members.values()]
         known = place_answers()
         matches = find_matches(profiles, profiles, known)
-        grouping = group_members(members, matches, _answers_about(list(members)), known)
+        answers = list(answers_about(list(members)).values())
+        grouping = group_members(members, matches, answers, known)
     else:
         grouping = group_members(members, [], [], {})
     records = []
@@ -195,10 +195,3 @@ def _read_members(source: CollectionSource, rows: Sequence[int], edited: Collect
             }
         for row, profile in current_profiles(records, source, stored).items():
             yield GroupMember(records[row], profile, row in called_off)
-
-
-def _answers_about(keys: Sequence[str]) -> list[PairAnswer]:
-    """Give the answers about these records, the oldest first."""
-    answers = [answer for some in batches(keys) for answer in MergeAnswer.objects.filter(one__in=some)]
-    answers.sort(key=lambda answer: answer.pk)
-    return [PairAnswer(answer.one, answer.other, answer.is_same) for answer in answers]

@@ -54,6 +54,11 @@ def regroup(collection: Collection, sources: CollectionSources, pending: Sequenc
         _write_doubts(collection, found.members, doubts)
 
 
+def profiles_of(members: Iterable[Member]) -> dict[str, Profile]:
+    """Give the stored profiles by member key. A member that the collection no longer covers has none."""
+    return {member.key: from_data(Profile, member.profile) for member in members if member.profile}
+
+
 def read_group_members(
     sources: CollectionSources, members: Mapping[str, Member], profiles: Mapping[str, Profile]
 ) -> dict[str, GroupMember]:
@@ -72,6 +77,15 @@ def group_members(
     ranks = {key: rank for rank, key in enumerate(members)}
     groups = [sorted(group, key=ranks.__getitem__) for group in grouping.groups]
     return Grouping(sorted(groups, key=lambda group: ranks[group[0]]), grouping.doubts)
+
+
+def answers_about(keys: Sequence[str]) -> dict[int, PairAnswer]:
+    """Give the answers about any of these records by their primary keys, the oldest first."""
+    answers = {}
+    for some in batches(keys):
+        for answer in MergeAnswer.objects.filter(Q(one__in=some) | Q(other__in=some)):
+            answers[answer.pk] = PairAnswer(answer.one, answer.other, answer.is_same)
+    return dict(sorted(answers.items()))
 
 
 def place_answers() -> PlaceAnswers:
@@ -124,11 +138,9 @@ class _ConnectedMembers:
         matches = find_matches(profiles, self._sharing_a_key(profiles), self.places)
         self.matches.update(matches)
         pairs = [(match.one, match.other) for match in matches]
-        for keys in batches([profile.id for profile in profiles]):
-            for answer in MergeAnswer.objects.filter(Q(one__in=keys) | Q(other__in=keys)):
-                self.answers[answer.pk] = PairAnswer(answer.one, answer.other, answer.is_same)
-                if answer.is_same:
-                    pairs.append((answer.one, answer.other))
+        answers = answers_about([profile.id for profile in profiles])
+        self.answers.update(answers)
+        pairs += [(answer.one, answer.other) for answer in answers.values() if answer.is_same]
         for one, other in pairs:
             self.related[one].add(other)
             self.related[other].add(one)
@@ -143,13 +155,11 @@ class _ConnectedMembers:
 
     def _load(self, keys: set[str]) -> None:
         for some in batches([key for key in keys if key not in self._loaded]):
-            self._keep(self._collection.members.filter(key__in=some))
+            self._keep(list(self._collection.members.filter(key__in=some)))
 
-    def _keep(self, members: Iterable[Member]) -> None:
-        for member in members:
-            self._loaded[member.key] = member
-            if member.profile:
-                self.profiles[member.key] = from_data(Profile, member.profile)
+    def _keep(self, members: Sequence[Member]) -> None:
+        self._loaded.update((member.key, member) for member in members)
+        self.profiles.update(profiles_of(members))
 
 
 def _write_members(found: _ConnectedMembers, record_of: dict[str, MergedRecord]) -> None:

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from crawlers.collections.collecting import collect
-from crawlers.merging.profiles import Profile
-from crawlers.serialization import from_data
 from webapp.batching import batches
 from webapp.models.collections import Collection, Member
 from webapp.plain_sql import update_columns
 from webapp.services.collections.merged_records import RecordChanges
-from webapp.services.collections.regrouping import read_group_members
+from webapp.services.collections.regrouping import profiles_of, read_group_members
 from webapp.services.collections.sources import CollectionSources
 from webapp.services.collections.writing import writing_to
 
@@ -31,8 +29,7 @@ def follow_edit(collection: Collection, sources: CollectionSources, now: datetim
 
 def _rejudge(collection: Collection, sources: CollectionSources, record_ids: Sequence[int], now: datetime) -> None:
     members = {member.key: member for member in Member.objects.filter(record__in=record_ids)}
-    profiles = {key: from_data(Profile, member.profile) for key, member in members.items() if member.profile}
-    readings = read_group_members(sources, members, profiles)
+    readings = read_group_members(sources, members, profiles_of(members.values()))
     groups = defaultdict(list)
     # The most preferred first, and then any whose crawler is being deleted.
     for key in {**readings, **members}:

@@ -12,11 +12,10 @@ from crawlers import FieldmarkError
 from crawlers.digests import digest
 from crawlers.exports.events import span_of
 from crawlers.merging.matching import name_other_places
-from crawlers.merging.profiles import Profile
-from crawlers.serialization import from_data
 from webapp.models.collections import Collection, DoubtfulPair, Member, MergeAnswer, MergeDecision
 from webapp.services.collections import answers, updating
 from webapp.services.collections.comparing import ComparedField, compare_pair
+from webapp.services.collections.regrouping import profiles_of
 from webapp.services.collections.sources import CollectionSources, SourceRecord, sources_of
 from webapp.services.marking.fields import colours
 
@@ -109,7 +108,7 @@ def _card(pair: DoubtfulPair, sources: CollectionSources) -> PairCard | None:
         crawler_ids = {crawler_id for other, crawler_id in group.items() if other != key}
         also_in[key] = [source.crawler.name for pk, source in sources.by_id.items() if pk in crawler_ids]
     one, other = read.values()
-    profiles = {member.key: from_data(Profile, member.profile) for member in both}
+    profiles = profiles_of(both)
     places: list[tuple[str, ...]] | None = None
     if name_other_places(*profiles.values()):
         places = [profiles[key].place_texts for key in read]
