@@ -1,6 +1,6 @@
 """What is stored. Importing this package registers every model."""
 
-from webapp.models import accounts, alerts, archives, changes, collections, edits, search, sites, topics
+from webapp.models import accounts, alerts, archives, changes, collections, edits, search, sites, studies, topics
 from webapp.models.captures import Asset, Capture, Content
 from webapp.models.crawlers import Crawler, Run, Tag
 from webapp.models.records import Record, SourceRow
@@ -29,5 +29,6 @@ __all__ = [
     "edits",
     "search",
     "sites",
+    "studies",
     "topics",
 ]

@@ -1,4 +1,4 @@
-"""Invitations, sign-in attempts, API tokens, and who knows a secret address."""
+"""Invitations, readers, sign-in attempts, API tokens, and who knows a secret address."""
 
 import hashlib
 
@@ -19,6 +19,9 @@ class Invitation(models.Model):
     # Who it is for, to tell it from the others.
     label = models.CharField(max_length=MAX_LABEL_LENGTH)
     makes_administrator = models.BooleanField(default=False)
+    makes_reader = models.BooleanField(default=False)
+    # Whoever accepts it becomes one of this study's readers.
+    study = models.ForeignKey("Study", models.SET_NULL, null=True, related_name="invitations")
     # It goes with whoever made it, or they could let themselves back in.
     invited_by = models.ForeignKey(User, models.CASCADE, related_name="invitations")
     expires_at = models.DateTimeField()
@@ -26,6 +29,12 @@ class Invitation(models.Model):
     @property
     def has_expired(self) -> bool:
         return self.expires_at <= now()
+
+
+class ReaderAccount(models.Model):
+    """Marks a person who can see and do nothing but their queue."""
+
+    person = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="reader_account")
 
 
 class SignInAttempt(models.Model):

@@ -1,0 +1,1 @@
+"""Questions that people answer about stories, and what their answers come to."""

@@ -1,0 +1,120 @@
+"""A study's questions, which of them a story is asked, and what counts as an answer."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from crawlers.errors import FieldmarkError
+
+YES_OR_NO = "yes_or_no"
+CHOICE = "choice"
+NUMBER = "number"
+PASSAGE = "passage"
+
+YES = "yes"
+NO = "no"
+
+# Yes, no, a choice or a number's normal form; a passage's start and end, in code points of the story's text; or None
+# for "The story does not say".
+StudyAnswer = str | list[int] | None
+# By question id. A question that has no key has not been answered.
+StudyAnswers = Mapping[str, StudyAnswer]
+
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,9})?")
+
+
+@dataclass(frozen=True, slots=True)
+class StudyQuestion:
+    # It never changes and is never used again, since answers are stored under it.
+    id: str
+    # Of its field in exports.
+    name: str
+    wording: str
+    kind: str
+    choices: tuple[str, ...] = ()
+    # It is asked only if the earlier question with this id has one of these answers.
+    depends_on: str = ""
+    only_if: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The answers to pick from. A number and a passage have none."""
+        if self.kind == YES_OR_NO:
+            return (YES, NO)
+        return self.choices
+
+    @property
+    def field_type(self) -> str:
+        return "number" if self.kind == NUMBER else "text"
+
+    def applies(self, answers: StudyAnswers) -> bool:
+        """Tell whether it is asked, given the answers to the earlier questions that were."""
+        return not self.depends_on or answers.get(self.depends_on) in self.only_if
+
+
+# Every study asks this first. Readers only ever say no to it, with "Not about this subject".
+SUBJECT = StudyQuestion("subject", "about_subject", "Is the story about this subject?", YES_OR_NO)
+
+
+def asked(questions: Sequence[StudyQuestion], answers: StudyAnswers) -> list[StudyQuestion]:
+    """List the questions that these answers lead to."""
+    if answers.get(SUBJECT.id) == NO:
+        return []
+    found = []
+    counted = {}
+    for question in questions:
+        if question.applies(counted):
+            found.append(question)
+            counted[question.id] = answers.get(question.id)
+    return found
+
+
+def counted_answers(questions: Sequence[StudyQuestion], answers: StudyAnswers) -> dict[str, StudyAnswer]:
+    """Give a reader's word on the subject and their answers, without those to questions that no longer apply."""
+    counted = {SUBJECT.id: answers.get(SUBJECT.id, YES)}
+    for question in asked(questions, answers):
+        if question.id in answers:
+            counted[question.id] = answers[question.id]
+    return counted
+
+
+def unanswered(questions: Sequence[StudyQuestion], answers: StudyAnswers) -> list[StudyQuestion]:
+    return [question for question in asked(questions, answers) if question.id not in answers]
+
+
+def check_answer(question: StudyQuestion, given: object, story_text: str) -> StudyAnswer:
+    """Give an answer in its stored form, or refuse it."""
+    if given is None and question != SUBJECT:
+        return None
+    if question.kind == NUMBER:
+        return _check_number(question, given)
+    if question.kind == PASSAGE:
+        return _check_passage(question, given, story_text)
+    if not isinstance(given, str) or given not in question.options:
+        raise FieldmarkError(f"That is not one of the answers to “{question.wording}”. Reload the page to see them.")
+    return given
+
+
+def _check_number(question: StudyQuestion, given: object) -> str:
+    if not isinstance(given, str) or not _NUMBER.fullmatch(given.strip()):
+        raise FieldmarkError(f"“{question.wording}” needs a number in digits, such as 1500 or 2.5.")
+    # Adding zero drops the sign of "-0".
+    return f"{Decimal(given).normalize() + 0:f}"
+
+
+def _check_passage(question: StudyQuestion, given: object, story_text: str) -> list[int]:
+    match given:
+        case [int(start), int(end)] if 0 <= start < end <= len(story_text) and story_text[start:end].strip():
+            marked = story_text[start:end]
+            first = end - len(marked.lstrip())
+            return [first, first + len(marked.strip())]
+    raise FieldmarkError(f"“{question.wording}” needs a passage. Mark some words of the story.")
+
+
+def answer_text(answer: StudyAnswer, story_text: str) -> str:
+    """Write an answer as it is exported. It is blank if the story does not say."""
+    if isinstance(answer, list):
+        start, end = answer
+        return story_text[start:end]
+    return answer or ""
