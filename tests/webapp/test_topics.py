@@ -109,6 +109,15 @@ def test_ticks_win_and_leaving_is_a_change(editor, topic):
     assert out.row.key not in {each["id"] for each in export(editor, topic)["records"]}
 
 
+def test_a_tick_places_its_record_and_leaves_learning_to_the_background(client, topic):
+    before = learning.model_of(topic)
+    topics.tick(topic, record("water").pk, "out")
+    assert len(subjects(client, topic)) == 5
+    assert learning.model_of(topic) == before
+    filing.catch_up()
+    assert learning.model_of(topic) != before
+
+
 def test_answers_are_undone_one_by_one(editor, topic):
     for answer in ("in", "out"):
         tick(editor, topic, record("council"), answer)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.db.models.functions import Lower
 
 from crawlers import FieldmarkError
@@ -58,28 +58,32 @@ def remove(topic: Topic) -> None:
 
 
 def answer(topic: Topic, row: int, given: str) -> str:
-    """Store a person's answer about a record, and return the answer that undoes it."""
+    """Store a person's answer about a record and learn from it. Return the answer that undoes it."""
+    earlier = tick(topic, row, given)
+    if Topic.objects.filter(pk=topic.pk).exclude(learned_revision=F("revision")).exists():
+        filing.relearn(topic.pk)
+    return earlier
+
+
+@transaction.atomic
+def tick(topic: Topic, row: int, given: str) -> str:
+    """Store an answer and place its record, and leave learning to the background. Return the answer that undoes it."""
     if given not in (*ANSWERS, FORGET):
         raise FieldmarkError("That is not an answer. Choose “In”, “Out” or “Skip”.")
     is_in = ANSWERS.get(given)
-    with transaction.atomic():
-        text = _keep_record(row)
-        _lock(topic)
-        ticks = topic.ticks.filter(row=row)
-        earlier = FORGET
-        if tick := ticks.first():
-            earlier = _ANSWER_NAMES[tick.is_in]
-            tick.delete()
-        if given != FORGET:
-            Tick.objects.create(topic=topic, row_id=row, text=text.text, is_in=is_in)
-        if is_in is not None:
-            filing.place(topic, {text: is_in})
-        is_out_of_questions = given == "skip" and question(topic) is None
-        must_relearn = is_in != ANSWERS.get(earlier) or is_out_of_questions
-        if must_relearn:
-            learning.mark_stale(topic)
-    if must_relearn:
-        filing.relearn(topic.pk)
+    text = _keep_record(row)
+    stored = _lock(topic)
+    earlier = FORGET
+    if replaced := topic.ticks.filter(row=row).first():
+        earlier = _ANSWER_NAMES[replaced.is_in]
+        replaced.delete()
+    if given != FORGET:
+        Tick.objects.create(topic=topic, row_id=row, text=text.text, is_in=is_in)
+    if is_in is not None:
+        filing.place(topic, {text: is_in})
+    is_out_of_questions = given == "skip" and question(stored) is None
+    if is_in != ANSWERS.get(earlier) or is_out_of_questions:
+        learning.mark_stale(topic)
     return earlier
 
 
