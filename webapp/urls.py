@@ -31,6 +31,7 @@ from webapp.views import (
     search,
     sites,
     steps,
+    stories,
     topics,
     trials,
 )
@@ -106,6 +107,7 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/sample", sites.mark_story, name="mark-story"),
     path("crawlers/<int:crawler_id>/scope", sites.scope, name="site-scope"),
     path("crawlers/<int:crawler_id>/point", sites.choose_area, name="point"),
+    path("crawlers/<int:crawler_id>/stories/<slug:key>", stories.show_story, name="story"),
     # Topics
     path("topics", topics.list_topics, name="topics"),
     path("topics/<int:topic_id>", topics.records, name="topic"),

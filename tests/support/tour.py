@@ -30,7 +30,7 @@ LONG_NAME = "Stadsschouwburgprogrammeringsoverzicht-voor-het-hele-seizoen-2041"
 TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></tr>"
 LIST_TABS = ("/review", "/runs", "/patterns", "/versions", "/captures", "/share", "/settings", "/remove")
 COLLECTION_TABS = ("/edit", "/share", "/alerts", "/remove", "/review")
-SITE_TABS = ("", "/report", "/pages", "/scope")
+SITE_TABS = ("/report", "/pages", "/scope")
 SETTINGS = ("/fields", "/alerts", "/people", "/password", "/api", "/storage")
 
 
@@ -45,7 +45,9 @@ def tour(page, installation, web, server):
     yield from visit("/", "/review", "/tags/1", "/sites", "/archives", "/api/docs", "/crawlers/3", "/crawlers/4")
     yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1", "/crawlers/3/trust")
     yield from visit("/crawlers/2/left-out")
-    yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
+    yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point", "/crawlers/5")
+    _follow(page, "in ward 7")
+    yield "reading a story"
     yield from _collections(page, installation, server, visit)
     for stops in (_records, _marking, _many, _topics, _searching, _settings):
         yield from stops(page, server, visit)

@@ -65,7 +65,7 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
         "left_out": [(name, why, tally.parts[name]) for name, why in browsing.LEFT_OUT.items()],
         "tally": tally,
         "page": page,
-        "records": shown,
+        "records": list(zip(shown, browsing.stories_behind(shown), strict=True)),
         "columns": columns,
         "colours": colours(columns),
         "has_pictures": any(record.image for record in shown),

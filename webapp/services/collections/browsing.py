@@ -1,6 +1,7 @@
 """Finds and counts a collection's stored records for a person: those that are in, and those that are left out."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import reduce
@@ -14,9 +15,10 @@ from crawlers.collections.combining import combine
 from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN, judge
 from crawlers.collections.occurrences import days_of, is_only_published
 from crawlers.collections.view import CollectionView
-from crawlers.exports.records import title_of
+from crawlers.exports.records import ExportedRecord, title_of
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
 from crawlers.values.comparing import comparable
+from webapp.models import Crawler
 from webapp.models.collections import Collection, MergedRecord
 from webapp.services.collections.regrouping import profiles_of, read_group_members
 from webapp.services.collections.sources import CollectionSources
@@ -71,6 +73,17 @@ def tally(collection: Collection, words: str) -> Tally:
     found = records.aggregate(merged=Count("pk"), members=Sum("source_count", default=0), **counts)
     parts = {part: found[alias] for part, alias in zip(conditions, counts, strict=True)}
     return Tally(parts, found["merged"], found["members"])
+
+
+def stories_behind(records: Sequence[ExportedRecord]) -> list[tuple[int, str] | None]:
+    """Give for each record the crawler and the key of its first source that is a site's story, if it has one."""
+    names = {source.crawler for record in records for source in record.sources}
+    sites = dict(Crawler.objects.filter(kind=Crawler.SITE, name__in=names).values_list("name", "pk"))
+    found = []
+    for record in records:
+        stories = ((sites[source.crawler], source.id) for source in record.sources if source.crawler in sites)
+        found.append(next(stories, None))
+    return found
 
 
 def record_at(collection: Collection, key: str) -> MergedRecord | None:
