@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from crawlers.errors import FieldmarkError
@@ -32,10 +32,13 @@ class StudyQuestion:
     name: str
     wording: str
     kind: str
+    # As answers store them, which is as they were first worded.
     choices: tuple[str, ...] = ()
     # It is asked only if the earlier question with this id has one of these answers.
     depends_on: str = ""
     only_if: tuple[str, ...] = ()
+    # The present wording of choices that have another by now, so that renaming one rewrites no answer.
+    reworded: dict[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -43,6 +46,13 @@ class StudyQuestion:
         if self.kind == YES_OR_NO:
             return (YES, NO)
         return self.choices
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What screens call each of the options."""
+        if self.kind == YES_OR_NO:
+            return {YES: "Yes", NO: "No"}
+        return {choice: self.reworded.get(choice, choice) for choice in self.choices}
 
     @property
     def field_type(self) -> str:
@@ -112,9 +122,11 @@ def _check_passage(question: StudyQuestion, given: object, story_text: str) -> l
     raise FieldmarkError(f"“{question.wording}” needs a passage. Mark some words of the story.")
 
 
-def answer_text(answer: StudyAnswer, story_text: str) -> str:
+def answer_text(question: StudyQuestion, answer: StudyAnswer, story_text: str) -> str:
     """Write an answer as it is exported. It is blank if the story does not say."""
     if isinstance(answer, list):
         start, end = answer
         return story_text[start:end]
-    return answer or ""
+    if answer is None:
+        return ""
+    return question.reworded.get(answer, answer)
