@@ -4,10 +4,12 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from crawlers.errors import FieldmarkError
 from crawlers.topics.model import LearnedTopic, Scorer, TopicModel, language_in, terms_of
+from crawlers.topics.phrases import WordLimits
 
 MAX_UNLABELLED = 2000
 MAX_EXAMPLES_A_TOPIC = 500
@@ -27,12 +29,21 @@ def learn_topics(
     examples: Iterable[tuple[str, str | None]],
     unlabelled: Iterable[str] = (),
     words: Mapping[str, Sequence[str]] | None = None,
+    *,
+    required: Mapping[str, Sequence[str]] | None = None,
+    excluded: Mapping[str, Sequence[str]] | None = None,
+    fetch: bool = True,
 ) -> TopicModel:
     """Learn topics from texts with their topic's name, or with None for a text that belongs to none.
 
     `words` gives words or phrases that a topic starts from.
     """
     words = words or {}
+    required = required or {}
+    excluded = excluded or {}
+    limits = {
+        name: WordLimits(list(required.get(name, ())), list(excluded.get(name, ()))) for name in (*required, *excluded)
+    }
     groups = _grouped(examples, words)
     labelled = [text for group in groups.values() for text in group]
     others = list(islice(unlabelled, MAX_UNLABELLED))
@@ -49,7 +60,7 @@ def learn_topics(
     has_enough_texts = len(terms) >= LEAST_TEXTS
     learnable = [name for name in given if name and (given[name] or (likely[name] and has_enough_texts))]
     if not learnable:
-        return _literal_model(language, phrases)
+        return replace(_literal_model(language, phrases), limits=limits)
 
     # Only now, since numpy and scikit-learn take a second to import.
     from crawlers.topics.fitting import TermMatrix, learn_several, learn_single
@@ -62,7 +73,7 @@ def learn_topics(
     else:
         members = {name: places or likely[name] for name, places in given.items() if places or name in learnable}
         topics = learn_several(texts, members, list(free))
-    return TopicModel(language, texts.rarities, texts.unknown_rarity, topics)
+    return TopicModel(language, texts.rarities, texts.unknown_rarity, topics, limits)
 
 
 def _places_by_topic(groups: Mapping[str | None, list[str]], terms: Sequence[Terms]) -> dict[str | None, list[int]]:

@@ -9,7 +9,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, Self
@@ -17,6 +17,7 @@ from typing import Any, Self
 from crawlers.errors import FieldmarkError
 from crawlers.search.terms import COMMON_WORDS, UNSPACED, guess_language, stem
 from crawlers.serialization import from_data, to_data
+from crawlers.topics.phrases import Bar, WordLimits
 
 FORMAT = 1
 
@@ -59,14 +60,23 @@ class TopicModel:
     rarities: dict[str, float]
     unknown_rarity: float
     topics: list[LearnedTopic]
+    limits: dict[str, WordLimits] = field(default_factory=dict)
+    uses_sentences: bool = False
 
     def classify(self, text: str) -> str | None:
         """Return the name of a text's topic, or None if it fits none."""
         vector = self._vector(text)
         topic, margin = self._nearest(vector)
-        if topic and vector and margin > 0:
+        if topic and vector and margin > 0 and not self.barred_by(text):
             return topic.name
         return None
+
+    def barred_by(self, text: str) -> Bar | None:
+        """Return the required or excluded word that keeps a text out of the topic that it is nearest to."""
+        topic, _ = self._nearest(self._vector(text))
+        if not topic or topic.name not in self.limits:
+            return None
+        return self.limits[topic.name].bar_in(text, language_in(text) or self.language)
 
     def words_behind(self, text: str, count: int = 6) -> list[str]:
         """Return the text's words that speak most for the topic that it is nearest to, whether or not it fits."""
@@ -84,7 +94,8 @@ class TopicModel:
         margins = []
         for place, text in enumerate(texts):
             _, margin = self._nearest(self._vector(text))
-            margins.append((abs(margin), place))
+            if not self.barred_by(text):
+                margins.append((abs(margin), place))
         return [place for _, place in heapq.nsmallest(count, margins)]
 
     def to_data(self) -> dict[str, Any]:
