@@ -49,6 +49,7 @@ class PageToRead(NamedTuple):
     rule: Any
     verdict: bool | None
     area: Area | None
+    timezone: str | None = None
 
 
 def try_to_read(page: PageToRead) -> PageContents | None:
@@ -64,7 +65,12 @@ def try_to_read(page: PageToRead) -> PageContents | None:
 
 
 def read(
-    fetched: Fetched, role: str, rule: Any = None, verdict: bool | None = None, area: Area | None = None
+    fetched: Fetched,
+    role: str,
+    rule: Any = None,
+    verdict: bool | None = None,
+    area: Area | None = None,
+    timezone: str | None = None,
 ) -> PageContents:
     """Read a page, a feed or a sitemap. `verdict` says whether a page is a story, if that is settled already."""
     url = normalised(fetched.url) or fetched.url
@@ -74,7 +80,7 @@ def read(
     if role == FEED:
         return PageContents(FEED, feed_links(fetched))
     if kind in _PAGE_TYPES:
-        return _read_page(parse_html(fetched.data, fetched.content_type), url, fetched, rule, verdict, area)
+        return _read_page(parse_html(fetched.data, fetched.content_type), url, fetched, rule, verdict, area, timezone)
     if kind.endswith(("xml", "feed+json")):
         with suppress(FieldmarkError):
             return PageContents(FEED, feed_links(fetched))
@@ -82,7 +88,13 @@ def read(
 
 
 def _read_page(
-    tree: HtmlElement, url: str, fetched: Fetched, rule: Any, verdict: bool | None, area: Area | None
+    tree: HtmlElement,
+    url: str,
+    fetched: Fetched,
+    rule: Any,
+    verdict: bool | None,
+    area: Area | None,
+    timezone: str | None,
 ) -> PageContents:
     target = refresh_target(tree, url)
     if target:
@@ -96,7 +108,7 @@ def _read_page(
     if verdict:
         contents.canonical = canonical_of(tree, base)
         # Last, because it may alter the tree.
-        contents.story = story_in(outline, tree, fetched.fetched_at)
+        contents.story = story_in(outline, tree, fetched.fetched_at, timezone)
         contents.title = contents.story.title
         return contents
     contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -40,7 +41,17 @@ _LONGEST_DATELINE = 140
 _LINES_UNDER_HEADLINE = 12
 
 
-def date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
+class PublicationDay(NamedTuple):
+    date: str | None
+    # It was counted back from the fetch, by words such as "2 hours ago".
+    is_relative: bool = False
+
+
+def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None = None) -> PublicationDay:
+    return PublicationDay(_date_of(outline, fetched_at))
+
+
+def _date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
     """Return the day that the markup states, or else a dateline, or else the address."""
     today = (fetched_at or datetime.now(UTC)).date()
     language = outline.declared.language

@@ -52,6 +52,10 @@ class Declared:
     is_article: bool
     is_shared_as_article: bool  # Weak: many sites say so of every page.
     general_date: str  # Some sites put the day of the visit here.
+    meta: dict[str, str]
+    # The top nodes of the JSON-LD, and the one that is the page's own article, which may be empty.
+    nodes: list[dict[str, Any]]
+    article: dict[str, Any]
 
 
 def declared_by(tree: HtmlElement) -> Declared:
@@ -62,14 +66,17 @@ def declared_by(tree: HtmlElement) -> Declared:
     titles += [title.text for title in islice(tree.iter("title"), 1)]
     dates = [article.get("datePublished"), *map(meta.get, _DATE_NAMES)]
     return Declared(
-        titles=list(filter(None, map(_text, titles))),
-        site_name=_text(meta.get("og:site_name")),
+        titles=list(filter(None, map(text_of_value, titles))),
+        site_name=text_of_value(meta.get("og:site_name")),
         language=tree.get("lang") or tree.get("xml:lang") or meta.get("content-language") or meta.get("og:locale"),
-        dates=list(filter(None, map(_text, dates))),
-        page_dates=[_text(node.get("datePublished")) for node in nodes if _is_a(node, _PAGE_TYPE)][:1],
+        dates=list(filter(None, map(text_of_value, dates))),
+        page_dates=[text_of_value(node.get("datePublished")) for node in nodes if _is_a(node, _PAGE_TYPE)][:1],
         is_article=bool(article),
         is_shared_as_article=meta.get("og:type", "").lower() == "article",
-        general_date=_text(meta.get("date")),
+        general_date=text_of_value(meta.get("date")),
+        meta=meta,
+        nodes=nodes,
+        article=article,
     )
 
 
@@ -90,24 +97,24 @@ def _meta_tags(tree: HtmlElement) -> dict[str, str]:
 def _own_article(nodes: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the page's own article, or an empty one. Several different articles are teasers."""
     articles = [node for node in nodes if _is_a(node, _ARTICLE_TYPE)]
-    headlines = {_text(article.get("headline")) for article in articles} - {""}
+    headlines = {text_of_value(article.get("headline")) for article in articles} - {""}
     if not articles or len(headlines) > 1:
         return {}
     return articles[0]
 
 
-def _text(value: object) -> str:
+def text_of_value(value: object) -> str:
     if not isinstance(value, str):
         return ""
     return plain_line(decode_references(value[:_LONGEST_VALUE]))
 
 
-def _listed(value: object) -> list[object]:
+def listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
 def _is_a(node: dict[str, Any], kind: re.Pattern[str]) -> bool:
-    return any(kind.search(_text(name)) for name in _listed(node.get("@type")))
+    return any(kind.search(text_of_value(name)) for name in listed(node.get("@type")))
 
 
 def _outermost_nodes(tree: HtmlElement) -> list[dict[str, Any]]:
@@ -120,9 +127,9 @@ def _outermost_nodes(tree: HtmlElement) -> list[dict[str, Any]]:
             data = json.loads(script.text or "", strict=False)
         except (ValueError, RecursionError):
             continue
-        for top in _listed(data):
+        for top in listed(data):
             if isinstance(top, dict):
-                nodes = [top, *_listed(top.get("@graph")), top.get("mainEntity")]
+                nodes = [top, *listed(top.get("@graph")), top.get("mainEntity")]
                 found += [node for node in nodes if isinstance(node, dict)]
     return found
 

@@ -1,4 +1,4 @@
-"""Reads a story's title, date and text. The text comes from trafilatura."""
+"""Reads a story's title, date, author and text. The text comes from trafilatura."""
 
 import warnings
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats.text import drop_controls, plain_line, plain_lines
+from crawlers.stories.authors import author_of
 from crawlers.stories.dates import date_of, datelines
 from crawlers.stories.lines import parse_html
 from crawlers.stories.outline import Outline, outline_of, title_without_site
@@ -37,24 +38,40 @@ class Story:
     title: str
     date: str | None
     text: str
+    author: str | None = None
+    # Its date was counted back from the fetch, as for "2 hours ago". A later fetch must not move such a date.
+    has_relative_date: bool = False
 
 
-def story_of(tree: HtmlElement, url: str, fetched_at: datetime | None = None) -> Story:
+def story_of(tree: HtmlElement, url: str, fetched_at: datetime | None = None, timezone: str | None = None) -> Story:
     """Read a page that is known to be a story. This is the costly step."""
-    return story_in(outline_of(tree, url), tree, fetched_at)
+    return story_in(outline_of(tree, url), tree, fetched_at, timezone)
 
 
-def story_in(outline: Outline, tree: HtmlElement, fetched_at: datetime | None = None) -> Story:
+def story_in(
+    outline: Outline, tree: HtmlElement, fetched_at: datetime | None = None, timezone: str | None = None
+) -> Story:
     """Read the story of a page whose outline has been made already."""
     if outline.headline is None:
         title = title_without_site(outline.declared, outline.lines)
     else:
         title = outline.lines[outline.headline].text
-    return Story(plain_line(title), date_of(outline, fetched_at), plain_lines(_text_of(tree, outline)))
+    day = date_of(outline, fetched_at, timezone)
+    author = author_of(outline)
+    return Story(plain_line(title), day.date, plain_lines(_text_of(tree, outline)), author, day.is_relative)
 
 
-def read_story(data: bytes, url: str, content_type: str | None = None) -> Story | None:
-    """Return the page's story, or None for any other page and for what cannot be read as a page."""
+def read_story(
+    data: bytes,
+    url: str,
+    content_type: str | None = None,
+    fetched_at: datetime | None = None,
+    timezone: str | None = None,
+) -> Story | None:
+    """Return the page's story, or None for any other page and for what cannot be read as a page.
+
+    "2 hours ago" counts from `fetched_at`, or else from now. `timezone` is the paper's, in case its page shows none.
+    """
     try:
         tree = parse_html(data, content_type)
     except FieldmarkError:
@@ -62,7 +79,7 @@ def read_story(data: bytes, url: str, content_type: str | None = None) -> Story 
     outline = outline_of(tree, url)
     if not is_story(signs_in(outline, tree)):
         return None
-    return story_in(outline, tree)
+    return story_in(outline, tree, fetched_at, timezone)
 
 
 @cache

@@ -320,7 +320,7 @@ class Crawl:
         # A page of the menu stays an index on a day when it opens with a long piece.
         if verdict is None and page.state == SitePage.INDEX and page.depth <= 1 and not visits.looks_like_story(page):
             verdict = False
-        return PageToRead(visit.fetched, page.role, self.site.rule, verdict, self.site.area)
+        return PageToRead(visit.fetched, page.role, self.site.rule, verdict, self.site.area, self._crawler.zone_name)
 
     def _note_contents(self, visit: Visit, contents: PageContents | None) -> None:
         if contents is None:

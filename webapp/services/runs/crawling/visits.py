@@ -169,6 +169,7 @@ def story_row(visit: Visit) -> tuple[Row, Fetched]:
     assert story
     assert visit.fetched
     parts = {"title": story.title, "date": story.date or str(visit.page.day or ""), "text": story.text}
+    parts["author"] = story.author or ""
     return Row({name: text for name, text in parts.items() if text}, visit.page.url), visit.fetched
 
 
