@@ -70,7 +70,7 @@ def declared_by(tree: HtmlElement) -> Declared:
         site_name=text_of_value(meta.get("og:site_name")),
         language=tree.get("lang") or tree.get("xml:lang") or meta.get("content-language") or meta.get("og:locale"),
         dates=list(filter(None, map(text_of_value, dates))),
-        page_dates=[text_of_value(node.get("datePublished")) for node in nodes if _is_a(node, _PAGE_TYPE)][:1],
+        page_dates=[text_of_value(node.get("datePublished")) for node in nodes if is_a(node, _PAGE_TYPE)][:1],
         is_article=bool(article),
         is_shared_as_article=meta.get("og:type", "").lower() == "article",
         general_date=text_of_value(meta.get("date")),
@@ -96,7 +96,7 @@ def _meta_tags(tree: HtmlElement) -> dict[str, str]:
 
 def _own_article(nodes: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the page's own article, or an empty one. Several different articles are teasers."""
-    articles = [node for node in nodes if _is_a(node, _ARTICLE_TYPE)]
+    articles = [node for node in nodes if is_a(node, _ARTICLE_TYPE)]
     headlines = {text_of_value(article.get("headline")) for article in articles} - {""}
     if not articles or len(headlines) > 1:
         return {}
@@ -113,7 +113,7 @@ def listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _is_a(node: dict[str, Any], kind: re.Pattern[str]) -> bool:
+def is_a(node: dict[str, Any], kind: re.Pattern[str]) -> bool:
     return any(kind.search(text_of_value(name)) for name in listed(node.get("@type")))
 
 
