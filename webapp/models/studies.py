@@ -29,6 +29,8 @@ class Study(models.Model):
     is_open = models.BooleanField(default=True)
     # The number of the last change to its fields or their settled answers.
     change = models.PositiveBigIntegerField(default=0)
+    # The primary key up to which its stories' outcomes have followed the last edit. None once all have.
+    updated_to = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = (
@@ -50,6 +52,10 @@ class Study(models.Model):
     def questions(self) -> tuple[StudyQuestion, ...]:
         questions: tuple[StudyQuestion, ...] = from_data(tuple[StudyQuestion, ...], self.question_data)
         return questions
+
+    @property
+    def finished_assignments(self) -> "models.QuerySet[Assignment]":
+        return Assignment.objects.filter(story__study=self, finished_at__isnull=False)
 
 
 class StudyStory(models.Model):
