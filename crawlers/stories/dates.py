@@ -1,18 +1,24 @@
-"""A story's day of publication, as its markup or a dateline states it. No date is better than a wrong one."""
+"""A story's day of publication, as its markup or a dateline states it. No date is better than a wrong one.
+
+The day is that of the paper's own calendar, whichever zone its software writes.
+"""
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.formats.timestamps import parse_timestamp
+from crawlers.formats.timestamps import offset_zone, parse_timestamp
 from crawlers.stories.lines import TextLine, is_boilerplate
+from crawlers.stories.metadata import text_of_value
 from crawlers.stories.outline import Outline, is_menu
 from crawlers.values import find_values, parse_column
+from crawlers.values.ages import FoundAge, find_age
+from crawlers.values.locales import load_time_zone
 
 _ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _NAMED_MONTH = re.compile(
@@ -23,20 +29,39 @@ _CHANGED = re.compile(r"updat|modif", re.IGNORECASE)
 _EARLIEST = date(1800, 1, 1)
 _DAY = timedelta(days=1)
 
+_IN_UTC = re.compile(r"\b(?:UTC|GMT)\b(?! ?[+-])|\dZ\b|\+00:?00\b")
+_OFFSET = re.compile(r"\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?([+-]\d\d:?\d\d)\Z")
+_CLOCK = re.compile(r"\d[:h]\d\d")
+_NAMED_ZONE = re.compile(r"\d:\d\d.{0,12}[A-Z]{1,4}T\b")
+_FURTHEST_WEST = timedelta(hours=-11)
+_FURTHEST_EAST = timedelta(hours=13)
+# One language that puts the day first, and one that puts the month first.
+_ORDERS = ("en-GB", "en-US")
+_MOST_TIMES = 50
+
 _DATE_LIKE = re.compile(
     r"(?<!\d)\d\d?(?!\d)\D{1,24}\d{4}(?!\d)|\d{4}\D{1,3}\d\d?\D|\d{4}\. \w+ \d|\d\d?([./])\d\d?\1\d\d"
 )
 _OTHER_DATE = re.compile(
-    r"©|\b(?:copyright|updated?|modified|edited|revised|today|when|deadline|printed|aktualisiert|mis à jour|"
-    r"actualizad[oa]|atualizad[oa]|aggiornato|bijgewerkt|обновлено|heute|aujourd|hoy)\b|更新",
+    r"©|\b(?:copyright|updated?|modified|edited|revised|when|deadline|printed|aktualisiert|mis à jour|"
+    r"actualizad[oa]|atualizad[oa]|aggiornato|bijgewerkt|обновлено)\b|更新",
     re.IGNORECASE,
 )
+_TODAYS_DATE = re.compile(r"\b(?:today|heute|aujourd|hoy)\b", re.IGNORECASE)
 _PUBLISHED = re.compile(
     r"\b(?:posted|published|filed|veröffentlicht|publié|publicad[oa]|pubblicato|gepubliceerd|опубликовано)\b",
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\b(?:[ck]omment\w*|comentario\w*|repl(?:y|ies)|responses?|says|said|wrote)\b", re.IGNORECASE)
 _DATE_OPENING_PARAGRAPH = re.compile(r"[^.!?]{0,30}?\d.{4,22}?\d\)?(?: \(\w{2,12}\))?(?= ?[—–] | ?— ?| --? )")
+_SEPARATORS = "-|·•–—/,:()"
+_BEFORE_DAY_NAME = re.compile(rf"(?:^|[{_SEPARATORS}]|{_PUBLISHED.pattern})\s*\Z", re.IGNORECASE)
+# The end, a separator, a time of day after at most two short words, or the author.
+_AFTER_AGE = re.compile(
+    rf"\s*(?:\.?\Z|[{_SEPARATORS}]|(?:\w{{1,3}}\.? ){{0,2}}\d|(?:by|in|von|par|por|door|di|av) )", re.IGNORECASE
+)
+_MOST_DAYS_AGO = 366
+_MOST_DATELINES = 6
 _LONGEST_DATELINE = 140
 _LINES_UNDER_HEADLINE = 12
 
@@ -48,34 +73,143 @@ class PublicationDay(NamedTuple):
 
 
 def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None = None) -> PublicationDay:
-    return PublicationDay(_date_of(outline, fetched_at))
+    """Return the paper's own day: as the markup states it, or else a dateline, or else the address.
 
-
-def _date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
-    """Return the day that the markup states, or else a dateline, or else the address."""
-    today = (fetched_at or datetime.now(UTC)).date()
+    `timezone` is taken for the paper's if the page shows none.
+    """
+    now = (fetched_at or datetime.now(UTC)).astimezone(UTC)
+    today = now.date()
     language = outline.declared.language
     in_address = _parse_day(outline.address.day or "", None, today)
     for written in (*outline.declared.dates, *_dates_in_markup(outline), *outline.declared.page_dates):
         day = _parse_day(written, language, today)
-        if not day:
-            continue
-        # Software often states UTC, whereas the address has the publisher's own day.
-        if in_address and abs(in_address - day) <= _DAY:
-            return in_address.isoformat()
-        return day.isoformat()
-    for text, is_doubtful in (*islice(datelines(outline), 6), (outline.declared.general_date, True)):
+        if day:
+            return PublicationDay(_own_day(outline, written, day, in_address, timezone).isoformat())
+    for text, is_doubtful in (*islice(datelines(outline), _MOST_DATELINES), (outline.declared.general_date, True)):
         day = _parse_day(text, language, today)
+        age = None if day else _age_in(text, language)
+        if age and not in_address and not (is_doubtful and age.is_day_name):
+            return _counted_back(age, now, _zone_of(outline, timezone))
         if not day or (fetched_at and day > today + _DAY):
             continue
         if in_address and abs(in_address - day) > _DAY:
             break
         may_be_day_of_visit = is_doubtful and abs(day - today) <= _DAY
-        if not may_be_day_of_visit:
-            return day.isoformat()
+        if may_be_day_of_visit:
+            continue
+        if _IN_UTC.search(text):
+            day = _own_day(outline, text, day, in_address, timezone)
+        return PublicationDay(day.isoformat())
     if in_address:
-        return in_address.isoformat()
-    return None
+        return PublicationDay(in_address.isoformat())
+    return PublicationDay(None)
+
+
+# The paper's own day
+
+
+def _own_day(outline: Outline, written: str, day: date, in_address: date | None, timezone: str | None) -> date:
+    """Correct a day that software wrote, often in UTC, to the one that it was where the paper is."""
+    moment = _parse_moment(written, outline.declared.language)
+    is_in_utc = moment is not None and moment.utcoffset() == timedelta()
+    possible = {day - _DAY, day, day + _DAY}
+    if moment and is_in_utc:
+        possible = {day, (moment + _FURTHEST_WEST).date(), (moment + _FURTHEST_EAST).date()}
+    has_own_offset = moment is not None and bool(moment.utcoffset())
+    if not has_own_offset:
+        shown = next(_shown_days(outline, day), None)
+        if shown and shown in possible:
+            return shown
+    if in_address and abs(in_address - day) <= _DAY:
+        return in_address
+    if moment and is_in_utc:
+        return moment.astimezone(_zone_of(outline, timezone)).date()
+    return day
+
+
+def _shown_days(outline: Outline, near: date) -> Iterator[date]:
+    """Yield the days that the byline shows in the paper's own time. They may lack their year."""
+    language = outline.declared.language
+    for line, is_doubtful in islice(_candidates(outline), _LINES_UNDER_HEADLINE):
+        text = _without_other_date(line)
+        # Without a time of day or a word such as "Posted", a date beside the story may be the masthead's.
+        may_be_masthead = is_doubtful and not (_PUBLISHED.search(text) or _CLOCK.search(text))
+        if may_be_masthead or _IN_UTC.search(text) or not re.search(r"\d", text):
+            continue
+        for start, end, kind in find_values(text, language, with_prices=False):
+            if kind != "date":
+                continue
+            # The stated day settles the year, and the order in 01/02/2027.
+            forms = [parse_column([text[start:end]], "date", each, near - _DAY)[0] for each in (language, *_ORDERS)]
+            days = [date.fromisoformat(form[:10]) for form in forms if form]
+            yield from sorted(days, key=lambda day: abs(day - near))[:1]
+
+
+def _parse_moment(written: str, language: str | None) -> datetime | None:
+    """Return None if it has no time of day. Midnight is how software writes that."""
+    [form] = parse_column([written[:200]], "datetime", language)
+    if not form or "/" in form:
+        return None
+    moment = datetime.fromisoformat(form)
+    if moment.time() == time():
+        return None
+    return moment
+
+
+def _zone_of(outline: Outline, timezone: str | None) -> tzinfo:
+    """Return the first offset from UTC that the page gives with a time, or else the given zone."""
+    for written in _written_times(outline):
+        offset = _OFFSET.search(written)
+        zone = offset and offset_zone(offset[1])
+        if zone and zone.utcoffset(None):
+            return zone
+    return load_time_zone(timezone or "UTC")
+
+
+def _written_times(outline: Outline) -> Iterator[str]:
+    """Yield what may be a time with an offset, those that are nearest to the story first."""
+    declared = outline.declared
+    yield from declared.dates
+    yield from _dates_in_markup(outline)
+    for line, _ in islice(_candidates(outline), _LINES_UNDER_HEADLINE):
+        if _NAMED_ZONE.search(line):
+            times = [line[start:end] for start, end, kind in find_values(line, declared.language) if kind == "time"]
+            yield from filter(None, parse_column(times, "time", declared.language))
+    yield from (text_of_value(node.get(key)) for node in declared.nodes for key in ("dateModified", "datePublished"))
+    yield from declared.meta.values()
+    for line in outline.lines[:1]:
+        yield from (each.get("datetime", "") for each in islice(line.block.getroottree().iter("time"), _MOST_TIMES))
+
+
+# Words such as "2 hours ago"
+
+
+def _age_in(text: str, language: str | None) -> FoundAge | None:
+    """Find the words that say how old a story is, unless they are part of a phrase, as in "Yesterday's vote"."""
+    age = find_age(text, language)
+    if age is None or age.days < 0 or not _AFTER_AGE.match(text, age.end):
+        return None
+    before = text[: age.start]
+    if age.is_day_name and not _BEFORE_DAY_NAME.search(before):
+        # "Today" is in the name of many a paper.
+        is_in_byline = age.days > 0 and (_PUBLISHED.match(before) or before.startswith("By "))
+        if not is_in_byline:
+            return None
+    return age
+
+
+def _counted_back(age: FoundAge, now: datetime, zone: tzinfo) -> PublicationDay:
+    # "3 weeks ago" is any of seven days.
+    if age.unit > 1 or age.days > _MOST_DAYS_AGO:
+        return PublicationDay(None)
+    if age.unit == 1:
+        day = now.astimezone(zone).date() - timedelta(days=age.days)
+    else:
+        day = (now - timedelta(days=age.days)).astimezone(zone).date()
+    return PublicationDay(day.isoformat(), is_relative=True)
+
+
+# Dates in the markup
 
 
 def _dates_in_markup(outline: Outline) -> Iterator[str]:
@@ -102,16 +236,16 @@ def _is_near(near: set[HtmlElement], holders: list[HtmlElement]) -> bool:
     return next((each for each in holders if each.tag in BLOCKS), None) in near
 
 
-def _is_of_change(time: HtmlElement) -> bool:
+def _is_of_change(element: HtmlElement) -> bool:
     """Tell whether a <time> is named or labelled as that of an update."""
-    before = time.getprevious()
-    parent = time.getparent()
+    before = element.getprevious()
+    parent = element.getparent()
     label = ""
     if before is not None:
         label = f"{before.text}{before.tail}"
     elif parent is not None:
         label = parent.text or ""
-    return bool(_CHANGED.search(f"{time.get('class')} {time.get('itemprop')} {time.text} {label[-30:]}"))
+    return bool(_CHANGED.search(f"{element.get('class')} {element.get('itemprop')} {element.text} {label[-30:]}"))
 
 
 def _belongs_to(article: HtmlElement, holders: list[HtmlElement]) -> bool:
@@ -151,6 +285,9 @@ def _possible_days(text: str, language: str | None, today: date) -> Iterator[str
             yield parse_column([written], "date", "de" if is_dotted else language, today)[0]
 
 
+# Datelines
+
+
 def datelines(outline: Outline) -> Iterator[tuple[str, bool]]:
     """Yield the lines in which a story may state its own date, the likeliest first.
 
@@ -158,13 +295,15 @@ def datelines(outline: Outline) -> Iterator[tuple[str, bool]]:
     """
     for line, is_doubtful in _candidates(outline):
         text = _without_other_date(line)
-        if _DATE_LIKE.search(text + " "):
+        if _DATE_LIKE.search(text + " ") or _age_in(text, outline.declared.language):
             yield text, is_doubtful and not _PUBLISHED.search(text)
 
 
 def _without_other_date(text: str) -> str:
     """Cut off what is said of an update, a copyright or the like."""
     other = _OTHER_DATE.search(text)
+    if not other and _DATE_LIKE.search(text + " "):
+        other = _TODAYS_DATE.search(text)
     if not other:
         return text
     published = _PUBLISHED.search(text, other.end())

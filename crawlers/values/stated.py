@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.date_wording import day_in_words
+from crawlers.values.ages import DAYS_IN_UNITS, find_age
 from crawlers.values.column import Column, ValueDoubt
 from crawlers.values.context import FieldText
 from crawlers.values.locales import cldr, locale_of
@@ -26,7 +27,6 @@ _WEEK = timedelta(days=7)
 _STALE_DAYS = 45
 # Software gives such years for "no date".
 _REAL_YEARS = range(1971, 2200)
-_DAYS_IN_UNITS = {"year": 365.25, "month": 30.44, "week": 7.0, "day": 1.0, "hour": 1 / 24, "minute": 1 / 1440}
 
 _NUMBER = re.compile(r"\d{1,9}")
 _IN_UTC = re.compile(r"\d(?:Z|\+00:?00)\Z")
@@ -262,27 +262,12 @@ class _Age(NamedTuple):
 
 def _stated_age(text: str, language: str | None) -> _Age | None:
     """Read "2 months ago" or "in 3 weeks"."""
-    numbers = _NUMBER.findall(text)
-    if len(numbers) != 1:
+    if len(_NUMBER.findall(text)) != 1:
         return None
-    wording = _NUMBER.sub("{0}", text.casefold())
-    for locale in dict.fromkeys([locale_of(language) or "en", "en"]):
-        for pattern, days in _age_wordings(locale).items():
-            if pattern in wording:
-                return _Age(int(numbers[0]) * days, abs(days))
-    return None
-
-
-@lru_cache(maxsize=32)
-def _age_wordings(locale: str) -> dict[str, float]:
-    """Give the days that one unit lies in the past, by each of a language's wordings, the longest first."""
-    fields = cldr(locale)["date_fields"]
-    wordings = {}
-    for unit, days in _DAYS_IN_UNITS.items():
-        for direction, sign in (("past", 1), ("future", -1)):
-            for pattern in fields[unit].get(direction, {}).values():
-                wordings[pattern.casefold()] = sign * days
-    return dict(sorted(wordings.items(), key=lambda entry: -len(entry[0])))
+    age = find_age(text, language or "en")
+    if age is None or age.is_day_name:
+        return None
+    return _Age(age.days, age.unit)
 
 
 def _named_weekday(text: str, language: str | None) -> int | None:
@@ -303,4 +288,4 @@ def _may_stand_for(text: str, local_times: list[datetime], today: date) -> bool:
         return False
     [number] = numbers
     days = abs((today - local_times[0].date()).days)
-    return any(abs(days - number * unit) <= max(unit, 1) for unit in _DAYS_IN_UNITS.values())
+    return any(abs(days - number * unit) <= max(unit, 1) for unit in DAYS_IN_UNITS.values())

@@ -56,8 +56,8 @@ def read_page(data: bytes, url: str, content_type: str | None, fetched_at: datet
 def _own_day(outline: Outline, tree: HtmlElement, fetched_at: datetime | None) -> date | None:
     if not is_story(signs_in(outline, tree)):
         return None
-    day = date_of(outline, fetched_at).date
-    if not day:
+    day, is_relative = date_of(outline, fetched_at)
+    if not day or (is_relative and fetched_at is None):
         return None
     # Without the time of the visit, a date counts only if it would count had the visit been on that very day.
     if fetched_at is None and date_of(outline, datetime.fromisoformat(day).replace(tzinfo=UTC)).date != day:
