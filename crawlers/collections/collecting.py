@@ -11,6 +11,7 @@ from crawlers.collections.lining_up import chosen_part
 from crawlers.collections.occurrences import occurrences_of
 from crawlers.collections.view import CollectionView
 from crawlers.exports.records import ExportedRecord
+from crawlers.studies.fields import with_answers
 from crawlers.values.comparing import comparable
 
 
@@ -29,7 +30,8 @@ class CollectedRecord:
 def collect(members: Sequence[GroupMember], view: CollectionView, now: datetime) -> CollectedRecord:
     """Combine and judge a group, of which the most preferred comes first. The view must have its columns."""
     combined = combine(members)
-    shown = chosen_part(combined, view)
+    answers = next((member.answers for member in members if member.answers), None)
+    shown = with_answers(chosen_part(combined, view), answers)
     occurrences = occurrences_of(shown)
     first_day = min((occurrence.first_day for occurrence in occurrences), default=None)
     days = days_text(occurrences)

@@ -19,6 +19,7 @@ from crawlers.merging.profiles import Profile
 from crawlers.merging.relisting import with_predecessors
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT, mentions_status, status_of_notice
 from crawlers.rules.status import find_status
+from crawlers.studies.fields import AnswerFields
 
 # By field: the record that gives its value.
 Givers = dict[str, ExportedRecord]
@@ -40,6 +41,8 @@ class GroupMember:
     profile: Profile
     # A person has answered "Cancelled?" with yes.
     is_called_off: bool = False
+    # What the readers of the collection's study have settled about it.
+    answers: AnswerFields | None = None
 
 
 def combine(members: Sequence[GroupMember]) -> ExportedRecord:

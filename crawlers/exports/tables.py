@@ -3,13 +3,13 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from crawlers.errors import FieldmarkError
@@ -63,6 +63,16 @@ class ListCell(str):
 
 class LinkCell(str):
     """An address that is safe to open from a spreadsheet."""
+
+
+class CellTable(NamedTuple):
+    header: list[str]
+    rows: Iterable[list[str]]
+    cursor: int | None = None
+
+
+def _table_of(export: Export) -> CellTable:
+    return CellTable(_header_row(export), _record_rows(export), export.cursor)
 
 
 def _starts_like_a_formula(cell: str) -> bool:
@@ -125,10 +135,14 @@ class _LineEncoder:
 
 
 def write_csv(export: Export) -> Iterator[bytes]:
+    return table_as_csv(_table_of(export))
+
+
+def table_as_csv(table: CellTable) -> Iterator[bytes]:
     # Without the mark, Excel reads the file in the system's own code page.
     yield codecs.BOM_UTF8
     writer = csv.writer(_LineEncoder())
-    for row in chain([_header_row(export)], _record_rows(export)):
+    for row in chain([table.header], table.rows):
         yield writer.writerow(list(map(_without_formula, row)))
 
 
@@ -144,37 +158,41 @@ def _without_formula(cell: str) -> str:
 
 
 def write_xlsx(export: Export) -> Iterator[bytes]:
+    return table_as_xlsx(_table_of(export))
+
+
+def table_as_xlsx(table: CellTable) -> Iterator[bytes]:
     # Outside the generator, so that the refusal comes before an answer has begun.
-    if len(_header_row(export)) > MOST_COLUMNS:
+    if len(table.header) > MOST_COLUMNS:
         raise FieldmarkError(f"Excel takes at most {MOST_COLUMNS:,} columns, and there are more fields. Use CSV.")
-    return _workbook_chunks(export)
+    return _workbook_chunks(table)
 
 
-def _workbook_chunks(export: Export) -> Iterator[bytes]:
+def _workbook_chunks(table: CellTable) -> Iterator[bytes]:
     with TemporaryDirectory(prefix="fieldmark-") as folder:
         path = Path(folder) / "records.xlsx"
-        _save_workbook(export, path)
+        _save_workbook(table, path)
         with path.open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
 
 
-def _save_workbook(export: Export, path: Path) -> None:
+def _save_workbook(table: CellTable, path: Path) -> None:
     from xlsxwriter import Workbook
 
     with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
-        if export.cursor is not None:
-            book.set_custom_property("cursor", str(export.cursor))
+        if table.cursor is not None:
+            book.set_custom_property("cursor", str(table.cursor))
         # The prefix keeps a cell from becoming a formula when someone edits it.
         quoted = book.add_format({"quote_prefix": True})
         # Excel shows line breaks only in cells that wrap.
         lines = book.add_format({"quote_prefix": True, "text_wrap": True})
         heading = book.add_format({"quote_prefix": True, "bold": True})
         shown_as = cache(lambda pattern: book.add_format({"num_format": pattern, "align": "left"}))
-        sheet = _add_sheet(book, _header_row(export), heading)
-        for number, cells in enumerate(_record_rows(export)):
+        sheet = _add_sheet(book, table.header, heading)
+        for number, cells in enumerate(table.rows):
             if number and number % RECORDS_ON_A_SHEET == 0:
-                sheet = _add_sheet(book, _header_row(export), heading)
+                sheet = _add_sheet(book, table.header, heading)
             for column, cell in enumerate(cells):
                 row = number % RECORDS_ON_A_SHEET + 1
                 if isinstance(cell, DateCell) and _write_moment(sheet, row, column, cell, shown_as):

@@ -1,4 +1,4 @@
-"""Bar charts, as numbers for a template to draw: plain counts, a crawler's recent runs, and a search's trends."""
+"""Bar charts, as numbers for a template to draw: counts, a crawler's runs, a search's trends and answers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 
 from django.http import QueryDict
 
-from crawlers.search.trends import Trend, TrendPoint, sentence
+from crawlers.search.trends import Period, Trend, TrendPoint, sentence
 from webapp.forms.search import UNDATED
 from webapp.services.crawlers.overview import RECENT_RUNS, RecentRun
 from webapp.wording import counted
@@ -91,6 +91,42 @@ def _has_label(number: int, count: int) -> bool:
     step = ceil(count / MOST_SPACED_LABELS)
     has_room_to_the_right = count - number > step // 2
     return number % step == 0 and has_room_to_the_right
+
+
+@dataclass(frozen=True, slots=True)
+class StackedSeries:
+    label: str
+    # A class of the style sheet.
+    colour: str
+    # One for each period.
+    values: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class StackedBar:
+    label: str
+    shows_label: bool
+    words: str
+    # The colour and the height of each, from the bottom up.
+    parts: list[tuple[str, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class StackedChart:
+    series: Sequence[StackedSeries]
+    bars: list[StackedBar]
+    axis: ValueAxis
+
+
+def draw_stacked_chart(periods: Sequence[Period], series: Sequence[StackedSeries]) -> StackedChart:
+    axis = draw_value_axis(max(map(sum, zip(*(each.values for each in series), strict=True))))
+    bars = []
+    for number, period in enumerate(periods):
+        values = [(each, each.values[number]) for each in series if each.values[number]]
+        words = "\n".join([str(period), *(f"{each.label}: {value:,.15g}" for each, value in values)])
+        parts = [(each.colour, axis.height_of(value, lowest=0)) for each, value in values]
+        bars.append(StackedBar(period.beginning, _has_label(number, len(periods)), words, parts))
+    return StackedChart(series, bars, axis)
 
 
 @dataclass(frozen=True, slots=True)

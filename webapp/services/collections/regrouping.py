@@ -66,7 +66,11 @@ def read_group_members(
     read = sources.read(member for key, member in members.items() if key in profiles)
     records = {members[key].row_id: each.record for key, each in read.items()}
     called_off = called_off_rows(records)
-    return {record.id: GroupMember(record, profiles[record.id], row in called_off) for row, record in records.items()}
+    answers = sources.answers.of_rows(records)
+    return {
+        record.id: GroupMember(record, profiles[record.id], row in called_off, answers.get(row))
+        for row, record in records.items()
+    }
 
 
 def group_members(

@@ -19,8 +19,10 @@ from webapp.batching import batches
 from webapp.models import Crawler, Record, Version, Workspace
 from webapp.models.collections import Collection, Member
 from webapp.models.edits import Edit
+from webapp.models.studies import Study
 from webapp.models.topics import Filing
 from webapp.services.collections.source_kinds import is_news_feed
+from webapp.services.exports.answers import SettledAnswers
 from webapp.services.exports.records import RecordReader, addresses_of, load_stored
 from webapp.services.versions import versions_in_use
 
@@ -128,6 +130,16 @@ class CollectionSources:
     by_id: dict[int, CollectionSource]
     # With its columns, which are the proposed ones if it had none.
     view: CollectionView
+    study: Study | None = None
+
+    @property
+    def answers(self) -> SettledAnswers:
+        return SettledAnswers(self.study, [column.name for column in self.view.columns])
+
+    @property
+    def field_names(self) -> list[str]:
+        """The names of the fields that are published: the chosen columns, and then the answers."""
+        return [*(column.name for column in self.view.columns if column.is_chosen), *self.answers.questions]
 
     def read(self, members: Iterable[Member]) -> dict[str, SourceRecord]:
         """Read members' records by their ids, the most preferred first. Those whose crawler has left are missing."""
@@ -156,7 +168,8 @@ def coverage_of(collection: Collection) -> Coverage:
 
 
 def sources_of(collection: Collection) -> CollectionSources:
-    return find_sources(coverage_of(collection), collection.view)
+    sources = find_sources(coverage_of(collection), collection.view)
+    return replace(sources, study=Study.objects.filter(collection=collection).first())
 
 
 def find_sources(coverage: Coverage, view: CollectionView) -> CollectionSources:
@@ -186,7 +199,8 @@ def state_of_sources(collection: Collection) -> str:
     )
     columns = ("pk", "change", "name", "url", "moved_to", "timezone", "fixed", "is_whole", "last_version")
     filed = [Filing.objects.filter(topic=topic).order_by("-change").values("change")[:1] for topic in coverage.topics]
-    states = [list(found) for found in (crawlers.order_by("pk").values_list(*columns), *filed)]
+    answered = Study.objects.filter(collection=collection).values("change")
+    states = [list(found) for found in (crawlers.order_by("pk").values_list(*columns), *filed, answered)]
     return digest(repr((__version__, collection.revision, Workspace.get().timezone, coverage, states)))
 
 

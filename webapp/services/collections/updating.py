@@ -9,7 +9,7 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, F, OuterRef, Q
@@ -69,13 +69,15 @@ def is_unfinished() -> Q:
     return Q(is_built=False) | Q(Exists(Member.objects.filter(collection=OuterRef("pk"), is_pending=True)))
 
 
-def regroup_later(keys: Sequence[str]) -> None:
-    """Have the groups of these records made again, in every collection. Call it in the transaction that needs it."""
-    members = Member.objects.filter(key__in=keys)
+def regroup_later(keys: Iterable[str], only_in: int | None = None) -> None:
+    """Have the groups of these records made again, in one collection or all. Call it in the transaction that needs it."""
     # All are locked, since one may be about to take these records in.
-    locked = list(Collection.objects.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
+    collections = Collection.objects.order_by("pk")
+    if only_in:
+        collections = collections.filter(pk=only_in)
+    locked = list(collections.select_for_update(no_key=True).values_list("pk", flat=True))
     Collection.objects.filter(pk__in=locked).update(writes=F("writes") + 1)
-    members.update(is_pending=True)
+    Member.objects.filter(key__in=keys, collection__in=locked).update(is_pending=True)
 
 
 def _steps_until_done(collection: Collection) -> Iterator[None]:
@@ -113,7 +115,7 @@ def _steps(collection: Collection) -> Iterator[None]:
     with writing_to(collection):
         collection.is_built = True
         collection.sources_state = state
-        collection.column_names = [column.name for column in sources.view.columns if column.is_chosen]
+        collection.column_names = sources.field_names
         collection.save(update_fields=["is_built", "sources_state", "column_names"])
 
 

@@ -17,8 +17,10 @@ from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Workspace
 from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.collections import Collection
+from webapp.models.studies import Study
 from webapp.models.topics import Topic
 from webapp.services.exports import collected
+from webapp.services.exports.answers import SettledAnswers
 from webapp.services.exports.records import RecordPage, RecordReader, TopicReader, page_of_topic
 from webapp.services.versions import versions_in_use
 
@@ -81,8 +83,8 @@ def _select_of_collection(collection: Collection, since: int | None, cursor: int
 
 def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, cursor: int) -> Selection:
     crawlers = list(_crawlers(subject).defer("history", "order", "settled").order_by("pk"))
-    fixed = chain.from_iterable(crawler.fixed for crawler in crawlers)
-    columns = dict.fromkeys(name for name, _ in chain(_fields(subject), fixed))
+    columns = field_names(subject)
+    answers = SettledAnswers(_study_of(subject), columns)
     source = public_address(crawlers[0].url) if crawlers else ""
     group = {Tag: "tag", Topic: "topic"}.get(type(subject))
     zone = Workspace.get().timezone
@@ -91,11 +93,11 @@ def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, curso
     def read(format: ExportFormat) -> Iterator[ExportedRecord]:
         for crawler in crawlers:
             if isinstance(subject, Topic):
-                yield from TopicReader(subject, crawler, since, format.keeps_withdrawn)
+                yield from TopicReader(subject, answers, crawler, since, format.keeps_withdrawn)
             else:
                 yield from RecordReader(crawler, since, format.keeps_withdrawn, isinstance(subject, Tag))
 
-    heading = Export(subject.name, source, now(), (), list(columns), cursor, group)
+    heading = Export(subject.name, source, now(), (), [*columns, *answers.questions], cursor, group)
     return Selection(heading, (since, heading.columns, described, _changes(subject, crawlers)), read)
 
 
@@ -104,9 +106,22 @@ def _changes(subject: Crawler | Tag | Topic, crawlers: list[Crawler]) -> object:
     if not isinstance(subject, Topic):
         return [crawler.change for crawler in crawlers]
     # A sum, since one crawler may commit a lower number after another has committed a higher one.
-    return subject.filings.aggregate(
+    filed = subject.filings.aggregate(
         count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
     )
+    return [filed, *Study.objects.filter(topic=subject).values_list("change", flat=True)]
+
+
+def field_names(subject: Crawler | Tag | Topic) -> list[str]:
+    """Name every field that the subject's records may have of their own."""
+    fixed = chain.from_iterable(_crawlers(subject).order_by("pk").values_list("fixed", flat=True))
+    return list(dict.fromkeys(name for name, _ in chain(_fields(subject), fixed)))
+
+
+def _study_of(subject: Crawler | Tag | Topic) -> Study | None:
+    if not isinstance(subject, Topic):
+        return None
+    return Study.objects.filter(topic=subject).first()
 
 
 def export(subject: Subject, format: ExportFormat) -> Iterator[bytes]:
@@ -116,7 +131,8 @@ def export(subject: Subject, format: ExportFormat) -> Iterator[bytes]:
 def page_of_records(subject: Crawler | Topic, since: int | None, after: int, limit: int) -> RecordPage:
     """Read a page of records. Read the cursor before the first page."""
     if isinstance(subject, Topic):
-        return page_of_topic(subject, since, after, limit)
+        answers = SettledAnswers(_study_of(subject), field_names(subject))
+        return page_of_topic(subject, answers, since, after, limit)
     # Read anew, since fixed fields from before the cursor would hide a change for good.
     return RecordReader(_crawlers(subject).get(), since).page(after, limit)
 

@@ -10,11 +10,14 @@ from django.db.models import Q, QuerySet
 
 from crawlers.exports import ExportedRecord
 from crawlers.source_keys import SourceKeys
+from crawlers.studies.fields import with_answers
 from webapp.batching import BATCH, in_key_order
 from webapp.database import release_connection
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
+from webapp.models.studies import StudyStory
 from webapp.models.topics import Filing, Topic
+from webapp.services.exports.answers import SettledAnswers
 from webapp.services.exports.selection import placed_records
 
 _RECORD_COLUMNS = ("pk", "link", "image", "withdrawn", "updated_at", "text", "values", "corrections", "change")
@@ -159,8 +162,11 @@ class RecordReader:
 class TopicReader(RecordReader):
     """Reads one crawler's records in a topic. One that has left is told as withdrawn, and only with a cursor."""
 
-    def __init__(self, topic: Topic, crawler: Crawler, since: int | None, keeps_withdrawn: bool) -> None:
+    def __init__(
+        self, topic: Topic, answers: SettledAnswers, crawler: Crawler, since: int | None, keeps_withdrawn: bool
+    ) -> None:
         super().__init__(crawler, since, keeps_withdrawn, names_crawler=True)
+        self._answers = answers
         self._filings = _wanted_filings(topic, since, keeps_withdrawn).filter(crawler=crawler)
 
     def __iter__(self) -> Iterator[ExportedRecord]:
@@ -175,15 +181,17 @@ class TopicReader(RecordReader):
 
     def of_filings(self, filings: Iterable[Filing]) -> dict[int, ExportedRecord]:
         by_row = {filing.row_id: filing for filing in filings}
+        answers = self._answers.of_rows(by_row)
         records = {}
-        for row, record in self.of_rows(by_row).items():
+        for row, stored in self.of_rows(by_row).items():
+            record = with_answers(stored, answers.get(row))
             filing = by_row[row]
             state = record.state if filing.is_in else "withdrawn"
             records[row] = replace(record, state=state, change=max(record.change, filing.change))
         return records
 
 
-def page_of_topic(topic: Topic, since: int | None, after: int, limit: int) -> RecordPage:
+def page_of_topic(topic: Topic, answers: SettledAnswers, since: int | None, after: int, limit: int) -> RecordPage:
     """Read a page of a topic's records, of all its crawlers, in the order in which they were first seen."""
     found = list(
         _wanted_filings(topic, since, keeps_withdrawn=False).filter(row__gt=after).order_by("row")[: limit + 1]
@@ -193,7 +201,8 @@ def page_of_topic(topic: Topic, since: int | None, after: int, limit: int) -> Re
         by_crawler[filing.crawler_id].append(filing)
     by_row: dict[int, ExportedRecord] = {}
     for crawler in Crawler.objects.filter(pk__in=by_crawler).defer("history", "order", "settled"):
-        by_row |= TopicReader(topic, crawler, since, keeps_withdrawn=False).of_filings(by_crawler[crawler.pk])
+        reader = TopicReader(topic, answers, crawler, since, keeps_withdrawn=False)
+        by_row |= reader.of_filings(by_crawler[crawler.pk])
     records = [by_row[row] for row in sorted(by_row)]
     if len(found) > limit:
         return RecordPage(records, found[limit - 1].row_id)
@@ -202,7 +211,9 @@ def page_of_topic(topic: Topic, since: int | None, after: int, limit: int) -> Re
 
 def _wanted_filings(topic: Topic, since: int | None, keeps_withdrawn: bool) -> QuerySet[Filing]:
     if since is not None:
-        return topic.filings.filter(Q(change__gt=since) | Q(is_in=True, row__record__change__gt=since))
+        answered = StudyStory.objects.filter(study__topic=topic, change__gt=since).values("row")
+        has_changed = Q(row__record__change__gt=since) | Q(row__in=answered)
+        return topic.filings.filter(Q(change__gt=since) | Q(has_changed, is_in=True))
     if keeps_withdrawn:
         return topic.filings.filter(is_in=True)
     return topic.filings.filter(is_in=True, row__record__withdrawn=False)

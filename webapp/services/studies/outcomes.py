@@ -1,10 +1,17 @@
 """Stores what a story's answers come to, so that exports hear of it and the topic learns from it."""
 
+from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
+from crawlers import FieldmarkError
 from crawlers.studies.outcomes import StoryOutcome, outcome_of
+from crawlers.studies.questions import SUBJECT, YES, StudyAnswer
 from webapp.models.changes import next_change_number
+from webapp.models.collections import Member
 from webapp.models.studies import Study, StudyStory
+from webapp.models.topics import Filing, Topic
+from webapp.services.collections import updating
+from webapp.services.topics import topics
 
 
 def outcome_now(study: Study, story: StudyStory) -> StoryOutcome:
@@ -16,8 +23,10 @@ def update(study: Study, story: StudyStory) -> None:
     """Call this after any change to finished answers, decisions or questions, with the study locked."""
     outcome = outcome_now(study, story)
     if outcome.settled != story.settled:
+        if outcome.settled.get(SUBJECT.id) != story.settled.get(SUBJECT.id):
+            _teach(study, story, outcome.settled.get(SUBJECT.id))
         story.settled = outcome.settled
-        story.change = _note_change(study)
+        story.change = _note_change(study, study.stories.filter(pk=story.pk))
         story.changed_at = now()
     elif outcome.state == story.state:
         return
@@ -27,10 +36,52 @@ def update(study: Study, story: StudyStory) -> None:
 
 def republish(study: Study) -> None:
     """Have exports tell of every answered story again. Call it when fields are added, renamed, moved or removed."""
-    study.stories.filter(change__gt=0).update(change=_note_change(study))
+    answered = study.stories.filter(change__gt=0)
+    answered.update(change=_note_change(study, answered))
 
 
-def _note_change(study: Study) -> int:
+def _note_change(study: Study, changed: QuerySet[StudyStory]) -> int:
+    if study.collection_id:
+        updating.regroup_later(changed.values_list("record_id", flat=True), study.collection_id)
     study.change = next_change_number()
     study.save(update_fields=["change"])
     return study.change
+
+
+def _teach(study: Study, story: StudyStory, is_on_subject: StudyAnswer) -> None:
+    """Tick the story in its topics, in place of what it has taught before. None takes that back."""
+    for topic_id, row, earlier in story.taught:
+        _tick(topic_id, row, earlier)
+    story.taught = []
+    if is_on_subject is None:
+        return
+    # Ticking it in also keeps it, and so its answers, from dropping out as the topic learns.
+    given = "in" if is_on_subject == YES else "out"
+    for topic_id, row in _places_to_tick(study, story, given):
+        earlier = _tick(topic_id, row, given)
+        if earlier:
+            story.taught.append([topic_id, row, earlier])
+
+
+def _places_to_tick(study: Study, story: StudyStory, given: str) -> list[tuple[int, int]]:
+    """List topics with rows. In a collection, those are its topics that have the story or a reprint of it."""
+    if story.row_id is None:
+        return []
+    if study.topic_id:
+        return [(study.topic_id, story.row_id)]
+    its_topics = Topic.objects.filter(collections=study.collection_id)
+    # Of several subjects, a reader has not said which the story is about.
+    if given == "in" and its_topics.count() > 1:
+        return []
+    members = Member.objects.filter(collection=study.collection_id)
+    reprints = members.filter(record__in=members.filter(key=story.record_id).values("record")).values("row_id")
+    filings = Filing.objects.filter(Q(row=story.row_id) | Q(row__in=reprints), topic__in=its_topics, is_in=True)
+    return list(filings.order_by("topic", "row").values_list("topic", "row"))
+
+
+def _tick(topic_id: int, row: int, given: str) -> str | None:
+    """Return the answer that undoes the tick, or None if the record or the topic is gone."""
+    try:
+        return topics.tick(Topic.objects.get(pk=topic_id), row, given)
+    except (FieldmarkError, Topic.DoesNotExist):
+        return None

@@ -1,0 +1,25 @@
+"""Reads the settled answers of a topic's or a collection's study, as fields."""
+
+from collections.abc import Collection
+
+from crawlers.studies.fields import AnswerFields, answer_fields, by_field_name
+from webapp.batching import batches
+from webapp.models.studies import Study
+
+
+class SettledAnswers:
+    """Those of one study, or none. `taken` has the names of the records' own fields."""
+
+    def __init__(self, study: Study | None, taken: Collection[str]) -> None:
+        self.study = study
+        self.questions = by_field_name(study.questions if study else (), taken)
+
+    def of_rows(self, rows: Collection[int]) -> dict[int, AnswerFields]:
+        if self.study is None:
+            return {}
+        found = {}
+        for some in batches(list(rows)):
+            stories = self.study.stories.filter(row__in=some, change__gt=0)
+            for row, *stored in stories.values_list("row", "settled", "text", "change", "changed_at"):
+                found[row] = answer_fields(self.questions, *stored)
+        return found
