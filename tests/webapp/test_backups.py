@@ -102,6 +102,36 @@ def test_restoring_gives_nobody_back_what_was_revoked(installation, feed):
     assert sql(database, "SELECT name, secret FROM webapp_crawler") == [("agenda", None)]
 
 
+STUDY = """
+from django.contrib.auth.models import User
+from webapp.models.studies import Study
+from webapp.models.topics import Topic
+study = Study.objects.create(topic=Topic.objects.create(name={name!r}))
+story = study.stories.create(day="2027-01-16", change=1)
+for place, name in enumerate({readers!r}):
+    reader = User.objects.create_user(name)
+    study.readers.add(reader)
+    story.assignments.create(reader=reader, reader_name=name, place=place)
+"""
+SINCE = """
+from webapp.models.accounts import ReaderAccount
+User.objects.get(username="leaves").delete()
+ReaderAccount.objects.create(person=User.objects.get(username="stays"))
+"""
+
+
+def test_restoring_keeps_the_answers_of_who_has_left_and_a_reader_stays_one(installation):
+    database = installation.data / DATABASE
+    installation.output("shell", "-c", STUDY.format(name="Floods", readers=["stays", "leaves"]))
+    installation.output("backup", "saved.zip")
+    installation.output("shell", "-c", STUDY.format(name="Fires", readers=["comes"]) + SINCE)
+    installation.output("restore", "saved.zip")
+    assert sql(database, "PRAGMA foreign_key_check") == []
+    assert sql(database, "SELECT reader_name, reader_id FROM webapp_assignment") == [("stays", 1), ("leaves", None)]
+    assert sql(database, "SELECT person_id FROM webapp_readeraccount") == [(1,)]
+    assert sql(database, "SELECT user_id FROM webapp_study_readers") == [(1,)]
+
+
 def test_a_restored_collection_publishes_no_more_than_before_and_tells_its_followers(installation, feed):
     database = installation.data / DATABASE
     installation.add(**feed.definition())

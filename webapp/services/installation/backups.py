@@ -38,7 +38,15 @@ MOST_SMALL_MEMBER_BYTES = 10_000
 # Whoever is signed in stays so, and a session that has ended since the backup does not come back.
 KEPT_TABLES = ("django_session", "django_migrations")
 # When an installation goes back to a backup of its own, whoever has lost access since must not get it back.
-ACCESS_TABLES = ("auth_user", "webapp_invitation", "webapp_apitoken", "webapp_signinattempt", "webapp_addressholder")
+ACCESS_TABLES = (
+    "auth_user",
+    "webapp_invitation",
+    "webapp_apitoken",
+    "webapp_signinattempt",
+    "webapp_addressholder",
+    "webapp_readeraccount",
+    "webapp_study_readers",
+)
 # Tables with a secret address, and what tells that a row is the same one.
 SECRET_HOLDERS = {
     "webapp_crawler": "created_at",
@@ -67,6 +75,8 @@ _ADJUSTMENTS = (
     "DELETE FROM webapp_changenumber",
     "UPDATE webapp_record SET change = :change",
     "UPDATE webapp_filing SET change = :change",
+    "UPDATE webapp_study SET change = :change",
+    "UPDATE webapp_studystory SET change = :change WHERE change > 0",
     "UPDATE webapp_mergedrecord SET change = :change WHERE change > 0",
     # Collections are built again, and work planned on the replaced ones finds itself stale.
     """UPDATE webapp_collection
@@ -78,6 +88,11 @@ _ADJUSTMENTS = (
     "UPDATE webapp_topic SET revision = revision + :topic_revision",
     # Runs under way lose their leases, and work planned on the replaced rows finds its revision stale.
     "UPDATE webapp_crawler SET change = :change, revision = revision + :revision, lease = '', leased_until = NULL",
+    # Today's people and the backup's other rows may name what the other side lacks.
+    "UPDATE webapp_assignment SET reader_id = NULL WHERE reader_id NOT IN (SELECT id FROM auth_user)",
+    "UPDATE webapp_mergedecision SET person_id = NULL WHERE person_id NOT IN (SELECT id FROM auth_user)",
+    "UPDATE webapp_invitation SET study_id = NULL WHERE study_id NOT IN (SELECT id FROM webapp_study)",
+    "DELETE FROM webapp_study_readers WHERE study_id NOT IN (SELECT id FROM webapp_study)",
     # They have most likely been sent since.
     "DELETE FROM webapp_alert WHERE state = 'waiting'",
     "UPDATE webapp_receiver SET claimed_until = NULL",
