@@ -20,7 +20,7 @@ class AnswerFields:
 
 
 def by_field_name(questions: Sequence[StudyQuestion], taken: Collection[str]) -> dict[str, StudyQuestion]:
-    """Name each question's field. A source that joins later may have such a field already, which then keeps its name."""
+    """Name each question's field. A source that joins later may have a field of that name, and keeps it."""
     names = told_apart([*taken, *(question.name for question in questions)])
     return dict(zip(names[len(taken) :], questions, strict=True))
 

@@ -42,7 +42,7 @@ class PeriodAnswers:
 def answers_over_time(
     questions: Sequence[StudyQuestion], stories: Iterable[tuple[date, StudyAnswers]]
 ) -> dict[str, list[PeriodAnswers]]:
-    """Count stories' settled answers by question id. All questions get the same periods, so that they can be compared."""
+    """Count stories' settled answers by question id. All questions get the same periods, to be comparable."""
     dated = [(min(max(day, EARLIEST), LATEST), settled) for day, settled in stories]
     if not dated:
         return {}

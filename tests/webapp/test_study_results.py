@@ -19,7 +19,6 @@ from tests.support.subjects import news
 from webapp.models.studies import Study
 from webapp.models.topics import Topic
 from webapp.services.accounts import credentials
-from webapp.services.collections import updating
 from webapp.services.collections.sources import Coverage
 from webapp.services.exports import exports
 from webapp.services.studies import outcomes, stories
@@ -54,8 +53,7 @@ def topic(crawler):
 def study(request, topic):
     if request.param == "topic":
         return Study.objects.create(topic=topic, question_data=to_data(QUESTIONS))
-    collection = add_collection(coverage=Coverage(topics=(topic.pk,)))
-    updating.catch_up(collection)
+    collection = add_collection(coverage=Coverage(topics=(topic.pk,)), upcoming=False)
     return Study.objects.create(collection=collection, question_data=to_data(QUESTIONS))
 
 
@@ -131,10 +129,12 @@ def test_the_api_has_them(client, editor, study):
 
 
 def test_they_stay_out_of_other_exports(editor, study, crawler):
-    read_next(study, HURT, HURT)
-    other = add_collection("other", Coverage(crawlers=(crawler.pk,)))
+    story = read_next(study, HURT, HURT)
+    other = add_collection("other", Coverage(crawlers=(crawler.pk,)), upcoming=False)
     for subject in (crawler, other, Topic.objects.get(pk=topics.create("Rivers", ["water", "river"]).pk)):
-        assert b"Downpour" not in b"".join(exports.export(subject, FORMATS["json"]))
+        written = b"".join(exports.export(subject, FORMATS["json"]))
+        assert story.record_id.encode() in written
+        assert b"Downpour" not in written
 
 
 def test_a_cursor_and_an_etag_tell_of_each_change(editor, study):

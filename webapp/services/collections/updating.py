@@ -70,7 +70,7 @@ def is_unfinished() -> Q:
 
 
 def regroup_later(keys: Iterable[str], only_in: int | None = None) -> None:
-    """Have the groups of these records made again, in one collection or all. Call it in the transaction that needs it."""
+    """Have the groups of these records made again, in one collection or all, within the caller's transaction."""
     # All are locked, since one may be about to take these records in.
     collections = Collection.objects.order_by("pk")
     if only_in:
