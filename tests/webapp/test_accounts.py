@@ -72,7 +72,7 @@ def test_an_invitation_makes_one_account_and_signs_it_in(admin, client):
 
 
 def test_an_invitation_opened_twice_at_once_still_makes_one_account(admin):
-    secret = accounts.invite(admin.account, "twice", False)
+    secret = accounts.invite(admin.account, "twice", accounts.Role.MEMBER)
     opened = [accounts.find_invitation(secret), accounts.find_invitation(secret)]
     assert [accounts.accept_invitation(found, User(username=f"n{n}")) for n, found in enumerate(opened)] == [
         True,
@@ -87,7 +87,7 @@ def test_a_link_is_shown_once_and_not_stored(admin):
 
 
 def test_a_refused_name_or_password_does_not_use_the_invitation_up(admin):
-    link = invite(admin, makes_administrator="on")
+    link = invite(admin, role="administrator")
     assert "already exists" in join(link, "ADMIN").text
     assert "too short" in join(link, "night", "x1").text
     join(link, "night")

@@ -9,7 +9,9 @@ from django.contrib.auth.models import User
 
 from webapp.forms.fields import as_invalid
 from webapp.models.accounts import MAX_LABEL_LENGTH
+from webapp.models.studies import Study
 from webapp.services.accounts import accounts, credentials
+from webapp.services.accounts.accounts import Role
 from webapp.time_zones import zone_names
 
 PASSWORD_ADVICE = "At least 8 characters."
@@ -93,7 +95,31 @@ class InvitationForm(OneTimeForm):
         max_length=MAX_LABEL_LENGTH,
         help_text="A note for this list. They choose their own username.",
     )
-    makes_administrator = forms.BooleanField(label="As an administrator, who manages people and alerts", required=False)
+    role = forms.ChoiceField(
+        choices=[
+            (Role.READER, "As a reader, who only answers questions about the stories that they are given"),
+            (Role.MEMBER, "As an ordinary member, who works on all crawlers"),
+            (Role.ADMINISTRATOR, "As an administrator, who also manages people and alerts"),
+        ],
+        initial=Role.MEMBER,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    study = forms.ModelChoiceField(
+        Study.objects.select_related("topic", "collection").order_by("pk"),
+        label="Questions to answer",
+        empty_label="None for now",
+        required=False,
+        error_messages={"invalid_choice": "Those questions have been removed. Choose others, or none."},
+    )
+
+    def __init__(self, data: Any = None, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial)
+        if not Study.objects.exists():
+            self.fields["study"].widget = forms.HiddenInput()
+
+    def clean_role(self) -> Role:
+        return Role(self.cleaned_data["role"] or Role.MEMBER)
 
     def clean_label(self) -> str:
         label: str = self.cleaned_data["label"]

@@ -1,19 +1,25 @@
-"""Who may use a view. Pages need a sign-in, some an administrator, and addresses for programs a token."""
+"""Who may use a view. Pages need a sign-in, some an administrator, and addresses for programs a token.
+
+A reader may use only the views that say so.
+"""
 
 import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import Resolver404, resolve, reverse
+from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from crawlers import FieldmarkError
-from webapp.services.accounts import credentials
+from webapp.services.accounts import accounts, credentials
 from webapp.views.common import status_for
 
 View = Callable[..., HttpResponse]
@@ -34,6 +40,43 @@ def administrators_only(view: View) -> View:
         return view(request, **arguments)
 
     return guarded
+
+
+def open_to_readers(view: View) -> View:
+    view.is_open_to_readers = True  # type: ignore[attr-defined]
+    return view
+
+
+class ClosedToReaders(MiddlewareMixin):
+    """Refuse readers every view that needs a sign-in and is not marked `open_to_readers`.
+
+    The view is not called, so the refusal is the same whether or not the address leads to anything.
+    """
+
+    def process_view(self, request: HttpRequest, view: View, *arguments: object) -> HttpResponse | None:
+        if _admits_readers(view) or not accounts.is_reader(request.user):
+            return None
+        if request.path == reverse("home"):
+            return redirect("reading")
+        sentence = "Your account is for reading stories and answering questions, so this page is closed to it."
+        return render(request, "error.html", {"sentence": sentence}, status=403)
+
+
+def first_page_for(person: User, wanted: str) -> str:
+    """Return where a person goes after signing in: where they wanted to, unless that is closed to them."""
+    if not accounts.is_reader(person):
+        return wanted
+    try:
+        if _admits_readers(resolve(urlsplit(wanted).path).func):
+            return wanted
+    except Resolver404:
+        pass
+    return reverse("reading")
+
+
+def _admits_readers(view: View) -> bool:
+    is_public = not getattr(view, "login_required", True)
+    return is_public or hasattr(view, "is_open_to_readers")
 
 
 def endpoint(*methods: str, needs_token: bool = True) -> Callable[[View], View]:

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
+from django.contrib.auth.views import LogoutView
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -31,9 +32,10 @@ from webapp.forms.accounts import (
 from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.alerts import Receiver
 from webapp.services.accounts import accounts, credentials, secret_addresses
+from webapp.services.accounts.accounts import Role
 from webapp.services.accounts.secret_addresses import SecretAddress
 from webapp.views import signed_out
-from webapp.views.access import account_of, administrators_only
+from webapp.views.access import account_of, administrators_only, first_page_for, open_to_readers
 
 USED_FORMS_KEY = "used_form_ids"
 MOST_USED_FORMS = 50
@@ -42,6 +44,8 @@ KNOWN_COOKIE = "fieldmark_known"
 KNOWN_FOR = timedelta(days=365)
 THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 MOST_NAMED_ADDRESSES = 20
+
+sign_out = open_to_readers(LogoutView.as_view())
 
 
 @login_not_required
@@ -88,10 +92,11 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
         user = form.save(commit=False)
         if accounts.accept_invitation(invitation, user):
-            return _sign_in_and_redirect(request, user, reverse("home"))
+            return _sign_in_and_redirect(request, user, reverse("reading" if invitation.study_id else "home"))
     return render(request, "accounts/no_invitation.html", status=404)
 
 
+@open_to_readers
 def password(request: HttpRequest) -> HttpResponse:
     form = PasswordForm(account_of(request), request.POST or None)
     if form.is_valid():
@@ -103,7 +108,7 @@ def password(request: HttpRequest) -> HttpResponse:
 
 def _sign_in_and_redirect(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     login(request, user)
-    response = HttpResponseRedirect(destination)
+    response = HttpResponseRedirect(first_page_for(user, destination))
     signed_out.tell_of_lost_action(request, response)
     response.set_signed_cookie(
         KNOWN_COOKIE, str(user.pk), max_age=KNOWN_FOR, secure=request.is_secure(), httponly=True, samesite="Lax"
@@ -124,24 +129,29 @@ def list_people(request: HttpRequest) -> HttpResponse:
     if _is_resubmitted(request):
         messages.info(request, "That invitation was made already. If its link is lost, revoke it and make a new one.")
         return redirect("people")
-    form = InvitationForm(request.POST or None)
+    initial: dict[str, object] = {}
+    if "study" in request.GET:
+        initial = {"role": Role.READER, "study": request.GET["study"]}
+    form = InvitationForm(request.POST or None, initial)
     link = None
-    secret = _create_once(
-        request,
-        form,
-        lambda: accounts.invite(
-            account_of(request), form.cleaned_data["label"], form.cleaned_data["makes_administrator"]
-        ),
-    )
+
+    def invite() -> str:
+        chosen = form.cleaned_data
+        return accounts.invite(account_of(request), chosen["label"], chosen["role"], chosen["study"])
+
+    secret = _create_once(request, form, invite)
     if secret:
-        form = InvitationForm()
+        if form.cleaned_data["role"] == Role.READER:
+            # Readers are invited by the dozen, and the next one must not become a member by oversight.
+            initial = {"role": Role.READER, "study": form.cleaned_data["study"]}
+        form = InvitationForm(initial=initial)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
     context = {
         "form": form,
         "link": link,
         "days": accounts.INVITATION_LASTS.days,
         "link_is_local": split_domain_port(request.get_host())[0] in THIS_MACHINE,
-        "people": User.objects.order_by("username"),
+        "people": User.objects.select_related("reader_account").order_by("username"),
         "administrator_count": User.objects.filter(is_superuser=True).count(),
         "invitations": Invitation.objects.select_related("invited_by").order_by("-pk"),
     }
@@ -160,17 +170,25 @@ def revoke_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
 
 
 @administrators_only
-def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
+def remove_person(request: HttpRequest, person_id: int, stays_as_reader: bool = False) -> HttpResponse:
+    """Take the workspace away from a person, with their account or without, after showing what stops."""
     person = get_object_or_404(User, pk=person_id)
     if request.method == "POST":
         answers = request.POST
-        stopped = accounts.remove_person(
-            person, answers.getlist("keep"), answers.getlist("stop"), "keep_older" in answers
-        )
-        messages.success(request, f"{person.username} is removed.{_about_stopped(stopped)}")
+        choices = (answers.getlist("keep"), answers.getlist("stop"), "keep_older" in answers)
+        if stays_as_reader:
+            stopped = accounts.make_reader(person, *choices)
+            outcome = "is now a reader"
+        else:
+            stopped = accounts.remove_person(person, *choices)
+            outcome = "is removed"
+        if stays_as_reader and person == request.user:
+            return redirect("reading")
+        messages.success(request, f"{person.username} {outcome}.{_about_stopped(stopped)}")
         return redirect("people")
     context = {
         "person": person,
+        "stays_as_reader": stays_as_reader,
         "holdings": secret_addresses.held_by(person),
         "tokens": person.api_tokens.order_by("label"),
         "invitations": person.invitations.filter(expires_at__gt=now()).order_by("label"),
@@ -197,7 +215,7 @@ def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
     if is_administrator:
         messages.success(request, f"{person.username} is now an administrator.")
     else:
-        messages.success(request, f"{person.username} is no longer an administrator.")
+        messages.success(request, f"{person.username} is now an ordinary member.")
     if person == request.user:
         return redirect("settings")
     return redirect("people")

@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Collection
 from datetime import timedelta
+from enum import StrEnum
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -13,11 +14,23 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from webapp.models import Workspace
-from webapp.models.accounts import Invitation, digest_of
+from webapp.models.accounts import Invitation, ReaderAccount, digest_of
+from webapp.models.studies import Study
 from webapp.services.accounts import credentials, secret_addresses
 from webapp.services.accounts.secret_addresses import SecretAddress
 
 INVITATION_LASTS = timedelta(days=7)
+
+
+class Role(StrEnum):
+    # Sees nothing but the stories in their own queue.
+    READER = "reader"
+    MEMBER = "member"
+    ADMINISTRATOR = "administrator"
+
+
+def is_reader(person: User | AnonymousUser) -> bool:
+    return hasattr(person, "reader_account")
 
 
 def first_account_token() -> str | None:
@@ -65,13 +78,15 @@ def reset_password(user: User, password: str) -> None:
     credentials.forget_all_attempts(user.username)
 
 
-def invite(inviter: User, label: str, makes_administrator: bool) -> str:
+def invite(inviter: User, label: str, role: Role, study: Study | None = None) -> str:
     """Make an invitation and return the secret for the link, which cannot be had again."""
     secret = secrets.token_urlsafe(24)
     inviter.invitations.create(
         digest=digest_of(secret),
         label=label,
-        makes_administrator=makes_administrator,
+        makes_administrator=role == Role.ADMINISTRATOR,
+        makes_reader=role == Role.READER,
+        study=study,
         expires_at=now() + INVITATION_LASTS,
     )
     return secret
@@ -89,10 +104,15 @@ def find_invitation(secret: str) -> Invitation | None:
 def accept_invitation(invitation: Invitation, user: User) -> bool:
     """Create the invited account. Return False if someone else was quicker."""
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
-    if deleted:
-        user.is_superuser = invitation.makes_administrator
-        user.save()
-    return bool(deleted)
+    if not deleted:
+        return False
+    user.is_superuser = invitation.makes_administrator
+    user.save()
+    if invitation.makes_reader:
+        ReaderAccount.objects.create(person=user)
+    for study in Study.objects.filter(pk=invitation.study_id):
+        study.readers.add(user)
+    return True
 
 
 @transaction.atomic
@@ -105,6 +125,26 @@ def remove_person(
     invitations go with the account, and a session without its account is no sign-in.
     """
     _keep_an_administrator(person)
+    stopped = _stop_addresses(person, keep, stop, keep_older)
+    person.delete()
+    return stopped
+
+
+@transaction.atomic
+def make_reader(
+    person: User, keep: Collection[str] = (), stop: Collection[str] = (), keep_older: bool = False
+) -> list[SecretAddress]:
+    """Leave a person nothing but their queue. Their addresses, tokens and invitations stop as if they were removed."""
+    set_administrator(person, False)
+    stopped = _stop_addresses(person, keep, stop, keep_older)
+    person.api_tokens.all().delete()
+    ReaderAccount.objects.create(person=person)
+    return stopped
+
+
+def _stop_addresses(
+    person: User, keep: Collection[str], stop: Collection[str], keep_older: bool
+) -> list[SecretAddress]:
     # From here on, nobody can note that the person has been shown a further address.
     User.objects.select_for_update().filter(pk=person.pk).exists()
     held = secret_addresses.held_by(person)
@@ -116,16 +156,17 @@ def remove_person(
     # Crawlers are always locked in the order of their ids.
     for address in sorted(stopped, key=lambda address: (address.kind, address.owner_id)):
         secret_addresses.stop(address)
-    person.delete()
     return stopped
 
 
 @transaction.atomic
 def set_administrator(person: User, is_administrator: bool) -> None:
+    """Make a person an administrator or an ordinary member, whatever they were."""
     if not is_administrator:
         _keep_an_administrator(person)
         person.invitations.all().delete()
     User.objects.filter(pk=person.pk).update(is_superuser=is_administrator)
+    ReaderAccount.objects.filter(person=person).delete()
 
 
 def _keep_an_administrator(leaving: User) -> None:

@@ -97,8 +97,8 @@ def create_token(owner: User, label: str) -> str:
 
 
 def use_token(secret: str) -> bool:
-    """Note the use of a token. Return False if it is no token, or no longer one."""
-    token = ApiToken.objects.filter(digest=digest_of(secret)).first()
+    """Note the use of a token. Return False if it is no token, no longer one, or a reader's."""
+    token = ApiToken.objects.filter(digest=digest_of(secret), owner__reader_account=None).first()
     if token and (token.used_at is None or now() - token.used_at >= USE_NOTED_EVERY):
         ApiToken.objects.filter(pk=token.pk).update(used_at=now())
     return token is not None
