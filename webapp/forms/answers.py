@@ -35,9 +35,10 @@ class QuestionInput:
     @property
     def options(self) -> list[tuple[str, str, str]]:
         """List the value, the label and the key of each."""
+        labels = self.question.labels.items()
         if self.question.kind == YES_OR_NO:
-            return [(option, option.title(), option[0].upper()) for option in self.question.options]
-        return [(option, option, str(number)) for number, option in enumerate(self.question.options, 1)]
+            return [(option, label, label[0]) for option, label in labels]
+        return [(option, label, str(number)) for number, (option, label) in enumerate(labels, 1)]
 
 
 def question_inputs(
@@ -61,5 +62,5 @@ def entries_in(data: QueryDict) -> dict[str, str]:
 
 def digest_of_questions(questions: Sequence[StudyQuestion]) -> str:
     """Give a text by which a page can tell that what it asks has been edited since."""
-    shown = [(each.id, each.wording, each.kind, each.choices, each.depends_on, each.only_if) for each in questions]
+    shown = [(each.id, each.wording, each.kind, each.labels, each.depends_on, each.only_if) for each in questions]
     return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:16]
