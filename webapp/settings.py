@@ -56,6 +56,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # It comes first, so that a browser that has lost all its cookies is led to sign in too.
     "webapp.views.signed_out.SignInRequired",
+    "webapp.views.access.ClosedToReaders",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

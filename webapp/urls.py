@@ -1,6 +1,5 @@
 """Every address of the input application, by subject. All need a sign-in unless their view says otherwise."""
 
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from webapp.models import Crawler, Tag
@@ -26,6 +25,7 @@ from webapp.views import (
     patterns,
     publishing,
     queue,
+    reading,
     records,
     review,
     search,
@@ -131,6 +131,12 @@ urlpatterns = [
     path("collections/<int:collection_id>/review/<slug:key>", collection_records.answer_pair, name="answer-pair"),
     path("collections/<int:collection_id>/answers", collection_records.list_decisions, name="merge-answers"),
     path("collections/answers/<int:decision_id>/back", collection_records.take_back, name="take-back-answer"),
+    # Reading stories and answering questions
+    path("reading", reading.show_queue, name="reading"),
+    path("reading/studies/<int:study_id>", reading.take_next, name="read-study"),
+    path("reading/<int:assignment_id>", reading.read_story, name="read-story"),
+    path("reading/<int:assignment_id>/keep", reading.keep_entries, name="keep-entries"),
+    path("reading/<int:assignment_id>/skip", reading.skip_story, name="skip-story"),
     # Search
     path("search", search.search, name="search"),
     path("search/saved", search.list_saved, name="saved-searches"),
@@ -177,10 +183,13 @@ urlpatterns = [
     path("welcome/<str:token>", accounts.first_account, name="first-account"),
     path("join/<str:secret>", accounts.join, name="join"),
     path("sign-in", accounts.sign_in, name="sign-in"),
-    path("sign-out", LogoutView.as_view(), name="sign-out"),
+    path("sign-out", accounts.sign_out, name="sign-out"),
     path("settings/password", accounts.password, name="password"),
     path("settings/people", accounts.list_people, name="people"),
     path("settings/people/<int:person_id>/remove", accounts.remove_person, name="remove-person"),
+    path(
+        "settings/people/<int:person_id>/reader", accounts.remove_person, {"stays_as_reader": True}, name="make-reader"
+    ),
     path("settings/people/<int:person_id>/role", accounts.set_role, name="set-role"),
     path("settings/invitations/<int:invitation_id>/revoke", accounts.revoke_invitation, name="revoke-invitation"),
     path("settings/api", accounts.list_tokens, name="api-tokens"),

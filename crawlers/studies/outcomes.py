@@ -49,7 +49,7 @@ def outcome_of(
         given = [answers[question.id] for answers in counted if question.id in answers]
         if question.id in decisions:
             settled[question.id] = decisions[question.id]
-        elif len(counted) < wanted or question.id in lacking:
+        elif len(counted) < wanted or (question.id in lacking and len(given) < wanted):
             is_open = True
         # A reader whom the owner has overruled was not asked, so the others' word is not enough.
         elif len(given) >= wanted and all(are_same(*pair) for pair in combinations(given, 2)):

@@ -100,14 +100,22 @@ class Assignment(models.Model):
     reader_name = models.TextField()
     # From 0. None once they have given the place up.
     place = models.PositiveSmallIntegerField(null=True)
-    # `StudyAnswers`.
+    # `StudyAnswers`, written when the reader finishes. Until then, what they have entered or corrected is `Entries`.
     answers = OrderedJSONField(default=dict)
+    draft = OrderedJSONField(default=dict)
     taken_at = models.DateTimeField(default=now)
-    # Only then do its answers count.
+    # When the reader last entered something, or the story came back to them.
+    active_at = models.DateTimeField(default=now)
+    # When they first finished. Only then do its answers count.
     finished_at = models.DateTimeField(null=True)
+    # Finished, but an edit of the questions has left one unanswered.
+    is_incomplete = models.BooleanField(default=False)
+    # The reader does not want the story again.
+    is_skipped = models.BooleanField(default=False)
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["story", "place"], name="one_reader_a_place"),
             models.UniqueConstraint(fields=["story", "reader"], name="one_place_a_reader"),
         )
+        indexes = (models.Index(fields=["reader", "finished_at"]),)

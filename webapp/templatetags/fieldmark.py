@@ -23,6 +23,7 @@ from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
 from webapp import kinds, wording
 from webapp.models import Crawler, Draft, Record, Workspace
+from webapp.services.accounts import accounts
 from webapp.services.captures import disk
 from webapp.services.crawlers import access, edits
 from webapp.services.runs import ways
@@ -36,12 +37,14 @@ SECTIONS = {
     **dict.fromkeys(("", "crawlers", "add", "drafts", "queue", "tags", "sites"), "home"),
     **dict.fromkeys(("settings", "archives", "api"), "settings"),
     "collections": "collections",
+    "reading": "reading",
     "review": "review",
     "search": "search",
     "topics": "topics",
 }
 
 register.filter("template", kinds.templates_for)
+register.filter(accounts.is_reader)
 register.filter("kind_of_file", wording.kind_of_file)
 register.simple_tag(wording.command)
 register.simple_tag(disk.is_full, name="disk_is_full")
@@ -142,6 +145,12 @@ def duration(seconds: float) -> str:
 
 
 @register.filter
+def lines(text: str) -> list[str]:
+    """Split a text so that line feeds join it again, which `splitlines` does not promise."""
+    return text.split("\n")
+
+
+@register.filter
 def spaced(name: str) -> str:
     return name.replace("_", " ")
 
@@ -184,7 +193,8 @@ def icon(name: str) -> str:
 @register.simple_tag(takes_context=True)
 def section(context: template.Context, view: str, label: str, icon_name: str, count: int = 0) -> str:
     """Draw a link of the main navigation."""
-    is_current = SECTIONS.get(context["request"].path.split("/")[1]) == view
+    path = context["request"].path
+    is_current = SECTIONS.get(path.split("/")[1]) == view or path == reverse(view)
     return _link(reverse(view), format_html("{}{}", icon(icon_name), label), is_current, count)
 
 

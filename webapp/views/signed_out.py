@@ -34,7 +34,8 @@ class SignInRequired(LoginRequiredMiddleware):
         response: HttpResponse = HttpResponseRedirect(address)
         if is_from_htmx:
             response = HttpResponseClientRedirect(address)
-        if is_action:
+        # A script that sends it again after the sign-in loses nothing.
+        if is_action and "Fieldmark-Retries" not in request.headers:
             response.set_cookie(
                 LOST_ACTION_COOKIE, "1", REMEMBERED_FOR, secure=request.is_secure(), httponly=True, samesite="Lax"
             )
