@@ -5,7 +5,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.studies.outcomes import StoryOutcome, outcome_of
-from crawlers.studies.questions import SUBJECT, YES, StudyAnswer
+from crawlers.studies.questions import SUBJECT, YES, StudyAnswer, unanswered
 from webapp.models.changes import next_change_number
 from webapp.models.collections import Member
 from webapp.models.studies import Study, StudyStory
@@ -21,6 +21,7 @@ def outcome_now(study: Study, story: StudyStory) -> StoryOutcome:
 
 def update(study: Study, story: StudyStory) -> None:
     """Call this after any change to finished answers, decisions or questions, with the study locked."""
+    _note_incomplete(study, story)
     outcome = outcome_now(study, story)
     if outcome.settled != story.settled:
         if outcome.settled.get(SUBJECT.id) != story.settled.get(SUBJECT.id):
@@ -38,6 +39,16 @@ def republish(study: Study) -> None:
     """Have exports tell of every answered story again. Call it when fields are added, renamed, moved or removed."""
     answered = study.stories.filter(change__gt=0)
     answered.update(change=_note_change(study, answered))
+
+
+def _note_incomplete(study: Study, story: StudyStory) -> None:
+    """Mark the finished assignments that lack an answer, which the queue then hands back."""
+    for assignment in story.assignments.all():
+        is_incomplete = bool(assignment.finished_at and unanswered(study.questions, assignment.answers))
+        if is_incomplete != assignment.is_incomplete:
+            assignment.is_incomplete = is_incomplete
+            assignment.active_at = now()
+            assignment.save(update_fields=["is_incomplete", "active_at"])
 
 
 def _note_change(study: Study, changed: QuerySet[StudyStory]) -> int:
