@@ -130,7 +130,8 @@ def _own_day(outline: Outline, written: str, day: date, in_address: date | None,
 def _shown_days(outline: Outline, near: date) -> Iterator[date]:
     """Yield the days that the byline shows in the paper's own time. They may lack their year."""
     language = outline.declared.language
-    for line, is_doubtful in islice(_candidates(outline), _LINES_UNDER_HEADLINE):
+    # A date that opens the text is that of the event or of the wire.
+    for line, is_doubtful in islice(_candidates(outline, with_openings=False), _LINES_UNDER_HEADLINE):
         text = _without_other_date(line)
         # Without a time of day or a word such as "Posted", a date beside the story may be the masthead's.
         may_be_masthead = is_doubtful and not (_PUBLISHED.search(text) or _CLOCK.search(text))
@@ -245,7 +246,11 @@ def _is_of_change(element: HtmlElement) -> bool:
         label = f"{before.text}{before.tail}"
     elif parent is not None:
         label = parent.text or ""
-    return bool(_CHANGED.search(f"{element.get('class')} {element.get('itemprop')} {element.text} {label[-30:]}"))
+    return bool(
+        _CHANGED.search(
+            f"{element.get('class')} {element.get('itemprop')} {''.join(islice(element.itertext(), 5))} {label[-30:]}"
+        )
+    )
 
 
 def _belongs_to(article: HtmlElement, holders: list[HtmlElement]) -> bool:
@@ -312,7 +317,7 @@ def _without_other_date(text: str) -> str:
     return text[: other.start()]
 
 
-def _candidates(outline: Outline) -> Iterator[tuple[str, bool]]:
+def _candidates(outline: Outline, with_openings: bool = True) -> Iterator[tuple[str, bool]]:
     lines = outline.lines
     paragraphs = [place for place in outline.own if not _is_dateline(lines[place])]
     if outline.headline is not None:
@@ -325,7 +330,7 @@ def _candidates(outline: Outline) -> Iterator[tuple[str, bool]]:
         yield text, outline.headline is None
     for place in paragraphs[:2]:
         opening = _DATE_OPENING_PARAGRAPH.match(lines[place].text)
-        if opening:
+        if opening and with_openings:
             yield opening[0], False
     if outline.headline is not None:
         yield from _above_headline(lines, outline.headline)

@@ -54,6 +54,7 @@ def read(*parts, url=URL, timezone=None, **more):
         ("2026-03-04T02:00:00", {"timezone": "America/Chicago"}),
         ("2026-03-04T22:00:00Z", {}),
         ("2026-03-04T22:00:00Z", {"byline": "Updated March 5, 2026"}),
+        ("2026-03-04T22:00:00Z", {"byline": f"<p>MILLBROOK, March 5, 2026 — {text_of(2)[0]}</p>"}),
         ("2026-03-04T08:00:00Z", {"byline": "March 5, 2026"}),
     ],
 )
