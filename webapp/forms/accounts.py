@@ -89,6 +89,11 @@ class OneTimeForm(forms.Form):
     form_id = forms.CharField(widget=forms.HiddenInput, required=False, max_length=64, initial=secrets.token_urlsafe)
 
 
+class StudyField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, study: Study) -> str:
+        return study.subject.name
+
+
 class InvitationForm(OneTimeForm):
     label = forms.CharField(
         label="Who is it for?",
@@ -105,12 +110,12 @@ class InvitationForm(OneTimeForm):
         required=False,
         widget=forms.RadioSelect,
     )
-    study = forms.ModelChoiceField(
+    study = StudyField(
         Study.objects.select_related("topic", "collection").order_by("pk"),
-        label="Questions to answer",
+        label="Subject to read stories about",
         empty_label="None for now",
         required=False,
-        error_messages={"invalid_choice": "Those questions have been removed. Choose others, or none."},
+        error_messages={"invalid_choice": "That subject has no questions any more. Choose another, or none."},
     )
 
     def __init__(self, data: Any = None, initial: dict[str, Any] | None = None) -> None:

@@ -87,7 +87,11 @@ def skip(assignment: Assignment) -> None:
 
 def current_entries(assignment: Assignment) -> dict[str, str]:
     """Give what the reader's form holds: their finished answers, under whatever they have entered since."""
-    return {**entries_of(assignment.answers), **assignment.draft, **entries_of(fixed_answers(assignment))}
+    entries = {**entries_of(assignment.answers), **assignment.draft}
+    fixed = fixed_answers(assignment)
+    if fixed:
+        entries |= {SUBJECT.id: "", **entries_of(fixed)}
+    return entries
 
 
 def fixed_answers(assignment: Assignment) -> StudyAnswers:
@@ -173,16 +177,16 @@ def _take_place(study: Study, story: StudyStory, reader: User) -> Assignment:
 def _add_to_draft(study: Study, assignment: Assignment, entries: Entries) -> None:
     """Store those entries that differ from the finished answers, and renew the reader's place."""
     finished = entries_of(assignment.answers)
-    changeable = {question.id for question in (SUBJECT, *study.questions)} - fixed_answers(assignment).keys()
+    known = {question.id for question in (SUBJECT, *study.questions)}
     entered = {**assignment.draft, **entries}
-    changes = {key: entry for key, entry in entered.items() if entry != finished.get(key, "")}
+    changes = {key: entry for key, entry in entered.items() if key in known and entry != finished.get(key, "")}
     reason = why_closed(study, assignment)
     is_sent_again = assignment.finished_at and not changes
     if reason and not is_sent_again:
         raise FieldmarkError(reason)
     if assignment.place is None:
         assignment.place = _take_place(study, assignment.story, _reader_of(assignment)).place
-    assignment.draft = {key: entry for key, entry in changes.items() if key in changeable}
+    assignment.draft = changes
     assignment.active_at = now()
     assignment.save()
 
