@@ -27,7 +27,7 @@ FILES = """
     collection-event secret-event
 """
 PARTS_OF_PAGES = """
-    collection-page
+    collection-page topic-status
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
     edit-progress further-pages page-lists preview-built-link row-cutout start-upload time-zones upload-piece
 """

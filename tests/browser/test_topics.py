@@ -40,7 +40,7 @@ def test_a_topic_is_taught_with_single_keys(new_page, installation, server):
         expect(question).to_have_text(second)
 
         page.get_by_role("link", name="Records", exact=True).click()
-        title = page.locator(".items strong").first.inner_text()
+        title = page.locator(".items .name").first.inner_text()
         assert title.startswith("water")
         page.get_by_role("button", name="Not this topic").first.click()
         expect(page.get_by_text("Ticked as out.")).to_be_visible()

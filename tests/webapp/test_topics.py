@@ -1,18 +1,24 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+from django.utils.html import strip_tags
+from django.utils.timezone import now
 
+from crawlers import learn_topics
 from crawlers.exports import FORMATS
+from crawlers.topics import sampling
 from tests.support.crawlers import add_crawler, fresh, run, valid_xml
 from tests.support.feeds import Feed
 from tests.support.processes import ROOT, wait_until
 from tests.support.subjects import items, news
-from webapp.models import Record
+from webapp.models import Record, Workspace
 from webapp.models.topics import Tick, Topic
 from webapp.services.crawlers import corrections, removal
-from webapp.services.topics import filing, learning, topics
+from webapp.services.search import index
+from webapp.services.topics import filing, learning, texts, topics
 
 pytestmark = pytest.mark.database
 
@@ -53,7 +59,7 @@ def tick(editor, topic, record, answer, **more):
 def test_a_few_words_file_the_records_that_are_there(editor, topic):
     assert subjects(editor, topic) == [("water", "listed")] * 6
     page = editor.get(topic.get_absolute_url()).text
-    assert record("water").text["title"] in page
+    assert record("water").text["title"] in strip_tags(page)
     assert '<bdi class="badge">water</bdi>' in page
     assert "6 records" in editor.get("/topics").text
 
@@ -135,14 +141,154 @@ def test_a_skipped_record_is_not_asked_about_again_and_stays_as_filed(topic, cli
     assert len(subjects(client, topic)) == 6
 
 
-def test_older_records_are_refiled_in_the_background(client, crawler, monkeypatch):
-    monkeypatch.setattr(filing, "BATCH", 4)
-    monkeypatch.setattr(learning, "NEWEST", 8)
+def test_an_answer_leaves_learning_to_a_crawler_process_and_the_page_follows(editor, topic):
+    Workspace.set(heartbeat_at=now())
+    assert "Learning…" in tick(editor, topic, record("water"), "out").text
+    filing.learn_stale_topics()
+    status = editor.get(f"/topics/{topic.pk}/status").text
+    assert "0 ticked in, 1 out" in status
+    assert "hx-get" not in status
+
+
+def test_a_model_is_kept_although_more_ticks_came_while_it_was_learned(topic):
+    topics.tick(topic, record("water").pk, "out")
+    being_learned = Topic.objects.get()
+    topics.tick(topic, record("water", 1).pk, "in")
+    learning.learn(being_learned)
+    assert Topic.objects.get().learned_revision == being_learned.revision
+    assert Topic.objects.get().is_stale
+
+
+def test_the_application_learns_and_asks_as_learn_topics_does(crawler):
+    # Longer than what the method reads, with the excluded word at its very end.
+    long = record("water", 5)
+    corrections.correct(long, {"summary": (f"{long.text['summary']}. " * 100 + "Regatta", None)})
+    stories = {}
+    for stored in Record.objects.order_by("pk"):
+        text, _ = stored.published
+        stories[stored.pk] = f"{text['title']}\n{text['summary']}"
+    topic = topics.create("Floods", WORDS, excluded=["regatta"])
+    unlabelled = dict(stories)
+    examples = []
+    for _ in range(4):
+        model = learn_topics(examples, list(unlabelled.values()), {"in": WORDS}, excluded={"in": ["regatta"]})
+        assert learning.model_of(topic).to_data() == model.to_data()
+        filed = set(topics.filed(topic).values_list("row", flat=True))
+        assert filed & set(unlabelled) == {row for row, text in unlabelled.items() if model.classify(text)}
+        assert long.pk not in filed
+        asked = list(unlabelled)[model.least_sure(list(unlabelled.values()), 1)[0]]
+        assert topics.question(Topic.objects.get()) == asked
+        is_in = stories[asked].startswith("water")
+        topics.answer(topic, asked, "in" if is_in else "out")
+        examples.append((unlabelled.pop(asked), "in" if is_in else None))
+
+
+def test_a_story_is_read_title_first_and_without_its_author():
+    text = {
+        "section": "Local",
+        "author": "River Jones",
+        "text": "The dyke held.",
+        "date": "May",
+        "title": "Storm passes",
+    }
+    assert texts.prose_of(text, {"date": "2027-05"}) == "Storm passes\nThe dyke held.\nLocal"
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    for module in (sampling, filing):
+        monkeypatch.setattr(module, "SAMPLE_SIZE", 24)
+    monkeypatch.setattr(filing, "BATCH", 10)
+
+
+def test_among_many_records_those_with_the_words_are_filed_at_once(db, client, server, small_sample):
+    add_crawler(Feed(server, [*items("water", 4), *items("football", 60), *items("council", 60)]).url)
+    index.catch_up()
+    assert subjects(client, topics.create("Floods", WORDS)) == [("water", "listed")] * 4
+
+
+def test_the_others_are_refiled_in_the_background_and_may_become_questions(client, db, server, small_sample):
+    add_crawler(Feed(server, [*items("council", 30), *items("football", 60)]).url)
     topic = topics.create("Council", ["council", "mayor", "budget"])
-    assert len(subjects(client, topic)) <= 4
+    assert len(subjects(client, topic)) < 24
     filing.catch_up()
-    assert subjects(client, topic) == [("council", "listed")] * 15
-    assert Topic.objects.get().refile_below == 0
+    assert subjects(client, topic) == [("council", "listed")] * 30
+    topic.refresh_from_db()
+    assert topic.refile_below == 0
+    stories = texts.of_rows(texts.all_rows())
+    [least_sure] = learning.model_of(topic).least_sure([story.text for story in stories], 1)
+    assert topics.question(topic) == stories[least_sure].row
+
+
+def test_a_topic_learns_again_when_its_first_stories_come_among_many_others(client, db, server):
+    feed = Feed(server, [*items("football", 30), *items("council", 30)])
+    crawler = add_crawler(feed.url)
+    topic = topics.create("Floods", WORDS)
+    before = learning.model_of(topic)
+    feed.items += items("water", 6)
+    run(crawler)
+    filing.catch_up()
+    assert learning.model_of(topic) != before
+    assert subjects(client, topic) == [("water", "listed")] * 6
+
+
+def retitle(number, title):
+    changed = record("water", number)
+    corrections.correct(changed, {"title": (f"water {title}", None)})
+    return changed
+
+
+def test_an_excluded_word_takes_records_out_with_a_reason_and_a_tick_still_wins(editor, topic):
+    regatta = retitle(0, "regattas in New York")
+    retitle(1, "new pumps for York")
+    cursor = export(editor, topic)["cursor"]
+    form = {"name": "Floods", "words": ", ".join(WORDS), "excluded": "New York"}
+    editor.post(f"/topics/{topic.pk}/settings", form)
+    [left] = export(editor, topic, since=cursor)["records"]
+    assert (left["id"], left["state"]) == (regatta.row.key, "withdrawn")
+    page = editor.get(f"/topics/{topic.pk}/teach", {"q": "regatta"}).text
+    assert "Not filed here: it has “<bdi>New York</bdi>”" in page
+    assert "<mark>New York</mark>" in page
+    tick(editor, topic, regatta, "in")
+    assert len(subjects(editor, topic)) == 6
+    assert "Ticked as in, although it has" in editor.get(topic.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("words", [WORDS])
+def test_a_required_word_keeps_all_others_out(editor, crawler, words):
+    retitle(0, "flood in Leiden")
+    topic = topics.create("Floods", words, required=["leiden"])
+    assert len(subjects(editor, topic)) == 1
+    assert "it lacks “<bdi>leiden</bdi>”" in editor.get(f"/topics/{topic.pk}/teach", {"q": "water"}).text
+
+
+def test_the_effect_of_words_is_shown_before_anything_is_saved(editor, crawler):
+    def effect(**form):
+        return " ".join(editor.post("/topics", form, headers={"HX-Request": "true"}).text.split())
+
+    retitle(0, "regatta <b>")
+    shown = effect(name="Floods", words="water", excluded="regatta")
+    assert "<strong>6 records</strong> have" in shown
+    assert "1 kept out for having “<bdi>regatta</bdi>”" in shown
+    assert "water regatta &lt;b&gt;" in shown
+    assert "both wanted and kept out" in effect(words="water", excluded="Water")
+    assert "no letter or digit" in effect(required="?!")
+    assert not Topic.objects.exists()
+
+
+def test_records_are_listed_by_their_own_dates_with_links_and_marked_reasons(editor, db, server):
+    dated = news()
+    for item, day in zip(dated, (3, 9, 1, 4, 5, 6), strict=False):
+        item["pubDate"] = f"{day} May 2020 12:00:00 GMT"
+    add_crawler(Feed(server, dated).url)
+    address = topics.create("Floods", WORDS).get_absolute_url()
+
+    def first_link(**query):
+        return re.search(r'class="name"[^>]*href="([^?]+)', editor.get(address, query).text)[1]
+
+    assert first_link().endswith(f"/stories/{record('water', 1).row.key}")
+    assert first_link(order="oldest").endswith(f"/stories/{record('water', 2).row.key}")
+    assert "<mark>water</mark>" in editor.get(address).text
 
 
 def test_a_model_that_was_overtaken_by_a_lesson_is_dropped(topic):
@@ -158,7 +304,8 @@ def test_ticks_go_on_teaching_when_their_crawler_is_removed(client, crawler, fee
         topics.answer(topic, record("water", number).pk, "in")
     removal.remove(fresh(crawler))
     add_crawler(feed.url)
-    filing.relearn(topic.pk)
+    learning.mark_stale(topic)
+    filing.catch_up()
     assert set(subjects(client, topic)) == {("water", "listed")}
 
 

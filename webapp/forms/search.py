@@ -1,4 +1,4 @@
-"""Searches, saved searches and topics. A search's address is also what a saved search and the command go through."""
+"""Searches and saved searches. A search's address is also what a saved search and the command go through."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -13,7 +13,6 @@ from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.search import TYPES
 from crawlers.search.query import Query, parse_query
 from crawlers.search.trends import Period, parse_period
-from crawlers.topics.learning import split_words
 from webapp.forms.fields import QuickSelect, as_invalid
 from webapp.models import Crawler, Tag
 from webapp.models.search import SavedSearch
@@ -131,40 +130,10 @@ class SavedSearchForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
 
     def clean_name(self) -> str:
-        return _unused_name(self.cleaned_data["name"], SavedSearch.objects.all(), "saved search")
+        return unused_name(self.cleaned_data["name"], SavedSearch.objects.all(), "saved search")
 
 
-class TopicForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME_LENGTH)
-    words = forms.CharField(
-        label="Words to start from",
-        required=False,
-        max_length=1000,
-        help_text="Optional. A few words that such stories use, in their language: flood, dyke, water level",
-    )
-
-    def __init__(self, data: Any, topic: Topic | None = None) -> None:
-        super().__init__(data)
-        self._other_topics = Topic.objects.all()
-        if topic:
-            self._other_topics = Topic.objects.exclude(pk=topic.pk)
-            self.initial = {"name": topic.name, "words": _join_words(topic.words)}
-
-    def clean_name(self) -> str:
-        return _unused_name(self.cleaned_data["name"], self._other_topics, "topic")
-
-    def clean_words(self) -> list[str]:
-        return split_words(self.cleaned_data["words"])
-
-
-def _join_words(words: list[str]) -> str:
-    # Without a comma, a lone phrase would be read back as separate words.
-    if len(words) == 1 and " " in words[0]:
-        return f"{words[0]},"
-    return ", ".join(words)
-
-
-def _unused_name(typed: str, others: QuerySet[Any], noun: str) -> str:
+def unused_name(typed: str, others: QuerySet[Any], noun: str) -> str:
     name = " ".join(typed.split())
     if others.filter(name=name).exists():
         raise forms.ValidationError(f"There is already a {noun} named “{name}”. Choose another name.")

@@ -13,13 +13,20 @@ class Topic(models.Model):
 
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     words = OrderedJSONField(default=list)
+    # A record must have all of the first and none of the second, unless it is ticked.
+    required = OrderedJSONField(default=list)
+    excluded = OrderedJSONField(default=list)
     # As a crawler's.
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
     # Counts changes to its words and ticks, and which of them the model was learned from.
     revision = models.PositiveBigIntegerField(default=1)
     learned_revision = models.PositiveBigIntegerField(default=0)
-    # How many records there were then, and the rows that the model is least sure of.
+    # How many records there were then, and how many of them had its words.
     learned_among = models.PositiveBigIntegerField(default=0)
+    learned_with_words = models.PositiveBigIntegerField(default=0)
+    # Whether the sentence model was at hand then.
+    learned_with_sentences = models.BooleanField(default=False)
+    # The rows that the model is least sure of.
     questions = OrderedJSONField(default=list)
 
     # The last record that was filed, in the order of `Record.change` and row.
@@ -31,12 +38,35 @@ class Topic(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("topic", args=[self.pk])
 
+    @property
+    def is_stale(self) -> bool:
+        return self.learned_revision != self.revision
+
 
 class TopicClassifier(models.Model):
     """A topic's model, stored apart since it is large. It can always be rebuilt from the ticks and words."""
 
     topic = models.OneToOneField(Topic, models.CASCADE, primary_key=True, related_name="classifier")
     model = PackedField()
+
+
+class SentenceModelStatus(models.Model):
+    """One row: how the crawler process stands with the sentence model. The screens may be on another machine."""
+
+    # A value of `crawlers.topics.sentences.State`.
+    state = models.CharField(max_length=12)
+    problem = models.TextField(blank=True)
+    # A person has asked not to wait for the next try.
+    is_retry_wanted = models.BooleanField(default=False)
+
+
+class SentenceVector(models.Model):
+    """What the sentence model made of a text, for all topics. It is a cache, keyed by a digest of model and text."""
+
+    key = models.CharField(primary_key=True, max_length=32)
+    vector = models.BinaryField()
+    # Only roughly, so that reading seldom writes.
+    used_on = models.DateField(db_index=True)
 
 
 class Tick(models.Model):

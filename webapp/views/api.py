@@ -238,7 +238,14 @@ def _collection_as_data(collection: Collection) -> dict[str, Any]:
 
 
 def _topic_as_data(topic: Any) -> dict[str, Any]:
-    return {"id": topic.pk, "name": topic.name, "words": topic.words, "record_count": topic.count}
+    return {
+        "id": topic.pk,
+        "name": topic.name,
+        "words": topic.words,
+        "required": topic.required,
+        "excluded": topic.excluded,
+        "record_count": topic.count,
+    }
 
 
 def _run_as_data(run: Run, keys: SourceKeys) -> dict[str, Any]:

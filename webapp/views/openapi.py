@@ -212,6 +212,8 @@ _SCHEMAS = {
         id=_value("integer", "Never changes."),
         name=_value("string", "Unique, but can be changed."),
         words=_value("array", "The words that it started from.", items={"type": "string"}),
+        required=_value("array", "A record has all of these words, unless it is ticked.", items={"type": "string"}),
+        excluded=_value("array", "A record has none of these words, unless it is ticked.", items={"type": "string"}),
         record_count=_value("integer", "The records that are filed under it."),
     ),
     "TopicRecordPage": _record_page("TopicRecord", "In the order in which they were first seen."),

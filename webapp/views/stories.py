@@ -103,7 +103,7 @@ def _of_crawler(query: QueryDict, part: slice, crawler_id: int) -> list[StoryId 
 
 
 def _of_topic(query: QueryDict, part: slice, topic_id: int) -> list[StoryId | None]:
-    filings = topics.filed(get_object_or_404(Topic, pk=topic_id))
+    filings = topics.filed_by_date(get_object_or_404(Topic, pk=topic_id), query.get("order", ""))
     return _of_rows(list(filings.values_list("row", flat=True)[part]))
 
 

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.search.query import parse_query
 from webapp.forms.fields import MOST_ID_DIGITS
-from webapp.forms.search import TopicForm
+from webapp.forms.topics import WORD_FIELDS, TopicForm
 from webapp.models.topics import Topic
-from webapp.services.topics import texts, topics
+from webapp.services.topics import cards, texts, topics
 from webapp.views.common import page_of, way_back
 
 PAGE_SIZE = 20
@@ -32,6 +32,8 @@ SAID_KEY = "topic-said"
 
 def list_topics(request: HttpRequest) -> HttpResponse:
     form = TopicForm(request.POST or None)
+    if "HX-Request" in request.headers:
+        return _effect_of_words(request, form)
     if form.is_valid():
         return redirect("train-topic", topics.create(**form.cleaned_data).pk)
     return render(request, "topics/list.html", {"topics": topics.with_counts(), "form": form})
@@ -39,20 +41,53 @@ def list_topics(request: HttpRequest) -> HttpResponse:
 
 def records(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    page = page_of(request, topics.filed(topic))
-    cards = topics.cards(topic, [filing.row_id for filing in page])
-    context = {"topic": topic, "page": page, "cards": cards, "said": request.session.pop(SAID_KEY, None)}
-    return render(request, "topics/records.html", context)
+    order = request.GET.get("order", "")
+    page = page_of(request, topics.filed_by_date(topic, order))
+    context = {
+        "page": page,
+        "order": order,
+        "cards": cards.cards(topic, [filing.row_id for filing in page]),
+        "said": request.session.pop(SAID_KEY, None),
+    }
+    return render(request, "topics/records.html", context | _status_context(topic))
+
+
+@never_cache
+def status(request: HttpRequest, topic_id: int) -> HttpResponse:
+    """Say how far a topic has come, for a page that asks again while there is work under way."""
+    return render(request, "topics/status.html", _status_context(get_object_or_404(Topic, pk=topic_id)))
+
+
+def _status_context(topic: Topic) -> dict[str, Any]:
+    last_row = texts.beyond_last_row()
+    return {
+        "topic": topic,
+        "count": topics.filed(topic).count(),
+        "ticked_in": topic.ticks.filter(is_in=True).count(),
+        "ticked_out": topic.ticks.filter(is_in=False).count(),
+        "refiled_percent": max(0, 100 * (last_row - topic.refile_below) // last_row),
+    }
 
 
 def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     form = TopicForm(request.POST or None, topic)
+    if "HX-Request" in request.headers:
+        return _effect_of_words(request, form)
     if form.is_valid():
         topics.edit(topic, **form.cleaned_data)
         messages.success(request, "Saved.")
         return redirect(topic)
     return render(request, "topics/settings.html", {"topic": topic, "form": form})
+
+
+def _effect_of_words(request: HttpRequest, form: TopicForm) -> HttpResponse:
+    """Show what the words would do while they are typed, whatever the name is."""
+    problem = next((form.errors[kind][0] for kind in WORD_FIELDS if kind in form.errors), "")
+    if problem or not form.is_bound:
+        return render(request, "topics/effect.html", {"problem": problem})
+    draft = Topic(**{kind: form.cleaned_data[kind] for kind in WORD_FIELDS})
+    return render(request, "topics/effect.html", {"draft": draft, "effect": cards.effect_of_words(draft)})
 
 
 def remove(request: HttpRequest, topic_id: int) -> HttpResponse:
@@ -73,7 +108,7 @@ def train(request: HttpRequest, topic_id: int) -> HttpResponse:
     if not query:
         row = request.session.pop(_ask_again_key(topic), None) or topics.question(topic)
     if row:
-        context |= {"cards": topics.cards(topic, [row]), "asks": True}
+        context |= {"cards": cards.cards(topic, [row]), "asks": True}
     else:
         context |= _find_records(request, topic, query)
     return render(request, "topics/train.html", context)
@@ -83,11 +118,11 @@ def _find_records(request: HttpRequest, topic: Topic, query: str) -> dict[str, A
     below = request.GET.get("below", "")
     start = int(below[:MOST_ID_DIGITS]) if below.isdecimal() else texts.beyond_last_row()
     try:
-        rows, older = texts.search([parse_query(query)], start, PAGE_SIZE)
+        rows, older = texts.search(parse_query(query), start, PAGE_SIZE)
     except FieldmarkError as error:
         messages.error(request, str(error))
         return {"cards": [], "older": None}
-    return {"cards": topics.cards(topic, rows), "older": older}
+    return {"cards": cards.cards(topic, rows), "older": older}
 
 
 @never_cache
@@ -95,18 +130,15 @@ def ticks(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     shown = topic.ticks.filter(row__record__withdrawn=False, row__crawler__is_removed=False)
     page = page_of(request, shown.order_by("-pk"), PAGE_SIZE)
-    cards = topics.cards(topic, [tick.row_id for tick in page])
-    return render(request, "topics/ticks.html", {"page": page, "cards": cards, **_training_context(request, topic)})
+    context = {"page": page, "cards": cards.cards(topic, [tick.row_id for tick in page])}
+    return render(request, "topics/ticks.html", context | _training_context(request, topic))
 
 
 def _training_context(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     return {
-        "topic": topic,
         "said": request.session.pop(SAID_KEY, None),
         "can_undo": bool(request.session.get(_undo_key(topic))),
-        "count": topics.filed(topic).count(),
-        "ticked_in": topic.ticks.filter(is_in=True).count(),
-        "ticked_out": topic.ticks.filter(is_in=False).count(),
+        **_status_context(topic),
     }
 
 

@@ -17,7 +17,7 @@ from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
 from webapp.services.search import index
 from webapp.services.sources import sessions
-from webapp.services.topics import filing
+from webapp.services.topics import filing, learning
 
 Job = Callable[[], object]
 
@@ -35,6 +35,8 @@ PERIODIC = (
     PeriodicJob(sessions.remove_old_sessions, 3600),
     PeriodicJob(disk.measure_outdated_use, 60),
     PeriodicJob(page_assets.keep_new_assets, 5),
+    PeriodicJob(learning.mark_outdated, 15),
+    PeriodicJob(filing.learn_stale_topics, 1),
     PeriodicJob(filing.file_new_records, 5),
     PeriodicJob(updating.update_collections, 10),
     PeriodicJob(updating.finish_collections, 2),

@@ -1,24 +1,78 @@
-"""Files records under topics, a batch at a time. Any process may do so at any moment."""
+"""Keeps topics learned and files records under them, a batch at a time. Any process may do so at any moment."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from django.db import transaction
 from django.db.models import F
 
-from webapp.batching import BATCH, JOB_SECONDS, work_off
+from crawlers.topics import TopicModel
+from crawlers.topics.sampling import SAMPLE_SIZE
+from webapp.batching import BATCH, JOB_SECONDS, batches, giving_way, short_transaction, work_off
 from webapp.database import keep_from_deletion
 from webapp.models import Crawler, Record
 from webapp.models.changes import ChangePosition, changes_after, next_change_number
 from webapp.models.topics import Filing, Topic
 from webapp.services.captures import disk
+from webapp.services.search import index
 from webapp.services.topics import learning, texts
 from webapp.services.topics.texts import RecordText
 
 
-def catch_up(seconds: float = math.inf) -> None:
+def catch_up() -> None:
+    """Do all that the periodic jobs would: learn what is out of date, and file every record."""
+    if not Topic.objects.exists():
+        return
+    index.catch_up()
+    learning.mark_outdated()
+    _relearn_stale()
+    _file_for(math.inf)
+
+
+def learn_stale_topics() -> None:
+    """Learn from new answers, as a periodic job. It has its own thread, so it does not wait for a long refiling."""
+    if not disk.is_full():
+        _relearn_stale()
+
+
+def file_new_records() -> None:
+    """File for a few seconds, as a periodic job."""
+    if not disk.is_full():
+        _file_for(JOB_SECONDS)
+
+
+def _relearn_stale() -> None:
+    for topic_id in list(Topic.objects.exclude(learned_revision=F("revision")).values_list("pk", flat=True)):
+        relearn(topic_id)
+
+
+def relearn(topic_id: int) -> None:
+    """Learn a stale topic again, and at once refile the records that are likeliest to move.
+
+    Those are the sample, which has the ones with its words, and the newest of those that are filed.
+    """
+    topic = Topic.objects.filter(pk=topic_id).first()
+    if topic is None or not topic.is_stale:
+        return
+    with giving_way():
+        sample = learning.learn(topic)
+        topic = Topic.objects.filter(pk=topic_id).first()
+        model = topic and learning.model_of(topic)
+        if not (topic and model):
+            return
+        filed = topic.filings.filter(is_in=True).order_by("-row").values_list("row", flat=True)[:BATCH]
+        # Where all records fit into the sample, these few are all the rest.
+        is_small = learning.record_count() <= SAMPLE_SIZE
+        others = set(texts.all_rows() if is_small else filed) - {text.row for text in sample}
+        for batch in batches(sample + texts.of_rows(sorted(others))):
+            _file(topic, model, batch)
+        if is_small:
+            _file(topic, model, [], refile_below=0)
+
+
+def _file_for(seconds: float) -> None:
     """File what is new or changed, and go on with refiling. Each topic gets at least one batch of both."""
-    behind = list(Topic.objects.values_list("pk", flat=True))
+    behind = list(Topic.objects.filter(classifier__isnull=False).values_list("pk", flat=True))
 
     def step_each() -> bool:
         behind[:] = [topic_id for topic_id in behind if _step(topic_id)]
@@ -27,66 +81,41 @@ def catch_up(seconds: float = math.inf) -> None:
     work_off(step_each, seconds)
 
 
-def file_new_records() -> None:
-    """Catch up for a few seconds, as a periodic job."""
-    if not disk.is_full():
-        catch_up(JOB_SECONDS)
-
-
-def relearn(topic_id: int) -> None:
-    """Learn a topic's model again, and refile the newest records at once."""
-    topics = Topic.objects.filter(pk=topic_id)
-    for topic in topics.all():
-        learning.learn(topic)
-    for topic in topics.filter(learned_revision=F("revision")):
-        _refile(topic)
-
-
 def _step(topic_id: int) -> bool:
-    """Do one batch of a topic's work, and return whether there may be more."""
+    """Do one batch of a topic's filing, and return whether there may be more."""
     topic = Topic.objects.filter(pk=topic_id).first()
     if topic is None:
         return False
-    if topic.learned_revision != topic.revision:
-        learning.learn(topic)
-        return True
-    if learning.is_outgrown(topic):
-        learning.mark_stale(topic)
-        relearn(topic_id)
-        return True
-    has_followed = _follow(topic)
-    has_refiled = _refile(topic)
-    return has_followed or has_refiled
-
-
-def _follow(topic: Topic) -> bool:
-    """File the records that changed next."""
-    positions = changes_after(ChangePosition(topic.followed_change, topic.followed_row), BATCH)
-    if not positions:
+    changed = changes_after(ChangePosition(topic.followed_change, topic.followed_row), BATCH)
+    if not changed and not topic.refile_below:
         return False
-    batch = texts.of_rows([position.row for position in positions])
-    reached = positions[-1]
-    _file(topic, batch, followed_change=reached.change, followed_row=reached.row)
-    return True
-
-
-def _refile(topic: Topic) -> bool:
-    """File the newest of the records that an earlier model has filed."""
-    if not topic.refile_below:
-        return False
-    batch = texts.newest(topic.refile_below, BATCH)
-    _file(topic, batch, refile_below=batch[-1].row if len(batch) == BATCH else 0)
-    return True
-
-
-def _file(topic: Topic, batch: Sequence[RecordText], **progress: int) -> None:
     model = learning.model_of(topic)
-    verdicts = {text.row: bool(model and model.classify(text.text)) for text in batch}
+    if model is None:
+        return False
+    with giving_way():
+        if changed:
+            batch = texts.of_rows([position.row for position in changed])
+            _file(topic, model, batch, followed_change=changed[-1].change, followed_row=changed[-1].row)
+        if topic.refile_below:
+            _refile(topic, model)
+    return True
+
+
+def _refile(topic: Topic, model: TopicModel) -> None:
+    """File the newest of the records that an earlier model has filed, and look among them for better questions."""
+    batch = texts.newest(topic.refile_below, BATCH)
+    rest_below = batch[-1].row if len(batch) == BATCH else 0
+    _file(topic, model, batch, refile_below=rest_below, questions=learning.least_sure(topic, model, batch))
+
+
+def _file(topic: Topic, model: TopicModel, batch: Sequence[RecordText], **progress: Any) -> None:
+    verdicts = {text.row: model.classify(text.text) is not None for text in batch}
     rows = list(verdicts)
-    with transaction.atomic():
+    with short_transaction():
         keep_from_deletion(Crawler, {text.crawler for text in batch})
         # This locks the topic, and finds out whether the verdicts are still those of its model.
-        if not Topic.objects.filter(pk=topic.pk, revision=topic.revision).update(**progress):
+        unchanged = Topic.objects.filter(pk=topic.pk, learned_revision=topic.learned_revision)
+        if not unchanged.update(learned_revision=topic.learned_revision, **progress):
             return
         # A person's tick goes before the model's verdict.
         for row, is_in in topic.ticks.filter(row__in=rows).exclude(is_in=None).values_list("row", "is_in"):

@@ -1,24 +1,87 @@
-"""Rebuilds a topic's model from its words and ticks, and a sample of the records."""
+"""Gives `learn_topics` a topic's words, its ticks and the other records, and stores the model that comes back.
+
+Nothing of the method is decided here.
+"""
+
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F, Sum
 
-from crawlers.search.query import all_words
-from crawlers.topics import TopicModel, learn_topics
+from crawlers.topics import TopicModel, learn_topics, sentences
 from crawlers.topics.learning import MAX_EXAMPLES_A_TOPIC
+from crawlers.topics.sampling import draw_sample
 from webapp.models import Crawler
 from webapp.models.topics import Topic, TopicClassifier
+from webapp.services.search import index
 from webapp.services.topics import texts
+from webapp.services.topics.texts import RecordText
 
-# The sample: the newest records, some from all the time before, and some that have the topic's words.
-NEWEST = 600
-OLDER = 600
-WITH_WORDS = 100
-QUESTIONS = 30
-# The model is learned again when the records have grown by this factor.
+QUESTIONS = 50
+# A topic is learned again when the records, or those with its words, have grown or shrunk by this factor.
 GROWTH = 1.25
 # A topic's model knows only that topic, under a name that renaming leaves alone.
 INSIDE = "in"
+
+
+def learn(topic: Topic) -> list[RecordText]:
+    """Learn and store a topic's model, and return the records that it was learned among.
+
+    A model of a later revision is left in place. Call it outside transactions.
+    """
+    index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
+    among = record_count()
+    with_sentences = has_sentence_model()
+    with_words = set(texts.with_words(topic.words, topic.required).values_list("record", flat=True))
+    answered = set(topic.ticks.exclude(is_in=None).values_list("row", flat=True))
+    sample = texts.of_rows(draw_sample([row for row in texts.all_rows() if row not in answered], with_words))
+    model = model_from(topic, _examples(topic), [text.text for text in sample])
+    questions = least_sure(topic, model, sample)
+    data = model.to_data()
+    with transaction.atomic():
+        is_newest = Topic.objects.filter(pk=topic.pk, learned_revision__lt=topic.revision).update(
+            learned_revision=topic.revision,
+            learned_among=among,
+            learned_with_words=len(with_words),
+            learned_with_sentences=with_sentences,
+            questions=questions,
+            refile_below=texts.beyond_last_row(),
+        )
+        if is_newest:
+            TopicClassifier(topic=topic, model=data).save()
+    return sample
+
+
+def model_from(topic: Topic, examples: Sequence[tuple[str, str | None]], unlabelled: Sequence[str]) -> TopicModel:
+    """Learn from a topic's words, which need not be saved. It never waits for the sentence model to be fetched."""
+    return learn_topics(
+        examples,
+        unlabelled,
+        {INSIDE: topic.words},
+        required={INSIDE: topic.required},
+        excluded={INSIDE: topic.excluded},
+        fetch=False,
+    )
+
+
+def _examples(topic: Topic) -> list[tuple[str, str | None]]:
+    """Return the latest ticks of each side, in the order in which they were given."""
+    ticks = []
+    for is_in in (True, False):
+        ticks += topic.ticks.filter(is_in=is_in).order_by("-pk")[:MAX_EXAMPLES_A_TOPIC]
+    ticks.sort(key=lambda tick: tick.pk)
+    current = {text.row: text.text for text in texts.of_rows([tick.row_id for tick in ticks if tick.row_id])}
+    return [(current.get(tick.row_id or 0, tick.text), INSIDE if tick.is_in else None) for tick in ticks]
+
+
+def least_sure(topic: Topic, model: TopicModel, records: Sequence[RecordText]) -> list[int]:
+    """Return the rows that are most worth asking about, of these and of the topic's present questions."""
+    if not model.topics:
+        return []
+    ticked = set(topic.ticks.values_list("row", flat=True))
+    by_row = {text.row: text.text for text in (*texts.of_rows(topic.questions), *records) if text.text}
+    rows = sorted(by_row.keys() - ticked)
+    return [rows[place] for place in model.least_sure([by_row[row] for row in rows], QUESTIONS)]
 
 
 def model_of(topic: Topic) -> TopicModel | None:
@@ -30,52 +93,28 @@ def mark_stale(topic: Topic) -> None:
     Topic.objects.filter(pk=topic.pk).update(revision=F("revision") + 1)
 
 
+def mark_outdated() -> None:
+    """Have those topics learned again whose records have changed much, or whose sentence model has come or gone."""
+    for topic in Topic.objects.filter(learned_revision=F("revision")):
+        if _is_outdated(topic):
+            mark_stale(topic)
+
+
+def _is_outdated(topic: Topic) -> bool:
+    if topic.learned_with_sentences != has_sentence_model():
+        return True
+    if _differ_much(record_count(), topic.learned_among):
+        return True
+    return _differ_much(texts.with_words(topic.words, topic.required).count(), topic.learned_with_words)
+
+
+def _differ_much(one: int, other: int) -> bool:
+    return max(one, other) > GROWTH * min(one, other)
+
+
+def has_sentence_model() -> bool:
+    return sentences.state() is sentences.State.READY
+
+
 def record_count() -> int:
     return Crawler.objects.aggregate(count=Sum("record_count"))["count"] or 0
-
-
-def is_outgrown(topic: Topic) -> bool:
-    return record_count() > GROWTH * topic.learned_among
-
-
-def learn(topic: Topic) -> None:
-    """Learn and store a topic's model, unless its words or ticks change meanwhile. Call it outside transactions."""
-    among = record_count()
-    ticked = set(topic.ticks.values_list("row", flat=True))
-    examples = [*_examples(topic, is_in=True), *_examples(topic, is_in=False)]
-    others = [text for text in _sample(topic) if text.row not in ticked and text.text]
-    model = learn_topics(examples, (text.text for text in others), {INSIDE: topic.words})
-    questions = []
-    if model.topics:
-        questions = [others[place].row for place in model.least_sure((text.text for text in others), QUESTIONS)]
-    with transaction.atomic():
-        is_current = Topic.objects.filter(pk=topic.pk, revision=topic.revision).update(
-            learned_revision=topic.revision,
-            learned_among=among,
-            questions=questions,
-            refile_below=texts.beyond_last_row(),
-        )
-        if is_current:
-            TopicClassifier(topic=topic, model=model.to_data()).save()
-
-
-def _examples(topic: Topic, is_in: bool) -> list[tuple[str, str | None]]:
-    ticks = list(topic.ticks.filter(is_in=is_in).order_by("-pk")[:MAX_EXAMPLES_A_TOPIC])
-    current = {text.row: text.text for text in texts.of_rows([tick.row_id for tick in ticks if tick.row_id])}
-    label = INSIDE if is_in else None
-    return [(current.get(tick.row_id or 0, tick.text), label) for tick in ticks]
-
-
-def _sample(topic: Topic) -> list[texts.RecordText]:
-    sample = texts.newest(texts.beyond_last_row(), NEWEST)
-    if len(sample) < NEWEST:
-        return sample
-    older = texts.published().filter(pk__lt=sample[-1].row)
-    # A power of two, so that the same rows are taken from one tick to the next.
-    step = 1 << ((record_count() - NEWEST - 1) // OLDER).bit_length()
-    spread = older.alias(rest=F("pk") % step).filter(rest=0).order_by("-pk").values_list("pk", flat=True)
-    rows = set(spread[:OLDER])
-    if topic.words and step > 1:
-        with_words, _ = texts.search([all_words(words) for words in topic.words], sample[-1].row, WITH_WORDS)
-        rows.update(with_words)
-    return sample + texts.of_rows(sorted(rows))

@@ -1,53 +1,46 @@
-"""What a person does to a topic, and how its records are shown."""
+"""What a person does to a topic: making it, changing its words, and answering about its records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import Coalesce, Lower, TruncDate
 
 from crawlers import FieldmarkError
 from webapp.database import keep_from_deletion, lock_and_delete
-from webapp.models import Crawler, Record
+from webapp.models import Crawler, Record, Workspace
 from webapp.models.changes import current_cursor
 from webapp.models.topics import Filing, Tick, Topic
 from webapp.services.topics import filing, learning, texts
 
 # The value of `Tick.is_in` for each answer.
 ANSWERS = {"in": True, "out": False, "skip": None}
+ANSWER_NAMES = {is_in: name for name, is_in in ANSWERS.items()}
 # The answer that takes a tick away.
 FORGET = "forget"
 
-_ANSWER_NAMES = {is_in: name for name, is_in in ANSWERS.items()}
 
-
-@dataclass(frozen=True, slots=True)
-class Card:
-    """A record as a topic's pages show it."""
-
-    record: Record
-    title: str
-    rest: str
-    date: str
-    is_in: bool
-    # A person's answer, or blank.
-    answer: str
-    words: list[str]
-
-
-def create(name: str, words: list[str]) -> Topic:
-    # The records that there are now are filed by its first model, so following starts after them.
-    topic = Topic.objects.create(name=name, words=words, followed_change=current_cursor() + 1)
+def create(name: str, words: Sequence[str], required: Sequence[str] = (), excluded: Sequence[str] = ()) -> Topic:
+    topic = Topic.objects.create(
+        name=name,
+        words=list(words),
+        required=list(required),
+        excluded=list(excluded),
+        # The records that there are now are filed by its first model, so following starts after them.
+        followed_change=current_cursor() + 1,
+    )
     filing.relearn(topic.pk)
     return topic
 
 
-def edit(topic: Topic, name: str, words: list[str]) -> None:
+def edit(
+    topic: Topic, name: str, words: Sequence[str], required: Sequence[str] = (), excluded: Sequence[str] = ()
+) -> None:
+    all_words = {"words": list(words), "required": list(required), "excluded": list(excluded)}
     with transaction.atomic():
         stored = _lock(topic)
-        Topic.objects.filter(pk=topic.pk).update(name=name, words=words)
-        if words == stored.words:
+        Topic.objects.filter(pk=topic.pk).update(name=name, **all_words)
+        if all(getattr(stored, kind) == given for kind, given in all_words.items()):
             return
         learning.mark_stale(topic)
     filing.relearn(topic.pk)
@@ -58,9 +51,9 @@ def remove(topic: Topic) -> None:
 
 
 def answer(topic: Topic, row: int, given: str) -> str:
-    """Store a person's answer about a record and learn from it. Return the answer that undoes it."""
+    """Tick a record, and learn from it here if no crawler process will. Return the answer that undoes it."""
     earlier = tick(topic, row, given)
-    if Topic.objects.filter(pk=topic.pk).exclude(learned_revision=F("revision")).exists():
+    if not Workspace.get().crawler_process_is_alive:
         filing.relearn(topic.pk)
     return earlier
 
@@ -75,7 +68,7 @@ def tick(topic: Topic, row: int, given: str) -> str:
     stored = _lock(topic)
     earlier = FORGET
     if replaced := topic.ticks.filter(row=row).first():
-        earlier = _ANSWER_NAMES[replaced.is_in]
+        earlier = ANSWER_NAMES[replaced.is_in]
         replaced.delete()
     if given != FORGET:
         Tick.objects.create(topic=topic, row_id=row, text=text.text, is_in=is_in)
@@ -128,21 +121,9 @@ def filed(topic: Topic) -> QuerySet[Filing]:
     return topic.filings.filter(is_in=True, row__record__withdrawn=False).order_by("-row")
 
 
-def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
-    """Describe those of these rows whose records are published, in the given order."""
-    records = texts.published().select_related("row", "crawler").defer("row__data", "crawler__history").in_bulk(rows)
-    if not records:
-        return []
-    inside = set(filed(topic).filter(row__in=rows).values_list("row", flat=True))
-    answers = {tick.row_id: _ANSWER_NAMES[tick.is_in] for tick in topic.ticks.filter(row__in=rows)}
-    model = learning.model_of(topic)
-
-    def card(record: Record) -> Card:
-        text, values = record.published
-        prose = texts.prose_of(text, values)
-        title, _, rest = prose.partition("\n")
-        day = (values.get("date") or values.get("published") or "")[: len("YYYY-MM-DD")]
-        words = model.words_behind(prose) if model else []
-        return Card(record, title or "Untitled", rest, day, record.pk in inside, answers.get(record.pk, ""), words)
-
-    return [card(records[row]) for row in rows if row in records]
+def filed_by_date(topic: Topic, order: str = "") -> QuerySet[Filing]:
+    """Sort by a record's own date, or else by the day when it was first seen. `order` may be "oldest"."""
+    dated = filed(topic).alias(day=Coalesce("row__record__entry__day", TruncDate("row__first_seen")))
+    if order == "oldest":
+        return dated.order_by("day", "row")
+    return dated.order_by("-day", "-row")

@@ -1,0 +1,136 @@
+"""Records as a topic's screens show them, with the reasons for each verdict, and what words would keep out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.text import Truncator
+
+from crawlers.search.query import SnippetPiece, snippet
+from crawlers.search.terms import composed, language_for, terms_of, words_of
+from crawlers.topics import TopicModel
+from crawlers.topics.phrases import Bar
+from webapp.models import Record
+from webapp.models.topics import Topic
+from webapp.services.search import index
+from webapp.services.topics import learning, texts, topics
+
+TITLE_LENGTH = 200
+OPENING_LENGTH = 700
+# So much of a text is looked through for the passage with its reasons.
+SEARCHED_LENGTH = 20_000
+TRIED_RECORDS = 200
+EXAMPLES_A_WORD = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A record, and what a topic makes of it."""
+
+    record: Record
+    title: str
+    rest: str
+    date: str
+    is_in: bool
+    # A person's answer, or blank.
+    answer: str
+    # Its words that speak for the topic, and any word that keeps it out.
+    words: list[str]
+    bar: Bar | None
+
+    @property
+    def marked_title(self) -> list[SnippetPiece]:
+        return self._marked(Truncator(self.title).chars(TITLE_LENGTH), whole=True)
+
+    @property
+    def passage(self) -> list[SnippetPiece]:
+        """The stretch that has the most of its reasons."""
+        return self._marked(self.rest[:SEARCHED_LENGTH], whole=False)
+
+    @property
+    def excerpts(self) -> list[list[SnippetPiece]]:
+        """Enough to answer by: the opening, and a later stretch if that has reasons too."""
+        opening = Truncator(self.rest[:SEARCHED_LENGTH]).chars(OPENING_LENGTH)
+        later = self._marked(self.rest[OPENING_LENGTH:SEARCHED_LENGTH].partition(" ")[2], whole=False)
+        if any(piece.is_hit for piece in later):
+            return [self._marked(opening, whole=True), later]
+        return [self._marked(opening, whole=True)]
+
+    def _marked(self, text: str, whole: bool) -> list[SnippetPiece]:
+        reasons = self.words
+        if self.bar and not self.bar.is_missing:
+            reasons = [self.bar.word]
+        text = composed(text)
+        language = language_for(words_of(self.rest[:OPENING_LENGTH]), self.record.crawler.language)
+        phrases = [terms_of(words_of(reason), language) for reason in reasons]
+        return snippet(text, terms_of(words_of(text), language), phrases, whole)
+
+
+@dataclass(frozen=True, slots=True)
+class KeptOut:
+    """The records that one required or excluded word keeps out."""
+
+    bar: Bar
+    count: int
+    titles: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class WordsEffect:
+    """What a topic's words come to, before they are saved."""
+
+    # How many records have a starting word, and how many of the newest of those were tried.
+    found: int
+    tried: int
+    kept_out: list[KeptOut]
+
+    @property
+    def left(self) -> int:
+        return self.tried - sum(each.count for each in self.kept_out)
+
+
+def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
+    """Describe those of these rows whose records are published, in the given order."""
+    records = texts.published().select_related("row", "crawler").defer("row__data", "crawler__history").in_bulk(rows)
+    if not records:
+        return []
+    inside = set(topics.filed(topic).filter(row__in=rows).values_list("row", flat=True))
+    answers = dict(topic.ticks.filter(row__in=rows).values_list("row", "is_in"))
+    model = learning.model_of(topic) or _model_of_words(topic)
+
+    def card(record: Record) -> Card:
+        text, values = record.published
+        prose = texts.prose_of(text, values)
+        title, _, rest = prose.partition("\n")
+        return Card(
+            record,
+            title or "Untitled",
+            rest,
+            date=(values.get("date") or values.get("published") or "")[: len("YYYY-MM-DD")],
+            is_in=record.pk in inside,
+            answer=topics.ANSWER_NAMES[answers[record.pk]] if record.pk in answers else "",
+            words=model.words_behind(prose),
+            bar=model.barred_by(prose),
+        )
+
+    return [card(records[row]) for row in rows if row in records]
+
+
+def effect_of_words(draft: Topic) -> WordsEffect:
+    """Try the required and excluded words of a topic, which need not be saved, on the records with its other words."""
+    index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
+    found = texts.with_words(draft.words or draft.required)
+    tried = texts.of_rows(list(found.values_list("record", flat=True)[:TRIED_RECORDS]))
+    model = _model_of_words(draft)
+    bars = [Bar(word, is_missing=True) for word in draft.required]
+    bars += [Bar(word, is_missing=False) for word in draft.excluded]
+    titles: dict[Bar, list[str]] = {bar: [] for bar in bars}
+    for text in reversed(tried):
+        bar = model.barred_by(text.text)
+        if bar:
+            titles[bar].append(text.text.partition("\n")[0])
+    kept_out = [KeptOut(bar, len(barred), barred[:EXAMPLES_A_WORD]) for bar, barred in titles.items()]
+    return WordsEffect(found.count(), len(tried), kept_out)
+
+
+def _model_of_words(topic: Topic) -> TopicModel:
+    return learning.model_from(topic, examples=[], unlabelled=[])
