@@ -1,0 +1,76 @@
+"""How far a study has come: its stories by state, what each reader has done, and how well the readers agree."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Max, Q
+
+from crawlers.studies.agreement import ReaderAgreement, measure_agreement
+from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
+from crawlers.studies.questions import StudyAnswers, StudyQuestion
+from webapp.models.studies import Assignment, Study
+from webapp.services.studies import stories
+
+
+@dataclass(frozen=True, slots=True)
+class StudyProgress:
+    waiting: int
+    being_read: int
+    disputed: int
+    settled: int
+    off_subject: int
+    # Those that left the topic or the collection before all had read them. Nobody is asked about them any more.
+    abandoned: int
+
+    @property
+    def done(self) -> int:
+        return self.settled + self.off_subject
+
+    @property
+    def total(self) -> int:
+        return self.waiting + self.being_read + self.disputed + self.done
+
+
+@dataclass(slots=True)
+class ReaderProgress:
+    name: str
+    still_reads: bool
+    finished: int = 0
+    skipped: int = 0
+    last_finished_at: datetime | None = None
+
+
+def of_stories(study: Study) -> StudyProgress:
+    by_state = defaultdict(int, study.stories.values_list("state").annotate(Count("pk")))
+    being_read = stories.covered(study).filter(state=OPEN).count()
+    return StudyProgress(
+        waiting=stories.waiting(study).count(),
+        being_read=being_read,
+        disputed=by_state[DISPUTED],
+        settled=by_state[SETTLED],
+        off_subject=by_state[OFF_SUBJECT],
+        abandoned=max(0, by_state[OPEN] - being_read),
+    )
+
+
+def of_readers(study: Study) -> list[ReaderProgress]:
+    """List the study's readers, and then those who have read for it before."""
+    readers = {person.pk: ReaderProgress(person.username, True) for person in study.readers.order_by("username")}
+    former = []
+    assignments = Assignment.objects.filter(story__study=study).values_list("reader", "reader_name")
+    totals = assignments.annotate(Count("finished_at"), Count("pk", filter=Q(is_skipped=True)), Max("finished_at"))
+    for reader_id, name, finished, skipped, last in totals.order_by("reader_name"):
+        if reader_id in readers:
+            readers[reader_id] = ReaderProgress(name, True, finished, skipped, last)
+        elif finished:
+            former.append(ReaderProgress(name, False, finished, skipped, last))
+    return [*readers.values(), *former]
+
+
+def agreement_of(study: Study) -> dict[StudyQuestion, ReaderAgreement]:
+    """Measure what the readers themselves have answered. The owner's decisions play no part."""
+    by_story: dict[int, list[StudyAnswers]] = defaultdict(list)
+    for story_id, answers in study.finished_assignments.values_list("story", "answers").iterator():
+        by_story[story_id].append(answers)
+    return measure_agreement(study.questions, by_story.values())

@@ -1,0 +1,160 @@
+"""A study's stories with their answers, and the screen on which its owner settles one."""
+
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from crawlers.studies.entries import NOT_SAID, entries_of, entry_of, read_entry
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from crawlers import FieldmarkError
+from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
+from crawlers.studies.questions import PASSAGE, SUBJECT, YES_OR_NO, StudyQuestion, answer_text
+from webapp.forms.answers import entries_in, question_inputs
+from webapp.models.studies import Study, StudyStory
+from webapp.services.studies import outcomes, settling
+from webapp.services.studies.settling import ComparedQuestion
+from webapp.views.common import page_of
+from webapp.views.editing import end_undo_offer, offer_undo
+
+STATES = {SETTLED: "Settled", OFF_SUBJECT: "Not about this subject", OPEN: "Being read"}
+# The keys of the numbers and passages that readers gave. Digits would be typed for a number, and J and K move.
+LETTERS = ascii_uppercase[:9]
+DIGITS = "123456789"
+LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class OfferedAnswer:
+    entry: str
+    words: str
+    key: str
+    readers: list[str]
+
+
+def list_disputed(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    stories = study.stories.filter(state=DISPUTED).order_by("pk").defer("text").prefetch_related("assignments")
+    page = page_of(request, stories)
+    wordings = {question.id: question.wording for question in (SUBJECT, *study.questions)}
+    rows = [(story, [wordings[key] for key in outcomes.outcome_now(study, story).disputed]) for story in page]
+    return render(request, "studies/disputed.html", {"study": study, "page": page, "rows": rows})
+
+
+def list_stories(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    state = request.GET.get("state", "")
+    if state not in STATES:
+        state = SETTLED
+    query = request.GET.get("q", "").replace("\0", "").strip()
+    stories: QuerySet[StudyStory] = study.stories.filter(state=state).order_by("-pk")
+    if query:
+        stories = stories.filter(title__icontains=query)
+    page = page_of(request, stories)
+    rows = [(story, _settled_in_words(study, story)) for story in page]
+    context = {"study": study, "page": page, "rows": rows, "state": state, "states": STATES, "query": query}
+    return render(request, "studies/stories.html", context)
+
+
+def _settled_in_words(study: Study, story: StudyStory) -> dict[str, str]:
+    settled = entries_of(story.settled)
+    return {each.name: _in_words(each, settled[each.id], story) for each in study.questions if each.id in settled}
+
+
+@never_cache
+def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    story = get_object_or_404(study.stories.prefetch_related("assignments"), pk=story_id)
+    compared = settling.compare(study, story)
+    chosen = [each for each in compared if each.is_asked and each.question.id == request.GET.get("question")]
+    current = next(iter(chosen or [each for each in compared if each.is_disputed]), None)
+    marked = [entry for each in compared if each.question.kind == PASSAGE for _, entry in each.given]
+    context = {
+        "study": study,
+        "story": story,
+        "under": "study-disputed" if story.state == DISPUTED else "study-stories",
+        "readers": [name for name, _ in compared[0].given],
+        "rows": [_row_of(each, story) for each in compared],
+        "passages": " ".join(marked),
+        "current": current,
+        "next_id": settling.next_disputed(study, story.pk),
+    }
+    if current:
+        context["offers"] = _offers(current, story)
+        context["input"] = question_inputs([current.question])[0]
+    return render(request, "studies/story.html", context)
+
+
+def _row_of(compared: ComparedQuestion, story: StudyStory) -> dict[str, object]:
+    question = compared.question
+    given = [(name, _in_words(question, entry, story)) for name, entry in compared.given]
+    return {"compared": compared, "given": given, "settled": _in_words(question, compared.settled, story)}
+
+
+def _offers(compared: ComparedQuestion, story: StudyStory) -> list[OfferedAnswer]:
+    """List what one press can decide: a question's options under the readers' own keys, or else what readers gave."""
+    question = compared.question
+    given = dict.fromkeys(entry for _, entry in compared.given if entry not in ("", NOT_SAID))
+    entries = list(question.options or given)
+    keys = DIGITS if question.options else LETTERS
+    if question.kind == YES_OR_NO:
+        keys = "YN"
+    by_entry = dict.fromkeys(entries, "") | dict(zip(entries, keys, strict=False))
+    if question != SUBJECT:
+        by_entry[NOT_SAID] = "?"
+    offers = []
+    for entry, key in by_entry.items():
+        readers = [name for name, own in compared.given if own == entry]
+        offers.append(OfferedAnswer(entry, _in_words(question, entry, story), key, readers))
+    return offers
+
+
+def _in_words(question: StudyQuestion, entry: str, story: StudyStory) -> str:
+    if entry == NOT_SAID:
+        return "The story does not say"
+    if entry and question.kind == PASSAGE:
+        return f"“{answer_text(question, read_entry(question, entry, story.text), story.text)}”"
+    return question.labels.get(entry, entry)
+
+
+@require_POST
+def decide(request: HttpRequest, study_id: int, story_id: int, question_id: str) -> HttpResponse:
+    """Store a decision, and go on to the next one that is needed. Undoing one stays with its story."""
+    study = get_object_or_404(Study, pk=study_id)
+    was_disputed = get_object_or_404(study.stories.only("state"), pk=story_id).state == DISPUTED
+    here = reverse("study-story", args=[study.pk, story_id])
+    seen = request.POST.get("seen", "")
+    entry: str | None = entries_in(request.POST).get(question_id, "")
+    is_undoing = "undo" in request.POST
+    if is_undoing:
+        entry = request.POST["undo"] or None
+    try:
+        story = settling.decide(study, story_id, question_id, entry, seen)
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+        return redirect(f"{here}?question={question_id}")
+    if is_undoing:
+        end_undo_offer(request)
+        messages.success(request, "The decision is taken back.")
+        return redirect(here)
+    page = here
+    if was_disputed and story.state != DISPUTED:
+        page = _after_settling(study, story)
+    question = next(each for each in (SUBJECT, *study.questions) if each.id == question_id)
+    decided = entry_of(story.decisions[question_id])
+    words = Truncator(_in_words(question, decided, story)).chars(LONGEST_QUOTE)
+    said = f"{Truncator(story.title).chars(LONGEST_QUOTE)}: {question.wording} {words}"
+    return offer_undo(request, page, said, request.path, {"undo": seen, "seen": decided}, is_answer=True)
+
+
+def _after_settling(study: Study, story: StudyStory) -> str:
+    next_id = settling.next_disputed(study, story.pk)
+    if next_id:
+        return reverse("study-story", args=[study.pk, next_id])
+    return reverse("study-disputed", args=[study.pk])
