@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from crawlers.studies.entries import NOT_SAID, entries_of, entry_of, read_entry
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,20 +12,23 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.studies.entries import NOT_SAID, entries_of, entry_of, read_entry
 from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
 from crawlers.studies.questions import PASSAGE, SUBJECT, YES_OR_NO, StudyQuestion, answer_text
 from webapp.forms.answers import entries_in, question_inputs
 from webapp.models.studies import Study, StudyStory
-from webapp.services.studies import outcomes, settling
+from webapp.services.studies import outcomes, progress, settling
 from webapp.services.studies.settling import ComparedQuestion
 from webapp.views.common import page_of
 from webapp.views.editing import end_undo_offer, offer_undo
 
-STATES = {SETTLED: "Settled", OFF_SUBJECT: "Not about this subject", OPEN: "Being read"}
+STUCK = "stuck"
+STATES = {SETTLED: "Settled", OFF_SUBJECT: "Not about this subject", OPEN: "Being read", STUCK: "No reader left"}
 # The keys of the numbers and passages that readers gave. Digits would be typed for a number, and J and K move.
 LETTERS = ascii_uppercase[:9]
 DIGITS = "123456789"
 LONGEST_QUOTE = 60
+LONGEST_QUERY = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class OfferedAnswer:
 
 def list_disputed(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    stories = study.stories.filter(state=DISPUTED).order_by("pk").defer("text").prefetch_related("assignments")
+    stories = study.disputed_stories.order_by("pk").defer("text").prefetch_related("assignments")
     page = page_of(request, stories)
     wordings = {question.id: question.wording for question in (SUBJECT, *study.questions)}
     rows = [(story, [wordings[key] for key in outcomes.outcome_now(study, story).disputed]) for story in page]
@@ -49,22 +50,28 @@ def list_disputed(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def list_stories(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
+    by_state = {
+        SETTLED: study.stories.filter(state=SETTLED),
+        OFF_SUBJECT: study.stories.filter(state=OFF_SUBJECT),
+        OPEN: progress.being_read(study),
+        STUCK: progress.stuck_stories(study),
+    }
     state = request.GET.get("state", "")
-    if state not in STATES:
+    if state not in by_state:
         state = SETTLED
-    query = request.GET.get("q", "").replace("\0", "").strip()
-    stories: QuerySet[StudyStory] = study.stories.filter(state=state).order_by("-pk")
-    if query:
-        stories = stories.filter(title__icontains=query)
+    query = request.GET.get("q", "").replace("\0", "").strip()[:LONGEST_QUERY]
+    stories = by_state[state].order_by("-pk")
+    for word in query.split():
+        stories = stories.filter(title__icontains=word)
     page = page_of(request, stories)
     rows = [(story, _settled_in_words(study, story)) for story in page]
     context = {"study": study, "page": page, "rows": rows, "state": state, "states": STATES, "query": query}
     return render(request, "studies/stories.html", context)
 
 
-def _settled_in_words(study: Study, story: StudyStory) -> dict[str, str]:
+def _settled_in_words(study: Study, story: StudyStory) -> list[tuple[str, str]]:
     settled = entries_of(story.settled)
-    return {each.name: _in_words(each, settled[each.id], story) for each in study.questions if each.id in settled}
+    return [(each.name, _in_words(each, settled[each.id], story)) for each in study.questions if each.id in settled]
 
 
 @never_cache
@@ -93,7 +100,7 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
 
 def _row_of(compared: ComparedQuestion, story: StudyStory) -> dict[str, object]:
     question = compared.question
-    given = [(name, _in_words(question, entry, story)) for name, entry in compared.given]
+    given = [_in_words(question, entry, story) for _, entry in compared.given]
     return {"compared": compared, "given": given, "settled": _in_words(question, compared.settled, story)}
 
 

@@ -60,8 +60,8 @@ def edit_question(request: HttpRequest, study_id: int, question_id: str = "") ->
 
 
 def _write_question(request: HttpRequest, study: Study, question: StudyQuestion | None) -> HttpResponse:
-    if request.headers.get("HX-Request") and "wording" in request.GET:
-        wording = request.GET["wording"][:LONGEST_WORDING]
+    if "name_for" in request.GET:
+        wording = request.GET["name_for"][:LONGEST_WORDING]
         return HttpResponse(studies.propose_name(study, question.id if question else "", wording), "text/plain")
     form = StudyQuestionForm(request.POST or None, study, question)
     context: dict[str, Any] = {"study": study, "form": form, "question": question, "under": "study-questions"}
@@ -83,23 +83,33 @@ def _write_question(request: HttpRequest, study: Study, question: StudyQuestion 
 
 
 @require_POST
-def change_question(request: HttpRequest, study_id: int, question_id: str) -> HttpResponse:
-    """Move a question up or down, or remove it."""
+def move_question(request: HttpRequest, study_id: int, question_id: str) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    action = request.POST.get("action")
+    direction = "up" if request.POST.get("action") == "up" else "down"
     try:
-        if action == "remove":
-            studies.remove_question(study, question_id, _agreed(request))
-            messages.success(request, "The question is removed.")
-        elif action in ("up", "down"):
-            studies.move_question(study, question_id, -1 if action == "up" else 1)
-            # The button keeps the focus, so that one key can move a question far.
-            return redirect(reverse("study-questions", args=[study.pk]) + f"#{action}-{question_id}")
-    except studies.NeedsConsent as consent:
-        context = {"study": study, "question": _question_of(study, question_id), "consent": consent}
-        return render(request, "studies/remove_question.html", context)
+        studies.move_question(study, question_id, -1 if direction == "up" else 1)
     except FieldmarkError as error:
         messages.error(request, str(error))
+        return redirect("study-questions", study.pk)
+    # The button keeps the focus, so that one key can move a question far.
+    return redirect(reverse("study-questions", args=[study.pk]) + f"#{direction}-{question_id}")
+
+
+def remove_question(request: HttpRequest, study_id: int, question_id: str) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    context: dict[str, Any] = {"study": study, "question": _question_of(study, question_id)}
+    try:
+        if request.method != "POST":
+            context["count"] = studies.count_lost_with(study, question_id)
+            return render(request, "studies/remove_question.html", context)
+        studies.remove_question(study, question_id, _agreed(request))
+    except studies.NeedsConsent:
+        messages.warning(request, "More answers have come in since you were asked.")
+        return redirect(request.path)
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, "The question is removed.")
     return redirect("study-questions", study.pk)
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 
 from crawlers.studies.agreement import ReaderAgreement, measure_agreement
 from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
 from crawlers.studies.questions import StudyAnswers, StudyQuestion
-from webapp.models.studies import Assignment, Study
+from webapp.models.studies import Assignment, Study, StudyStory
 from webapp.services.studies import stories
 
 
@@ -22,6 +22,8 @@ class StudyProgress:
     off_subject: int
     # Those that left the topic or the collection before all had read them. Nobody is asked about them any more.
     abandoned: int
+    # Those being read that no reader is left for.
+    stuck: int
 
     @property
     def done(self) -> int:
@@ -43,15 +45,29 @@ class ReaderProgress:
 
 def of_stories(study: Study) -> StudyProgress:
     by_state = defaultdict(int, study.stories.values_list("state").annotate(Count("pk")))
-    being_read = stories.covered(study).filter(state=OPEN).count()
+    unfinished = being_read(study).count()
     return StudyProgress(
         waiting=stories.waiting(study).count(),
-        being_read=being_read,
+        being_read=unfinished,
         disputed=by_state[DISPUTED],
         settled=by_state[SETTLED],
         off_subject=by_state[OFF_SUBJECT],
-        abandoned=max(0, by_state[OPEN] - being_read),
+        abandoned=max(0, by_state[OPEN] - unfinished),
+        stuck=stuck_stories(study).count(),
     )
+
+
+def being_read(study: Study) -> QuerySet[StudyStory]:
+    return stories.covered(study).filter(state=OPEN)
+
+
+def stuck_stories(study: Study) -> QuerySet[StudyStory]:
+    """Give the unfinished stories that someone has skipped, and that all the other readers are done with."""
+    at_story = Assignment.objects.filter(story=OuterRef("pk"))
+    is_done = Q(is_skipped=True) | Q(finished_at__isnull=False, is_incomplete=False)
+    stuck = being_read(study).filter(Exists(at_story.filter(is_skipped=True)))
+    done_with = at_story.filter(is_done, reader__studies=study).values("story").annotate(count=Count("pk"))
+    return stuck.alias(done=Subquery(done_with.values("count"))).filter(done=study.readers.count())
 
 
 def of_readers(study: Study) -> list[ReaderProgress]:

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from crawlers.studies.entries import entries_of, read_entry
 from django.db import transaction
 
 from crawlers import FieldmarkError
-from crawlers.studies.outcomes import DISPUTED
+from crawlers.studies.entries import entries_of, read_entry
 from crawlers.studies.questions import SUBJECT, YES, StudyAnswer, StudyQuestion, counted_answers
 from webapp.models.studies import Study, StudyStory
 from webapp.services.studies import outcomes, stories
@@ -24,6 +23,10 @@ class ComparedQuestion:
     is_disputed: bool
     # Whether the settled answers lead to it. Only then can it be decided.
     is_asked: bool
+
+    @property
+    def lacks_a_reader(self) -> bool:
+        return self.is_disputed and not all(entry for _, entry in self.given)
 
 
 def compare(study: Study, story: StudyStory) -> list[ComparedQuestion]:
@@ -75,5 +78,5 @@ def decide(study: Study, story_id: int, question_id: str, entry: str | None, see
 
 def next_disputed(study: Study, after: int = 0) -> int | None:
     """Give the id of another disputed story. After the last come those that were passed over."""
-    disputed = study.stories.filter(state=DISPUTED).order_by("pk").values_list("pk", flat=True)
+    disputed = study.disputed_stories.order_by("pk").values_list("pk", flat=True)
     return disputed.filter(pk__gt=after).first() or disputed.filter(pk__lt=after).first()

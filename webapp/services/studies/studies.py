@@ -55,7 +55,7 @@ def _taken_names(study: Study, question_id: str) -> list[str]:
     subject = study.subject
     fields = exports.field_names(subject) if isinstance(subject, Topic) else subject.column_names
     of_records = [name for name in fields if name not in own]
-    of_questions = [question.name for question in study.questions if question.id != question_id]
+    of_questions = [question.name for question in _without(study, question_id)]
     return [*STORY_FIELDS, *of_records, SUBJECT.name, *of_questions]
 
 
@@ -87,10 +87,19 @@ def edit_question(study: Study, question: StudyQuestion, agreed: int = 0) -> Non
 def remove_question(study: Study, question_id: str, agreed: int = 0) -> None:
     with transaction.atomic():
         study = stories.lock(study)
-        questions = list(study.questions)
-        del questions[_position_of(study, question_id)]
-        _store_questions(study, questions, agreed)
+        _store_questions(study, _without(study, question_id), agreed)
     _begin_updating()
+
+
+def count_lost_with(study: Study, question_id: str) -> int:
+    """Count the answers that would go with a question. If it cannot be removed, say why."""
+    rest = _without(study, question_id)
+    revising.check_questions(rest)
+    return revising.count_dropped(study.questions, rest, _stored_answers(study))
+
+
+def _without(study: Study, question_id: str) -> list[StudyQuestion]:
+    return [question for question in study.questions if question.id != question_id]
 
 
 @transaction.atomic
@@ -148,14 +157,8 @@ def _store_questions(study: Study, questions: Sequence[StudyQuestion], agreed: i
 
 def _check_dropped(study: Study, questions: Sequence[StudyQuestion], agreed: int) -> None:
     count = revising.count_dropped(study.questions, questions, _stored_answers(study))
-    if count <= agreed:
-        return
-    answers = counted(count, "answer")
-    if len(questions) < len(study.questions):
-        raise NeedsConsent(f"You would lose {answers} with this question. That cannot be undone.", count)
-    raise NeedsConsent(
-        f"With this condition, {answers} would no longer count or be exported. Changing it back restores that.", count
-    )
+    if count > agreed:
+        raise NeedsConsent(f"{counted(count, 'answer')} would no longer count or be exported.", count)
 
 
 def _as_exported(questions: Sequence[StudyQuestion]) -> list[object]:
