@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.serialization import from_data
-from crawlers.studies.outcomes import OPEN
+from crawlers.studies.outcomes import DISPUTED, OPEN
 from crawlers.studies.questions import StudyQuestion
 from webapp.models.collections import Collection
 from webapp.models.fields import OrderedJSONField
@@ -52,6 +52,10 @@ class Study(models.Model):
     def questions(self) -> tuple[StudyQuestion, ...]:
         questions: tuple[StudyQuestion, ...] = from_data(tuple[StudyQuestion, ...], self.question_data)
         return questions
+
+    @property
+    def disputed_stories(self) -> "models.QuerySet[StudyStory]":
+        return self.stories.filter(state=DISPUTED)
 
     @property
     def finished_assignments(self) -> "models.QuerySet[Assignment]":

@@ -17,6 +17,7 @@ from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
 from webapp.services.search import index
 from webapp.services.sources import sessions
+from webapp.services.studies import studies
 from webapp.services.topics import filing, learning
 
 Job = Callable[[], object]
@@ -38,6 +39,7 @@ PERIODIC = (
     PeriodicJob(learning.mark_outdated, 15),
     PeriodicJob(filing.learn_stale_topics, 1),
     PeriodicJob(filing.file_new_records, 5),
+    PeriodicJob(studies.update_outcomes, 2),
     PeriodicJob(updating.update_collections, 10),
     PeriodicJob(updating.finish_collections, 2),
     PeriodicJob(uploads.import_uploads, 2),
@@ -64,6 +66,7 @@ def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
     try_job(alerts.send_all)
     if is_full:
         raise FieldmarkError(disk.FULL)
+    try_job(studies.catch_up)
     try_job(filing.catch_up)
     try_job(updating.catch_up_all)
     try_job(alerts.send_collected)
