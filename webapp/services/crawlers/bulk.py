@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet, Sum
 from crawlers.schedule import Schedule
 from webapp.batching import REQUEST_SECONDS, Budget, batches, short_transaction
 from webapp.models import Capture, Crawler, Run, Tag
+from webapp.models.studies import StudyStory
 from webapp.services.crawlers import crawlers, removal
 from webapp.services.runs import resending, store
 
@@ -65,6 +66,8 @@ def what_goes_with(chosen: QuerySet[Crawler]) -> dict[str, int]:
     counts = chosen.aggregate(records=Sum("record_count"), held=Sum("held_count"), secrets=Count("secret"))
     counts["captures"] = Capture.objects.filter(crawler__in=chosen).count()
     counts["runs"] = Run.objects.filter(crawler__in=chosen).count()
+    answered = StudyStory.objects.filter(crawler__in=chosen, assignments__finished_at__isnull=False)
+    counts["answered"] = answered.values("row").distinct().count()
     return counts
 
 
