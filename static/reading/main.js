@@ -20,7 +20,7 @@ function showOutcome({ problems, failure, isSignedOut }) {
   notice.hidden = !failure;
   notice.querySelector("span").textContent = failure ?? "";
   notice.querySelector("a").hidden = !isSignedOut;
-  form.querySelector("#saved").textContent = failure || Object.keys(saver.unsent).length ? "" : "Saved";
+  form.querySelector("#saved").hidden = !saver.hasSentAll;
   for (const question of questions.all) {
     const problem = problems?.[question.dataset.question];
     if (problem && !(nameOf(question) in saver.unsent)) problemOf(question).textContent = problem;
@@ -28,10 +28,11 @@ function showOutcome({ problems, failure, isSignedOut }) {
 }
 
 form.addEventListener("input", ({ target }) => {
+  if (!target.name) return;
   const question = target.closest(".asked");
   if (question) saver.add(target.name, questions.entryOf(question));
   else saver.add(offSubject.name, offSubject.checked ? offSubject.value : "");
-  form.querySelector("#saved").textContent = "";
+  form.querySelector("#saved").hidden = true;
   clearTimeout(pause);
   if (target.matches("[type=text], [type=hidden]")) pause = setTimeout(() => saver.flush(), PAUSE_MS);
   else saver.flush();
@@ -45,14 +46,17 @@ addEventListener("beforeunload", (event) => {
 
 // Enter leads to the first question that lacks an answer, and from the last one to the next story.
 form.addEventListener("submit", async (event) => {
-  if (isLeaving && !event.submitter) return;
   event.preventDefault();
-  if (isLeaving || goToWanting() || !(await saver.flush()) || isLeaving || goToWanting()) return;
+  if (goToWanting()) return;
+  // Saving first shows that the server is there, and what it finds wrong.
+  const isSaved = await saver.flush();
+  if (!isSaved || goToWanting()) return;
   isLeaving = true;
-  // A form cannot be sent from within its own event.
-  setTimeout(() => form.requestSubmit());
+  form.submit();
 });
 addEventListener("pageshow", () => (isLeaving = false));
+// What is typed ahead for the next story must not change this one.
+addEventListener("keydown", (event) => isLeaving && event.key.length === 1 && event.stopPropagation(), { capture: true });
 
 function goToWanting() {
   const question = questions.wanting;
@@ -71,9 +75,9 @@ document.querySelector("#skip")?.form.addEventListener("submit", () => {
 document.addEventListener("keydown", (event) => {
   const key = keyOf(event);
   const { target } = event;
-  const isTyping = target.type === "text";
   // A word typed for a number must not leave the story.
-  if (isLeaving && event.key.length === 1) return event.preventDefault();
+  const isTyping = target.type === "text";
+  if (target.type === "search" && key !== "ESCAPE") return;
   if (key === "X" && !(isTyping && target.value) && !event.repeat) {
     offSubject.click();
     questions.focus(questions.wanting);
@@ -86,7 +90,9 @@ document.addEventListener("keydown", (event) => {
     (questions.current ?? questions.wanting ?? form.querySelector("#next")).focus();
   } else if (key === "ENTER" && event.repeat) {
     // Held down, it would press the button that gets the focus.
-  } else if (key.startsWith("PAGE") || (key === " " && target.matches(".asked, [type=text]"))) {
+  } else if (key === "ENTER" && target === document.body) {
+    form.querySelector("#next").click();
+  } else if (key.startsWith("PAGE") || (key === " " && target.matches(".asked, [type=text], #next"))) {
     const isUp = key === "PAGEUP" || event.shiftKey;
     scrollBy(0, innerHeight * (isUp ? -0.8 : 0.8));
   } else {

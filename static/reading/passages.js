@@ -46,7 +46,7 @@ export class StoryText {
   // The sentence or word after or before a passage.
   beside(passage, unit, isForward) {
     const pieces = this.#piecesOf(unit);
-    if (!passage) return pieces.at(isForward ? 0 : -1);
+    if (!passage) return this.#firstInView(pieces);
     if (isForward) return pieces.find(([start]) => start >= passage[1]);
     return pieces.findLast(([, end]) => end <= passage[0]);
   }
@@ -60,7 +60,19 @@ export class StoryText {
   }
 
   firstOf(passage, unit) {
-    return this.#piecesOf(unit).find(([, end]) => end > (passage?.[0] ?? 0));
+    if (!passage) return this.#firstInView(this.#piecesOf(unit));
+    return this.#piecesOf(unit).find(([, end]) => end > passage[0]);
+  }
+
+  // The first words that begin with what is typed.
+  find(typed) {
+    const pattern = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const words = this.#piecesOf("word");
+    const found = [...this.text.matchAll(new RegExp(pattern, "giu"))];
+    const match = found.find(({ index }) => words.some(([start]) => start === index)) ?? found[0];
+    if (!match) return null;
+    const end = match.index + match[0].length;
+    return [match.index, words.find((word) => word[0] < end && end < word[1])?.[1] ?? end];
   }
 
   // Highlights leave the text's nodes alone, so a selection that is still being made is not disturbed.
@@ -71,6 +83,10 @@ export class StoryText {
   reveal(passage) {
     const { top, bottom } = this.#rangeOf(passage).getBoundingClientRect();
     if (top < 0 || bottom > innerHeight) scrollBy(0, Math.min(top, (top + bottom - innerHeight) / 2));
+  }
+
+  #firstInView(pieces) {
+    return pieces.find((piece) => this.#rangeOf(piece).getBoundingClientRect().top >= 0) ?? pieces[0];
   }
 
   #piecesOf(unit) {

@@ -2,9 +2,6 @@
 
 import { StoryText } from "./passages.js";
 
-// Two digits typed within this time are the number of one choice.
-const SECOND_DIGIT_MS = 900;
-
 // A layout whose keys give other letters, or digits only with Shift, goes by the key's place.
 export function keyOf(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return "";
@@ -20,14 +17,14 @@ class Questions {
   #form;
   #story;
   #unit = "sentence";
-  #digits = { typed: "", at: 0 };
+  #firstDigit = "";
   current = null;
 
   constructor(form, storyElement) {
     this.#form = form;
     this.#story = storyElement && new StoryText(storyElement);
     this.all = [...form.querySelectorAll(".asked")];
-    form.addEventListener("input", ({ target }) => this.#changed(target));
+    form.addEventListener("input", ({ target }) => (target.type === "search" ? this.#find(target) : this.#changed(target)));
     form.addEventListener("focusin", ({ target }) => this.#makeCurrent(target.closest(".asked")));
     form.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
     form.addEventListener("click", ({ target, detail }) => {
@@ -92,7 +89,10 @@ class Questions {
 
   #makeCurrent(question, mayBeNone) {
     if (!question && !mayBeNone) return;
-    if (question !== this.current) this.#unit = "sentence";
+    if (question !== this.current) {
+      this.#unit = "sentence";
+      this.#firstDigit = "";
+    }
     this.current = question;
     for (const one of this.all) one.classList.toggle("current", one === question);
     this.refresh();
@@ -132,28 +132,34 @@ class Questions {
       if (!event.repeat) this.#form.querySelector("button.primary")?.click();
       return true;
     }
+    if (event.target.type === "search") return false;
     if (this.#story && question.dataset.kind === "passage" && this.#step(key, event.shiftKey)) return true;
+    if (question.dataset.kind === "number" && /^\d$/.test(key)) typedIn(question).focus();
     // A key that is held down must not answer questions that nobody has seen.
-    return !event.repeat && this.#pick(question, key, event.timeStamp);
+    return !event.repeat && this.#pick(question, key);
   }
 
-  #pick(question, key, moment) {
+  #pick(question, key) {
     const picks = [...question.querySelectorAll("[data-key]")];
-    const withKey = (wanted) => picks.find((pick) => pick.dataset.key === wanted);
-    const continued = this.#digits.typed + key;
-    const typed = moment - this.#digits.at < SECOND_DIGIT_MS && withKey(continued) ? continued : key;
-    const pick = withKey(typed);
-    if (!pick) return false;
+    const typed = /^\d$/.test(key) ? this.#firstDigit + key : key;
+    const isHalfOfKey = /^\d$/.test(typed) && picks.some(({ dataset }) => dataset.key.length > 1 && dataset.key[0] === typed);
+    this.#firstDigit = isHalfOfKey ? typed : "";
+    const pick = picks.find(({ dataset }) => dataset.key === typed || dataset.key === `0${typed}`);
+    if (isHalfOfKey || !pick) return isHalfOfKey;
     pick.checked = true;
     pick.dispatchEvent(new Event("input", { bubbles: true }));
-    const mayGoOn = Boolean(withKey(`${typed}0`));
-    this.#digits = { typed: mayGoOn ? typed : "", at: moment };
-    if (!mayGoOn) this.#afterPick(question);
+    this.#afterPick(question);
     return true;
   }
 
   #step(key, isResizing) {
     const passage = this.#passageOf(this.current);
+    if (key === "F") {
+      const box = this.current.querySelector("[type=search]");
+      box.focus();
+      box.select();
+      return true;
+    }
     if (key === "W") {
       this.#unit = this.#unit === "word" ? "sentence" : "word";
       this.#mark(this.#story.firstOf(passage, this.#unit), true);
@@ -166,8 +172,29 @@ class Questions {
     return true;
   }
 
+  #find(box) {
+    if (!this.#story || !box.value.trim()) return;
+    const passage = this.#story.find(box.value);
+    if (passage) return this.#mark(passage, true);
+    // What the first letters had found must not pass for the answer.
+    this.#write("");
+    problemOf(this.current).textContent = `The story does not have “${box.value}”.`;
+  }
+
   #followPointer(element) {
-    document.addEventListener("selectionchange", () => this.#isMarking && this.#mark(this.#story.selected()));
+    // People also select words as they read, so that is an answer only while a passage is being asked for.
+    document.addEventListener("selectionchange", () => {
+      const selected = this.#story.selected();
+      if (this.#isMarking) this.#mark(selected);
+      for (const button of this.#form.querySelectorAll(".use-selection")) button.hidden = !selected || this.#isMarking;
+    });
+    this.#form.addEventListener("click", ({ target }) => {
+      if (!target.matches(".use-selection")) return;
+      const selected = this.#story.selected();
+      this.focus(target.closest(".asked"));
+      this.#mark(selected);
+      getSelection().removeAllRanges();
+    });
     element.addEventListener("click", ({ clientX, clientY, pointerType }) => {
       if (this.#isMarking) this.#mark(this.#story.selected() ?? this.#story.sentenceAt(clientX, clientY));
       if (this.#isMarking && pointerType === "mouse") getSelection().removeAllRanges();
@@ -180,10 +207,16 @@ class Questions {
 
   #mark(passage, mustBeSeen) {
     if (!passage) return;
+    this.#write(this.#story.entryOf(passage));
+    if (!mustBeSeen) return;
+    this.current.scrollIntoView({ block: "nearest" });
+    this.#story.reveal(passage);
+  }
+
+  #write(entry) {
     const input = typedIn(this.current);
-    input.value = this.#story.entryOf(passage);
+    input.value = entry;
     input.dispatchEvent(new Event("input", { bubbles: true }));
-    if (mustBeSeen) this.#story.reveal(passage);
   }
 
   #passageOf(question) {

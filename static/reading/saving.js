@@ -23,6 +23,10 @@ export class Saver {
     this.unsent = JSON.parse(sessionStorage.getItem(address) ?? "{}");
   }
 
+  get hasSentAll() {
+    return Object.keys(this.unsent).length === 0;
+  }
+
   add(name, entry) {
     this.unsent[name] = entry;
     this.#remember();
@@ -41,7 +45,7 @@ export class Saver {
 
   async #sendAll() {
     clearTimeout(this.#retry);
-    while (Object.keys(this.unsent).length) {
+    while (!this.hasSentAll) {
       const sent = { ...this.unsent };
       const outcome = await this.#send(sent).catch(() => ({ failure: FAILURES.other }));
       if (outcome.failure) {
@@ -75,7 +79,7 @@ export class Saver {
   }
 
   #remember() {
-    if (Object.keys(this.unsent).length) sessionStorage.setItem(this.#address, JSON.stringify(this.unsent));
-    else sessionStorage.removeItem(this.#address);
+    if (this.hasSentAll) sessionStorage.removeItem(this.#address);
+    else sessionStorage.setItem(this.#address, JSON.stringify(this.unsent));
   }
 }

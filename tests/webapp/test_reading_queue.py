@@ -213,6 +213,7 @@ def test_a_correction_counts_only_once_it_is_finished(ann, ben):
     ann.keep(ann.first, q1="yes")
     assert story_of(ann.first).settled["q1"] == "no"
     assert "changes do not count yet" in ann.get("/reading").text
+    assert ann.take() == ann.first.story.title
     ann.skip(ann.first)
     assert ann.shown_entries(ann.first) == {"q1": "no"}
     ann.finish(ann.first, q1="yes", q2="2")

@@ -38,7 +38,9 @@ class QuestionInput:
         labels = self.question.labels.items()
         if self.question.kind == YES_OR_NO:
             return [(option, label, label[0]) for option, label in labels]
-        return [(option, label, str(number)) for number, (option, label) in enumerate(labels, 1)]
+        # With ten choices or more, every key has two digits, so that none is the start of another.
+        width = len(str(len(labels)))
+        return [(option, label, str(number).zfill(width)) for number, (option, label) in enumerate(labels, 1)]
 
 
 def question_inputs(

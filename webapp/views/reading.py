@@ -19,23 +19,16 @@ from webapp.models.studies import Assignment, Study
 from webapp.services.studies import queue
 from webapp.views.access import account_of, failure, open_to_readers
 
-MOST_LISTED = 10
-
 
 @open_to_readers
 @never_cache
 def show_queue(request: HttpRequest) -> HttpResponse:
     reader = account_of(request)
     studies = [
-        (study, queue.progress_of(study, reader), _last_read(study, request))
+        (study, queue.progress_of(study, reader), queue.last_read(study, reader))
         for study in reader.studies.select_related("topic", "collection").order_by("pk")
     ]
     return render(request, "reading/queue.html", {"studies": studies})
-
-
-def _last_read(study: Study, request: HttpRequest) -> list[Assignment]:
-    finished = queue.last_finished(study, account_of(request))
-    return list(finished.select_related("story").defer("story__text")[:MOST_LISTED])
 
 
 @open_to_readers
@@ -108,7 +101,7 @@ def _show(request: HttpRequest, assignment: Assignment, problems: Mapping[str, s
     reader = account_of(request)
     entries = queue.current_entries(assignment)
     fixed = queue.fixed_answers(assignment)
-    earlier = queue.last_finished(study, reader)
+    earlier = queue.finished_by(study, reader)
     if assignment.finished_at:
         earlier = earlier.filter(finished_at__lt=assignment.finished_at)
     context = {

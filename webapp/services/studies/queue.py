@@ -24,6 +24,7 @@ from webapp.services.studies import outcomes, stories
 PLACE_KEPT_FOR = timedelta(hours=1)
 # How long a story waits for one who has read it to answer a further question, before another has to read it all.
 RETURN_AWAITED_FOR = timedelta(days=7)
+MOST_LAST_READ = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,18 +123,25 @@ def own_assignments(reader: User) -> QuerySet[Assignment]:
     return reader.assignments.filter(story__study__readers=reader)
 
 
-def last_finished(study: Study, reader: User) -> QuerySet[Assignment]:
+def last_read(study: Study, reader: User) -> list[Assignment]:
+    return list(finished_by(study, reader).select_related("story").defer("story__text")[:MOST_LAST_READ])
+
+
+def finished_by(study: Study, reader: User) -> QuerySet[Assignment]:
     return reader.assignments.filter(story__study=study).exclude(finished_at=None).order_by("-finished_at")
 
 
 def progress_of(study: Study, reader: User) -> OwnProgress:
-    finished = last_finished(study, reader)
+    finished = finished_by(study, reader)
     midnight = localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     return OwnProgress(finished.count(), finished.filter(finished_at__gte=midnight).count())
 
 
 def _begun(study: Study, reader: User) -> Assignment | None:
-    """Find a story that the reader has yet to finish, or one that has come back to them with a further question."""
+    """Find a correction or a story that the reader has yet to finish, or one that has a further question for them."""
+    for assignment in last_read(study, reader):
+        if assignment.draft and not why_closed(study, assignment):
+            return assignment
     own = reader.assignments.filter(story__study=study, is_skipped=False).order_by("pk")
     still_wanted = Exists(stories.covered(study).filter(pk=OuterRef("story"), state=OPEN))
     unfinished = own.filter(finished_at=None).exclude(place=None)
