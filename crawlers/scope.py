@@ -31,6 +31,8 @@ class Scope:
     max_minutes: int = DEFAULT_MINUTES
     max_days: int | None = None
     section: str = ""
+    # Even if the address is a section's.
+    whole_site: bool = False
     # What pointing at a part of the front page gave, and what was learned from corrections.
     area: Any = None
     rule: Any = None
@@ -47,6 +49,12 @@ def parse_scope(given: Mapping[str, Any]) -> Scope:
     section = keys.pop("section", "")
     if not isinstance(section, str):
         raise FieldmarkError('"section" must be text in quotes, such as "/sport/".')
+    if not isinstance(keys.get("whole_site", False), bool):
+        raise FieldmarkError('"whole_site" must be true or false, without quotes.')
+    if keys.get("whole_site") and clean_section(section):
+        raise FieldmarkError('"whole_site" and "section" contradict each other. Leave one of them out.')
+    if section.strip() == "/":
+        keys["whole_site"] = True
     scope = Scope(section=clean_section(section), **keys)
     if scope.area is not None or scope.rule is not None:
         _check_area_and_rule(scope)

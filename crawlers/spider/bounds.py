@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date
-from urllib.parse import unquote
 
 from crawlers.addresses import host_of, is_media, origin_of, target_of
 from crawlers.spider.links import PAGE, Link
+from crawlers.spider.sections import Section
 from crawlers.spider.shapes import period_in
 
 
@@ -14,7 +14,7 @@ class Bounds:
     # The front page, where it is now, and the hosts that the site has or had.
     home: str
     hosts: frozenset[str]
-    section: str = ""
+    section: Section | None = None
     earliest: date | None = None
 
     def is_inside(self, url: str) -> bool:
@@ -27,14 +27,14 @@ class Bounds:
         return url
 
     def is_in_section(self, url: str) -> bool:
-        return not self.section or f"{unquote(target_of(url))}/".startswith(unquote(self.section))
+        return self.section is None or self.section.contains(url)
 
-    def admits(self, link: Link, is_from_section: bool) -> bool:
+    def admits(self, link: Link) -> bool:
         if self._is_too_old(link):
             return False
         if link.role != PAGE:
             return True
-        return self.is_inside(link.url) and not is_media(link.url) and (is_from_section or self.is_in_section(link.url))
+        return self.is_inside(link.url) and not is_media(link.url)
 
     def _is_too_old(self, link: Link) -> bool:
         if not self.earliest:

@@ -7,6 +7,7 @@ from typing import Any
 from zlib import crc32
 
 from crawlers.spider.bounds import Bounds
+from crawlers.spider.failures import FailedPages
 from crawlers.spider.links import Link
 
 EXACT_UP_TO = 50_000
@@ -44,8 +45,13 @@ class CrawlCounts:
     refused: int = 0
     distinct: Distinct = field(default_factory=Distinct)
     errors: Counter[str] = field(default_factory=Counter)
+    failed_pages: FailedPages = field(default_factory=FailedPages)
     # By kind of error: links that looked like stories, and failed when first tried.
     lost_stories: Counter[str] = field(default_factory=Counter)
+
+    def add_failure(self, url: str, kind: str, reason: str, earlier_tries: int = 0) -> None:
+        self.errors[kind] += 1
+        self.failed_pages.add(url, kind, reason, earlier_tries)
 
     def add_links(self, links: Sequence[Link], bounds: Bounds) -> None:
         self.links += len(links)

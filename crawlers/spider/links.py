@@ -34,6 +34,8 @@ class Link:
     role: str = PAGE
     # The day that a feed or sitemap gives for it.
     day: date | None = None
+    # It leads to a later page or a feed of the section that the crawl keeps to.
+    is_section_list: bool = False
 
 
 def base_of(tree: HtmlElement, url: str) -> str:

@@ -5,7 +5,7 @@ from calendar import monthrange
 from datetime import date
 from typing import NamedTuple
 
-from crawlers.addresses import path_of, target_of
+from crawlers.addresses import origin_of, path_of, target_of
 
 MOST_SEGMENTS = 4
 LONGEST = 200
@@ -92,6 +92,14 @@ def is_slug(segment: str) -> bool:
 
 def is_paging(url: str, text: str) -> bool:
     return bool(_PAGING.search(target_of(url)) or _PAGING_TEXT.fullmatch(text))
+
+
+def without_paging(url: str) -> str:
+    """Return the address of a list's first page, given that of a later one."""
+    found = _PAGING.search(target_of(url))
+    if not found or found.end() < len(target_of(url)):
+        return url
+    return origin_of(url) + (target_of(url)[: found.start()] or "/")
 
 
 def names_section(url: str, text: str) -> bool:

@@ -287,6 +287,8 @@ class Run(models.Model):
     empty_reason = models.CharField(max_length=8, blank=True)
     # Counts by kind.
     errors = OrderedJSONField(default=dict)
+    # Of a site: which pages failed and why, as `crawlers.spider.failures` groups them.
+    failed_pages = OrderedJSONField(default=list)
     # Seconds from when it was due until it started. None if it was not due.
     delay = models.FloatField(null=True)
     # Until it has been added to `RunTotals`.

@@ -13,13 +13,17 @@ class Site(models.Model):
     max_minutes = models.PositiveIntegerField(default=DEFAULT_MINUTES)
     # Only stories of so many days back. None for all.
     max_days = models.PositiveIntegerField(null=True)
-    # Only stories whose path begins so, or that a page whose path does links to. Blank for all.
+    # Only stories whose path begins so, or that the lists there show as their own. Blank for all.
     section = models.TextField(blank=True)
+    # A person wants all of it, even if its address is a section's.
+    whole_site = models.BooleanField(default=False)
     # The way down to the part of the front page whose links count, as `crawlers.spider.area` gives it.
     area = OrderedJSONField(null=True)
     # What a person's corrections have shown about telling its stories from its other pages.
     rule = OrderedJSONField(null=True)
 
+    # What its address has turned out to be. One of: front, section, story. Blank until that has been seen.
+    address_kind = models.CharField(max_length=7, blank=True)
     # Where the front page has moved to. Blank if it has not.
     home = models.TextField(blank=True)
     # The counts of the run under way, under the names that Run has for them. None between runs.
@@ -66,6 +70,8 @@ class SitePage(models.Model):
     is_archive = models.BooleanField(default=False)
     # The front page links to it by a plain name, so it is tried and revisited whatever its address looks like.
     is_section = models.BooleanField(default=False)
+    # A later page or a feed of the section that the crawl keeps to, whatever its address.
+    is_section_list = models.BooleanField(default=False)
     # The day of publication that a feed gave for it.
     day = models.DateField(null=True)
     # What its link promised, and its place in the frontier. None unless it is to be fetched, or fetched again.

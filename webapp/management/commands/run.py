@@ -11,6 +11,7 @@ from webapp.services.captures import page_assets
 from webapp.services.collections.sources import coverage_of, covered_crawlers
 from webapp.services.exports.exports import crawler_or_collection_named
 from webapp.services.runs import details, reports
+from webapp.wording import counted
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
 
@@ -45,6 +46,18 @@ class Command(PlainCommand):
                 self.fail(f"{run.crawler.name}: {run.message}")
             elif not json:
                 self.stdout.write(f"{run.crawler.name}: {run.message}")
+            if not json:
+                self._list_failed_pages(run)
+
+    def _list_failed_pages(self, run: Run) -> None:
+        for group in run.failed_pages:
+            if group["reason"] in run.message and group["count"] == 1:
+                continue
+            self.stdout.write(f"  {counted(group['count'], 'page')}: {group['reason']}")
+            for url in group["urls"]:
+                self.stdout.write(f"    {url}")
+            if group["count"] > len(group["urls"]):
+                self.stdout.write(f"    and {group['count'] - len(group['urls']):,} more")
 
 
 def _crawlers_named(name: str) -> list[Crawler]:

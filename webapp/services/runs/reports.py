@@ -102,6 +102,7 @@ def report(run: Run) -> dict[str, Any]:
         "distinct_urls": run.distinct_urls,
         "outside_links": run.outside_links,
         "errors": run.errors,
+        "failed_pages": run.failed_pages,
         "seconds": round(run.seconds, 3),
     }
 

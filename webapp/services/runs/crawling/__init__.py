@@ -1,5 +1,6 @@
 """How a site's rows are found. `run.py` stores them, and ends the run, as it does for a list.
 
-`crawl` is the loop. It takes pages from the `frontier`, where `revisits` has put back known ones, gets them through
-`fetching`, and notes in `visits` what each turned out to be. Afterwards, `diagnosis` says how it went.
+`crawl` is the loop. Once `start` has said what it keeps to, it takes pages from the `frontier`, where `revisits` has
+put back known ones, gets them through `fetching`, and notes in `visits` what each turned out to be. Afterwards,
+`diagnosis` says how it went.
 """

@@ -19,11 +19,12 @@ from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.pipeline import ReadingPipeline
 from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
+from crawlers.spider.starts import MOST_REFRESHES, STORY
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
 from webapp.services.runs import store
-from webapp.services.runs.crawling import revisits, visits
+from webapp.services.runs.crawling import revisits, start, visits
 from webapp.services.runs.crawling.fetching import CrawlMonitor, CrawlStopped, Downloader, asks_for_long_pause
 from webapp.services.runs.crawling.frontier import Frontier
 from webapp.services.runs.crawling.visits import Visit
@@ -36,7 +37,6 @@ BATCH_SECONDS = 0.5
 BATCH_BYTES = 4_000_000
 # A crawl so quick that its commits count takes several index pages at a time.
 QUICK_BATCH_INDEXES = 5
-MOST_REFRESHES = 5
 MOST_NAMED_SITEMAPS = 50
 USUAL_SITEMAP = "/sitemap.xml"
 # So many pages in a row without any answer mean that the site is down, not those pages.
@@ -70,6 +70,7 @@ class Crawl:
         # The front page's visit once it has answered, or why it could not be had.
         self.front: Visit | None = None
         self.front_error: FieldmarkError | None = None
+        self.opened = start.OpenedSection()
         # Why the frontier was not worked off.
         self.stop: CrawlStopped | None = None
 
@@ -88,6 +89,7 @@ class Crawl:
         self._downloader = Downloader(crawler, self._address, self._monitor)
         self._pipeline = ReadingPipeline[Visit]()
         self._batch = CrawlBatch()
+        self._start_pages: dict[str, Fetched] = {}
         self._requests = 0
         self._unanswered = 0
         self._has_named_sitemaps = False
@@ -145,47 +147,69 @@ class Crawl:
     # The front page
 
     def _visit_front(self) -> None:
-        try:
-            fetched, contents = self._read_front(self._address)
-        except FetchError as error:
-            # The old address of a site that has moved is given up in the end.
-            if not self.site.home or error.kind == "busy":
-                raise
-            fetched, contents = self._read_front(self.site.home)
+        start.examine_address(self.site, self._address, self._fetch_start_page)
+        with start.naming_section(self.site, self._address):
+            fetched, contents = self._find_front()
+        self.opened = start.open_section(self.site, self._address, fetched, self._fetch_start_page)
+        self._start_pages.clear()
         home = normalised(fetched.url) or self._address
         self.bounds = self._bounds_at(home)
         self.site.home = "" if home == self._address else home
 
-        page = self.frontier.page_at(home)
-        self.front = Visit(page, is_first=page.fetched_at is None, is_front=True)
-        page.url = home
-        page.fetched_at = fetched.fetched_at
-        if not fetched.unchanged:
-            self.front.fetched = fetched
-            self._note_contents(self.front, contents)
-            # It is never a story, so there is nothing to correct about it.
-            page.signs = None
-        page.depth = 0
+        self.front = self._note_start_page(home, fetched, contents, is_front=True)
+        started_at = [self.front]
+        if self.opened.fetched:
+            url = normalised(self.opened.fetched.url) or home
+            started_at.append(
+                self._note_start_page(url, self.opened.fetched, read(self.opened.fetched, PAGE, verdict=False))
+            )
 
         seeds = self._find_seeds()
         with transaction.atomic():
             store.lock_leased(self._lease)
             Site.objects.filter(pk=self.site.pk).update(home=self.site.home)
-            self.frontier.pages.filter(key=page.key).update(depth=0)
+            self.frontier.pages.filter(key__in=[visit.page.key for visit in started_at]).update(depth=0)
             revisits.queue_revisits(self.frontier, self.site, self.bounds, self._today)
             self.frontier.seed(seeds)
             if not fetched.unchanged and captures.has_changed(fetched, self._crawler, is_source=True):
                 captures.keep(fetched, self._crawler)
-        self._batch.visits.append(self.front)
+        self._batch.visits += started_at
+
+    def _find_front(self) -> tuple[Fetched, PageContents]:
+        try:
+            return self._read_front(start.first_address(self.site, self._address))
+        except FetchError as error:
+            # The old address of a site that has moved is given up in the end.
+            if not self.site.home or error.kind == "busy":
+                raise
+            return self._read_front(self.site.home)
+
+    def _note_start_page(self, url: str, fetched: Fetched, contents: PageContents, is_front: bool = False) -> Visit:
+        page = self.frontier.page_at(url)
+        visit = Visit(page, is_first=page.fetched_at is None, is_front=is_front)
+        page.url = url
+        page.fetched_at = fetched.fetched_at
+        page.depth = 0
+        if not fetched.unchanged:
+            visit.fetched = fetched
+            self._note_contents(visit, contents)
+            # It is never a story, so there is nothing to correct about it.
+            page.signs = None
+        return visit
+
+    def _fetch_start_page(self, url: str, known: SitePage | None = None) -> Fetched:
+        if url not in self._start_pages:
+            self._start_pages[url] = self._downloader.fetch(url, known, self.bounds)
+            self.counts.fetched += 1
+            self._requests += 1
+        return self._start_pages[url]
 
     def _read_front(self, url: str) -> tuple[Fetched, PageContents]:
         for _ in range(MOST_REFRESHES):
             page = self.frontier.page_at(url)
-            # An alarm is lifted only by a fresh look.
-            is_known = url == page.url == self.bounds.home and not self._crawler.alarm
-            fetched = self._downloader.fetch(url, page if is_known else None, self.bounds)
-            self.counts.fetched += 1
-            self._requests += 1
+            # An alarm is lifted only by a fresh look, and a section is checked by one.
+            is_known = url == page.url == self.bounds.home and not (self._crawler.alarm or self.site.section)
+            fetched = self._fetch_start_page(url, page if is_known else None)
             if fetched.unchanged:
                 return fetched, PageContents()
             contents = read(fetched, PAGE, verdict=False, area=self.site.area)
@@ -201,10 +225,10 @@ class Crawl:
         if self.site.max_days:
             earliest = self._today - timedelta(days=self.site.max_days)
         hosts = frozenset(map(host_of, (self._address, self.site.home or home, home)))
-        return Bounds(home, hosts, self.site.section, earliest)
+        return Bounds(home, hosts, self.opened.section, earliest)
 
     def _find_seeds(self) -> list[Link]:
-        """Return where else to begin: at the sitemaps, and at the section that the crawl keeps to."""
+        """Return where else to begin: at the sitemaps, and at the story whose address the site was added by."""
         if self.site.area:
             return []
         home = self.bounds.home
@@ -212,9 +236,8 @@ class Crawl:
         self._has_named_sitemaps = bool(named)
         sitemaps = named[:MOST_NAMED_SITEMAPS] or [origin_of(home) + USUAL_SITEMAP]
         seeds = [Link(self.bounds.at_home(url), role=SITEMAP) for url in sitemaps]
-        section = self.site.section and resolved(self.site.section, home)
-        if section and key_of(section) != key_of(home):
-            seeds.append(Link(section))
+        if self.site.address_kind == STORY and not self.site.section:
+            seeds.append(Link(self._address))
         return seeds
 
     # The other pages
@@ -259,11 +282,11 @@ class Crawl:
             page.error = ""
         except FetchError as error:
             if asks_for_long_pause(error, url, self.bounds, page.role):
-                self.counts.errors[error.kind] += 1
+                self.counts.add_failure(url, error.kind, str(error))
                 raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
             if error.kind != "robots" and not self._is_guessed_sitemap(page):
                 self._requests += 1
-            self._note_failure(page, error.kind)
+            self._note_failure(page, error.kind, str(error))
             return visit
         self._unanswered = 0
         self.counts.fetched += 1
@@ -302,9 +325,10 @@ class Crawl:
             page.etag = page.last_modified = ""
         page.url = url
         page.fetched_at = fetched.fetched_at
-        page.tries = 0
-        page.error = ""
-        if not fetched.unchanged:
+        if fetched.unchanged:
+            page.tries = 0
+            page.error = ""
+        else:
             visit.fetched = fetched
         return visit
 
@@ -327,15 +351,17 @@ class Crawl:
             visit.fetched = None
             self._note_failure(visit.page, "unreadable")
         else:
+            visit.page.tries = 0
+            visit.page.error = ""
             visits.note_contents(visit, contents, self.site, self.bounds, self.counts)
 
-    def _note_failure(self, page: SitePage, kind: str) -> None:
+    def _note_failure(self, page: SitePage, kind: str, reason: str = "") -> None:
         page.fetched_at = now()
-        page.error = kind
         if self._is_guessed_sitemap(page):
+            page.error = kind
             page.state = SitePage.OTHER
             return
-        visits.note_failure(page, kind, self.counts)
+        visits.note_failure(page, kind, reason, self.counts)
         if kind in NO_ANSWER:
             self._unanswered += 1
         elif kind != "robots":

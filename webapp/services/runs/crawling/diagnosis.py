@@ -2,15 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of
 from crawlers.formats import obstacle
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.source_keys import SourceKeys
 from crawlers.sources import FetchError
+from crawlers.spider.duplicates import key_of
+from crawlers.spider.failures import cause_of
 from crawlers.spider.links import PAGE
 from crawlers.spider.priority import USUAL_PATIENCE
+from crawlers.spider.starts import SectionMissing
 from webapp.batching import BATCH
 from webapp.models import Crawler, Run
 from webapp.models.sites import SitePage
@@ -26,6 +31,7 @@ QUIET = "quiet"
 # Fewer new stories than this that cannot be fetched are dead links, which every site has.
 LEAST_LOST_STORIES = 3
 LEAST_LOST_SECTIONS = 2
+MOSTLY_FAILED = "Most pages could not be fetched"
 AREA_LOST = "The part of the front page that was pointed at is no longer there. Point at it again in the settings."
 
 
@@ -52,9 +58,13 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
         return _report_without_front_page(crawl, crawler, crawl.front_error)
     counts = crawl.counts
     stop = crawl.stop
-    reason = _find_lost_area(crawl)
+    failure = _find_missing_section(crawl) or _find_mostly_failed(crawl, crawler)
+    reason = failure or _find_lost_area(crawl)
     if not (reason or counts.new or counts.held):
         reason = _explain_empty_run(crawl, crawler)
+    if reason and reason.kind == QUIET and not stop:
+        failure = _find_empty_section(crawl, crawler)
+        reason = failure or reason
     if stop and reason and not reason.is_alarm:
         # A run that was cut short has not shown that the site is quiet.
         reason = None
@@ -65,8 +75,10 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
     elif not crawl.front:
         alarm = crawler.alarm
 
-    run = Run(status="unchanged", message=_describe(crawl, reason), **counts.to_data())
-    if alarm:
+    run = _make_run(crawl, crawler, "unchanged", _describe(crawl, reason))
+    if failure:
+        run.status = "failed"
+    elif alarm:
         run.status = "attention"
     elif counts.new or stop:
         run.status = "ok"
@@ -78,12 +90,23 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
     return CrawlReport(run, alarm, retry_after)
 
 
+def _make_run(crawl: Crawl, crawler: Crawler, status: str, message: str) -> Run:
+    keys = SourceKeys(crawler.url)
+    groups = crawl.counts.failed_pages.to_data()
+    failed_pages = [group | {"urls": list(map(keys.strip_link, group["urls"]))} for group in groups]
+    return Run(status=status, message=message, failed_pages=failed_pages, **crawl.counts.to_data())
+
+
 def _describe(crawl: Crawl, reason: EmptyReason | None) -> str:
     counts = crawl.counts
-    remarks = [reason.message if reason else f"{counted(counts.new, 'new story', 'new stories')}."]
+    remarks = [reason.message] if reason else []
+    if counts.new or not reason:
+        remarks.append(f"{counted(counts.new, 'new story', 'new stories')}.")
+    if crawl.site.section and not (reason and reason.is_alarm):
+        remarks.append(f"Only the section {unquote(crawl.site.section)} is followed.")
     if crawl.has_just_moved:
         remarks.append(f"The site has moved to {crawl.bounds.home}, and Fieldmark has followed it.")
-    if counts.errors.total():
+    if counts.errors.total() and not remarks[0].startswith(MOSTLY_FAILED):
         remarks.append(f"{counted(counts.errors.total(), 'page')} could not be fetched.")
     if crawl.stop:
         remarks.append(f"{crawl.stop} The next run goes on from there.")
@@ -96,10 +119,12 @@ def _report_without_front_page(crawl: Crawl, crawler: Crawler, error: FieldmarkE
     if isinstance(error, FetchError):
         kind = error.kind
         retry_after = error.retry_after
+    elif isinstance(error, SectionMissing):
+        kind = "not_found"
     if kind == "robots":
         crawl.counts.refused += 1
     else:
-        crawl.counts.errors[kind] += 1
+        crawl.counts.add_failure(crawl.bounds.home, kind, str(error))
 
     if kind in ("robots", "forbidden"):
         reason = EmptyReason(BLOCKED, f"Fieldmark is blocked. {error}")
@@ -110,11 +135,50 @@ def _report_without_front_page(crawl: Crawl, crawler: Crawler, error: FieldmarkE
     else:
         reason = EmptyReason(BROKEN, str(error), is_alarm=False)
 
-    run = Run(status="failed", message=reason.message, empty_reason=reason.kind, **crawl.counts.to_data())
+    run = _make_run(crawl, crawler, "failed", reason.message)
+    run.empty_reason = reason.kind
+    if isinstance(error, SectionMissing):
+        return CrawlReport(run, reason.message)
     if not reason.is_alarm:
         return CrawlReport(run, crawler.alarm, retry_after)
     run.status = "attention"
     return CrawlReport(run, reason.message, retry_after)
+
+
+def _find_missing_section(crawl: Crawl) -> EmptyReason | None:
+    """Explain a section whose page is missing, unless it never had one and there are stories under its address."""
+    section = crawl.opened.section
+    error = crawl.opened.error
+    if not (section and error) or crawl.counts.new:
+        return None
+    pages = crawl.frontier.pages
+    had_page = pages.filter(key=key_of(section.missing_url), state=SitePage.INDEX).exists()
+    stories = pages.filter(state__in=(SitePage.STORY, SitePage.OLD)).values_list("url", flat=True)
+    if not had_page and any(map(section.contains, stories.iterator())):
+        return None
+    if isinstance(error, SectionMissing):
+        return EmptyReason(BROKEN, str(error))
+    return EmptyReason(BROKEN, f"The section {unquote(crawl.site.section)} could not be fetched. {error}")
+
+
+def _find_empty_section(crawl: Crawl, crawler: Crawler) -> EmptyReason | None:
+    if not crawl.site.section or crawl.site.max_days or crawler.record_count or crawler.held_count:
+        return None
+    advice = "Check its address in a browser. If it has stories, say under Pages which they are."
+    return EmptyReason(BROKEN, f"No story was found in the section {unquote(crawl.site.section)}. {advice}")
+
+
+def _find_mostly_failed(crawl: Crawl, crawler: Crawler) -> EmptyReason | None:
+    counts = crawl.counts
+    if not counts.failed_pages.outweigh(counts.fetched, were_most_before=crawler.alarm.startswith(MOSTLY_FAILED)):
+        return None
+    failed = counts.errors.total()
+    [(kind, count)] = counts.errors.most_common(1)
+    message = (
+        f"{MOSTLY_FAILED}: {failed:,} of {failed + counts.fetched:,}. {cause_of(kind)} ({counted(count, 'page')}). "
+        "The next run tries them again."
+    )
+    return EmptyReason(BLOCKED if kind in ("forbidden", "busy") else BROKEN, message)
 
 
 def _find_lost_area(crawl: Crawl) -> EmptyReason | None:
@@ -133,7 +197,8 @@ def _explain_empty_run(crawl: Crawl, crawler: Crawler) -> EmptyReason:
     if crawl.has_just_moved:
         return EmptyReason(MOVED, "No new stories were found at the site's new address.", is_alarm=False)
     if crawler.record_count:
-        return EmptyReason(QUIET, "The site is quiet: it has no new stories.", is_alarm=False)
+        part = "section" if crawl.site.section else "site"
+        return EmptyReason(QUIET, f"The {part} is quiet: it has no new stories.", is_alarm=False)
     advice = "If the site has some, say which of its pages are stories, or widen the limits."
     return EmptyReason(QUIET, f"No stories were found. {advice}", is_alarm=False)
 

@@ -244,6 +244,7 @@ class Frontier:
             depth=depth,
             shape=shape,
             is_archive=is_archive,
+            is_section_list=link.is_section_list,
             score=score,
             priority=score + bonus,
         )

@@ -15,6 +15,7 @@ from crawlers.spider.links import PAGE
 from webapp.batching import BATCH
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
+from webapp.services.runs.crawling import start
 from webapp.services.runs.crawling.frontier import Frontier
 
 MOST_TRIES = 3
@@ -27,19 +28,21 @@ MOST_DEEP_PAGES = 100
 MOST_ARCHIVE_PAGES = 3
 # Listings are feeds and sitemaps.
 MOST_LISTINGS = 50
-MISSING_LISTING_REST = timedelta(days=30)
+MISSING_PAGE_REST = timedelta(days=30)
 
 
 def start_afresh_if_changed(crawler: Crawler, site: Site) -> None:
     """Forget the pages if the site's address or scope has changed, so that all is walked again. Stories stay known."""
     url = normalised(crawler.url) or crawler.shown_url
+    earlier_url = site.walked_as.get("url", url)
+    if earlier_url != url:
+        start.forget_address(site, earlier_url)
     scope = {name: getattr(site, name) for name in ("section", "area", "max_days", "max_depth")} | {"url": url}
     if scope == site.walked_as:
         return
     pages = SitePage.objects.filter(crawler=crawler)
     pages.filter(row=None, is_story_by_hand=None).delete()
     pages.update(etag="", last_modified="")
-    earlier_url = site.walked_as.get("url", url)
     if earlier_url != url:
         if host_of(url) not in (host_of(earlier_url), host_of(site.home or earlier_url)):
             # The same path may be another story there. One that is the same is still known by its text.
@@ -70,13 +73,16 @@ def queue_revisits(frontier: Frontier, site: Site, bounds: Bounds, today: date) 
 def _queue_failed(pages: QuerySet[SitePage]) -> None:
     looks_like_story = ~Q(patience=priority.USUAL_PATIENCE)
     is_in_outage = Q(tries__lt=MOST_TRIES_IN_AN_OUTAGE) & ~Q(error__in=LASTING_ERRORS) & looks_like_story
-    failed = Q(Q(tries__lt=MOST_TRIES) | is_in_outage, state=SitePage.FAILED)
+    has_rested = Q(tries__lt=MOST_TRIES_IN_AN_OUTAGE, fetched_at__lt=now() - MISSING_PAGE_REST) & looks_like_story
+    failed = Q(Q(tries__lt=MOST_TRIES) | is_in_outage | has_rested, state=SitePage.FAILED)
+    # Behind today's links and lists, which a long outage would otherwise leave no room for.
+    pages.filter(failed).update(priority=F("score") - priority.BACKLOG)
     # robots.txt may have changed, and asking it costs no request.
-    pages.filter(failed | Q(state=SitePage.REFUSED)).update(priority=F("score"))
+    pages.filter(state=SitePage.REFUSED).update(priority=F("score"))
 
 
 def _queue_listings(pages: QuerySet[SitePage]) -> None:
-    long_missing = Q(state__in=(SitePage.OTHER, SitePage.FAILED), fetched_at__lt=now() - MISSING_LISTING_REST)
+    long_missing = Q(state__in=(SitePage.OTHER, SitePage.FAILED), fetched_at__lt=now() - MISSING_PAGE_REST)
     listings = pages.exclude(role=PAGE).filter(Q(state=SitePage.INDEX) | long_missing, is_archive=False, depth__lte=1)
     ids = list(listings.values_list("pk", flat=True)[:MOST_LISTINGS])
     SitePage.objects.filter(pk__in=ids).update(priority=priority.FIRST)
@@ -96,9 +102,11 @@ def _queue_indexes(pages: QuerySet[SitePage], room: int, frontier: Frontier, bou
 
 
 def _worth_revisiting(indexes: QuerySet[SitePage], frontier: Frontier, bounds: Bounds) -> Iterator[int]:
-    for page in indexes.values_list("pk", "url", "shape", "depth", "is_archive", named=True).iterator():
+    columns = ("pk", "url", "shape", "depth", "is_archive", "is_section_list")
+    for page in indexes.values_list(*columns, named=True).iterator():
         is_in_menu = page.depth == 1 and not page.is_archive
-        if bounds.is_in_section(page.url) and (is_in_menu or not frontier.yields.was_given_up(page.shape)):
+        is_in_section = page.is_section_list or bounds.is_in_section(page.url)
+        if is_in_section and (is_in_menu or not frontier.yields.was_given_up(page.shape)):
             yield page.pk
 
 

@@ -13,9 +13,10 @@ from crawlers.spider import duplicates
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import Namesake, key_of
-from crawlers.spider.links import FEED, PAGE, Link
+from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
 from crawlers.spider.priority import USUAL_PATIENCE, is_headline
 from crawlers.spider.reading import PageContents
+from crawlers.spider.sections import IndexPage
 from crawlers.stories import Story
 from webapp.models.sites import Site, SitePage
 
@@ -58,24 +59,26 @@ def note_contents(visit: Visit, contents: PageContents, site: Site, bounds: Boun
         page.etag = page.last_modified = ""
 
     counts.add_links(contents.links, bounds)
-    is_from_section = page.role == PAGE and bounds.is_in_section(page.url)
-    for link in _links_to_follow(visit, site, bounds):
-        if bounds.admits(link, is_from_section):
+    for link in _kept_to_section(_links_to_follow(visit, site, bounds), visit, site, bounds):
+        if bounds.admits(link):
             first = visit.links.setdefault(key_of(link.url), link)
             first.url = bounds.at_home(first.url)
             # A teaser's picture often comes before its headline.
             first.text = max(first.text, link.text, key=len)
 
 
-def note_failure(page: SitePage, kind: str, counts: CrawlCounts) -> None:
+def note_failure(page: SitePage, kind: str, reason: str, counts: CrawlCounts) -> None:
     """Update a page that could not be fetched or read."""
+    # An index page's tries are not counted while the site is at fault.
+    earlier_tries = page.tries or int(bool(page.error))
+    page.error = kind
     if looks_like_story(page) and page.state == SitePage.WAITING:
         counts.lost_stories[kind] += 1
     if kind == "robots":
         counts.refused += 1
         page.state = SitePage.REFUSED
         return
-    counts.errors[kind] += 1
+    counts.add_failure(page.url, kind, reason, earlier_tries)
     if page.state != SitePage.INDEX:
         page.state = SitePage.FAILED
         page.tries += 1
@@ -110,7 +113,7 @@ def _links_to_follow(visit: Visit, site: Site, bounds: Bounds) -> list[Link]:
         if site.area and not visit.is_front:
             return []
         return contents.links
-    leads_no_further = page.depth >= site.max_depth or page.state == SitePage.OLD or not bounds.is_in_section(page.url)
+    leads_no_further = page.depth >= site.max_depth or page.state == SitePage.OLD or not _is_in_section(page, bounds)
     if leads_no_further and not visit.is_front:
         return []
     if site.area:
@@ -119,6 +122,24 @@ def _links_to_follow(visit: Visit, site: Site, bounds: Bounds) -> list[Link]:
     if visit.is_front or page.depth == 0:
         return contents.links + contents.feeds
     return contents.links
+
+
+def _kept_to_section(links: list[Link], visit: Visit, site: Site, bounds: Bounds) -> list[Link]:
+    """Return the links that lie in the section, and those that one of its lists or feeds shows as its own."""
+    assert visit.fetched
+    page = visit.page
+    if bounds.section is None or not links or visit.contents.sends_on_to:
+        return links
+    inside = [link for link in links if link.role != PAGE or bounds.is_in_section(link.url)]
+    if page.role == SITEMAP or visit.contents.story or not _is_in_section(page, bounds):
+        return inside
+    if page.role == FEED or site.area:
+        return links
+    return bounds.section.own_links(IndexPage(visit.fetched)) + inside
+
+
+def _is_in_section(page: SitePage, bounds: Bounds) -> bool:
+    return page.is_section_list or bounds.is_in_section(page.url)
 
 
 def _links_in_area(visit: Visit) -> list[Link]:

@@ -1,0 +1,238 @@
+"""A section of a site: which addresses lie in it, and which links of its lists are its own.
+
+Its stories often live elsewhere, as at /2027/01/slug. Only its lists then tell them from the other stories of the site,
+which the same pages show in menus and side columns.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from crawlers.addresses import normalised, path_of, target_of
+from crawlers.formats.page import HEADING_TAGS
+from crawlers.sources import Fetched
+from crawlers.spider import shapes
+from crawlers.spider.duplicates import key_of
+from crawlers.spider.links import LONGEST_TEXT, MOST_A_PAGE, Link, anchors, base_of, feed_links
+from crawlers.spider.priority import is_headline
+from crawlers.stories import parse_html
+from crawlers.stories.lines import is_boilerplate
+
+# A box is one of the nearest so many elements around a link.
+BOX_LEVELS = 5
+# Two pages are seldom cached at the same moment, so a box with a heading may differ a little between them.
+LEAST_BOX_OVERLAP = 0.6
+
+_DEFAULT_FILE = re.compile(r"(?<=/)(?:index|default)\.\w{3,5}$")
+_SIDE_NAME = re.compile(
+    r"(?:^|[\s_-])(?:most[-_]?(?:read|viewed|popular)|popular|trending|ticker|(?:right|left)[-_]?rail)(?:$|[\s_-])"
+    r"|(?:^|\s)(?:sidebar[\w-]*|(?:right|left)[-_]?sidebar|widget[-_]area)(?:$|\s)",
+    re.IGNORECASE,
+)
+_SIDE_HEADING = re.compile(
+    r"most (?:read|viewed|popular|shared)|trending|elsewhere|(?:from |in )?other (?:sections|news)|meist ?gelesen"
+    r"|meest gelezen|(?:les )?plus lus|(?:lo )?más le[íi]d|(?:i )?più lett|mais lid|mest l[äæe]st|najczęściej czytane"
+)
+
+
+class HeadlineBox(NamedTuple):
+    """An element that holds several headlines."""
+
+    heading: str
+    urls: frozenset[str]
+
+
+class IndexPage:
+    """A page, seen as a list of stories with the site's menus and side columns around it."""
+
+    def __init__(self, fetched: Fetched) -> None:
+        self.fetched = fetched
+        self.url = normalised(fetched.url) or fetched.url
+        self.tree = parse_html(fetched.data, fetched.content_type)
+        self.title = _words_of(self.tree.find(".//title"))
+        self.heading = _words_of(self.tree.find(".//h1"))
+        base = base_of(self.tree, self.url)
+        self.feeds = feed_links(self.tree, base)
+        self.links: dict[HtmlElement, Link] = {}
+        for anchor, url in islice(anchors(self.tree, base), MOST_A_PAGE):
+            self.links[anchor] = Link(url, (_words_of(anchor) or anchor.get("title", ""))[:LONGEST_TEXT])
+        self.keys = {key_of(link.url) for link in self.links.values()}
+
+    @cached_property
+    def content(self) -> dict[HtmlElement, Link]:
+        """The links that the markup does not put in a menu, a side column or the footer."""
+        main = self.tree
+        for candidate in self.tree.xpath("//main | //*[@role='main']")[:1]:
+            if any(is_headline(_words_of(anchor)) for anchor in candidate.iter("a")):
+                main = candidate
+        content = {}
+        unread = [main]
+        while unread:
+            element = unread.pop()
+            if element in self.links:
+                content[element] = self.links[element]
+            unread += [child for child in element.iterchildren("*", reversed=True) if not _is_side_part(child)]
+        return content
+
+    @cached_property
+    def boxes(self) -> dict[HtmlElement, HeadlineBox]:
+        held: dict[HtmlElement, set[str]] = defaultdict(set)
+        for anchor, link in self.links.items():
+            if is_headline(link.text):
+                for element in islice(anchor.iterancestors(), BOX_LEVELS):
+                    held[element].add(link.url)
+        return {box: HeadlineBox(_heading_of(box), frozenset(urls)) for box, urls in held.items() if len(urls) > 1}
+
+    def is_same_as(self, other: "IndexPage") -> bool:
+        own_urls, other_urls = ({link.url for link in page.content.values()} for page in (self, other))
+        return (self.title, self.heading, own_urls) == (other.title, other.heading, other_urls)
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    # How its addresses begin: as it was given, and as its page has them after a redirect.
+    beginnings: tuple[str, ...]
+    # The site's front page, which shows what every page of the site has.
+    front: IndexPage | None = None
+    # The address of its own page, if that is missing. What its lists give then cannot be trusted either.
+    missing_url: str = ""
+
+    def contains(self, url: str) -> bool:
+        if self.missing_url and key_of(url) == key_of(self.missing_url):
+            return False
+        return any(_begins_with(target_of(url), beginning) for beginning in self.beginnings)
+
+    def own_links(self, page: IndexPage) -> list[Link]:
+        """Return the stories that one of its lists shows as the section's, with its later pages and its feeds."""
+        if self.missing_url or (self.front and page.is_same_as(self.front)):
+            return []
+        return self._later_pages(page) + self.listed_on(page) + self._own_feeds(page)
+
+    def listed_on(self, page: IndexPage) -> list[Link]:
+        in_menus = {link.url for anchor, link in page.links.items() if anchor not in page.content}
+        listed = {}
+        for anchor, link in page.content.items():
+            is_home = key_of(link.url) == key_of(page.url) or target_of(link.url) == "/"
+            if is_headline(link.text) or not (is_home or link.url in in_menus):
+                listed[anchor] = link
+        if self.front:
+            shared = _shared_with_front(page, self.front)
+            unshared = [link for anchor, link in listed.items() if anchor not in shared]
+            if any(is_headline(link.text) for link in unshared):
+                return unshared
+        return list(listed.values())
+
+    def _later_pages(self, page: IndexPage) -> list[Link]:
+        elsewhere = {key_of(link.url) for link in page.links.values() if is_headline(link.text)}
+        if self.front:
+            elsewhere |= self.front.keys
+        later = []
+        for anchor, link in page.links.items():
+            is_paging = shapes.is_paging(link.url, link.text) or "next" in anchor.get("rel", "").split()
+            # A calendar's days are numbers too.
+            if is_paging and key_of(link.url) not in elsewhere and shapes.period_in(link.url) is None:
+                later.append(Link(link.url, link.text, is_section_list=True))
+        return later
+
+    def _own_feeds(self, page: IndexPage) -> list[Link]:
+        """Return the feeds that bear the section's name, unless the front page has them too."""
+        name = re.findall(r"\w+", unquote(self.beginnings[0]))[-1:]
+        of_site = {feed.url for feed in self.front.feeds} if self.front else set()
+        own = []
+        for feed in page.feeds:
+            is_named = not set(name).isdisjoint(re.findall(r"[^\W_]+", unquote(target_of(feed.url))))
+            if feed.url not in of_site and (is_named or self.contains(feed.url)):
+                own.append(replace(feed, is_section_list=True))
+        return own
+
+
+def section_at(url: str) -> str:
+    """Return the beginning that a section's addresses share, given the address of one of its lists."""
+    first_page = shapes.without_paging(url)
+    if key_of(first_page) != key_of(url.removesuffix(target_of(url)) + "/"):
+        url = first_page
+    path = path_of(url)
+    query = target_of(url).partition("?")[2]
+    if query:
+        return f"{path}?{query}"
+    path = _DEFAULT_FILE.sub("", path)
+    if "." in path.rpartition("/")[2]:
+        return path
+    return path.rstrip("/") + "/"
+
+
+def _begins_with(target: str, beginning: str) -> bool:
+    path, pairs = _path_and_pairs(target)
+    wanted_path, wanted_pairs = _path_and_pairs(beginning)
+    if wanted_pairs:
+        return path.rstrip("/") == wanted_path.rstrip("/") and wanted_pairs <= pairs
+    return f"{path}/".startswith(wanted_path)
+
+
+def _path_and_pairs(target: str) -> tuple[str, set[str]]:
+    path, _, query = target.partition("?")
+    pairs = {unquote(pair.replace("+", " ")) for pair in query.split("&") if pair}
+    return _DEFAULT_FILE.sub("", unquote(path)), pairs
+
+
+def _shared_with_front(page: IndexPage, front: IndexPage) -> set[HtmlElement]:
+    """Return the links that stand on every page of the site, although no markup says so."""
+    shared: set[HtmlElement] = set()
+    lead = None
+    heading = next((h1 for h1 in page.tree.iter("h1") if _words_of(h1) != front.heading), None)
+    if heading is not None:
+        above = set(heading.xpath("preceding::a"))
+        shared = {anchor for anchor in above & page.links.keys() if key_of(page.links[anchor].url) in front.keys}
+        headlines = (
+            link.url for anchor, link in page.content.items() if anchor not in above and is_headline(link.text)
+        )
+        lead = next(headlines, None)
+
+    front_lists = {box.urls for box in front.boxes.values()}
+    front_headed = {box.heading: box.urls for box in front.boxes.values() if box.heading}
+    for element, box in page.boxes.items():
+        namesake = front_headed.get(box.heading, frozenset())
+        is_alike = len(box.urls & namesake) >= LEAST_BOX_OVERLAP * len(box.urls | namesake)
+        # The front page may well repeat the top of the section.
+        if (is_alike or box.urls in front_lists) and lead not in box.urls:
+            shared.update(element.iter("a"))
+    return shared
+
+
+def _is_side_part(element: HtmlElement) -> bool:
+    if is_boilerplate(element):
+        return True
+    is_masthead = element.tag == "header" and element.find(".//nav") is not None
+    is_named = element.get("role") in ("navigation", "complementary", "contentinfo", "banner") or _SIDE_NAME.search(
+        f"{element.get('class', '')} {element.get('id', '')}"
+    )
+    # A teaser may be marked as trending, and a wrapper be named for the side column that it has.
+    is_side = is_masthead or (is_named and element.tag not in ("article", "li", "a")) or _has_side_heading(element)
+    return bool(is_side) and element.find(".//h1") is None
+
+
+def _has_side_heading(element: HtmlElement) -> bool:
+    if not _SIDE_HEADING.match(_heading_of(element)):
+        return False
+    # What goes on under another heading is more than that box.
+    return sum(child.tag in HEADING_TAGS and child.find(".//a") is None for child in element) <= 1
+
+
+def _heading_of(element: HtmlElement) -> str:
+    """Return the heading that an element starts with or follows, unless that is a headline."""
+    for near in (next(element.iterchildren("*"), None), next(element.itersiblings("*", preceding=True), None)):
+        if near is not None and near.tag in HEADING_TAGS and near.find(".//a") is None:
+            return _words_of(near).casefold()
+    return ""
+
+
+def _words_of(element: HtmlElement | None) -> str:
+    if element is None:
+        return ""
+    return " ".join(element.text_content().split())

@@ -1,0 +1,215 @@
+"""Sites that are added by a section's address, sections that are missing, and runs that mostly fail."""
+
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils.timezone import now
+
+from crawlers.definition import parse_definition
+from tests.support.crawlers import add_crawler, fresh, run, titles
+from tests.support.news import HTML, Newspaper, page, story_page, title_of
+from webapp.models import Crawler
+from webapp.services.crawlers import definitions
+from webapp.services.runs import reports
+
+pytestmark = pytest.mark.django_db
+
+FEED_LINK = '<link rel="alternate" type="application/rss+xml" href="{}">'
+FOREIGN_NOTICE = "<h1>Sivua ei löydy</h1><ul>{}</ul>"
+
+
+class BusyPaper(Newspaper):
+    """Every page also shows other sections' stories, and so do the sitemap and the feed."""
+
+    def __init__(self, server, count=18):
+        super().__init__(server, count, per_page=4)
+        urls = [server.url(path) for path in self.story_paths]
+        server.serve("/sitemap.xml", f"<urlset>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</urlset>")
+        self.serve_feed("/rss", range(count))
+
+    @property
+    def sport(self):
+        return sorted(self.titles[1::3])
+
+    def serve_feed(self, path, numbers):
+        items = "".join(f"<item><title>A</title><link>{self.server.url(self.path(n))}</link></item>" for n in numbers)
+        self.server.serve(path, f"<rss><channel>{items}</channel></rss>")
+
+    def respond(self, exchange, markup):
+        sides = f'<div class="oikea"><h2>Luetuimmat</h2><ul>{self.teasers([0, 2])}</ul></div>'
+        sides += f"<aside>{self.teasers([3])}</aside>"
+        markup = markup.replace("</main>", f"{sides}</main>").replace("</head>", FEED_LINK.format("/rss") + "</head>")
+        super().respond(exchange, markup)
+
+    def serve_sport(self, path, older="/older?list=7&from=4"):
+        """Lists the sport section at another address, with its second page elsewhere again."""
+        numbers = range(1, len(self.days), 3)
+        first = f'<h1>Sport</h1><ul>{self.teasers(numbers[3:])}</ul><nav><a href="{older}">Older</a></nav>'
+        self.serve(path, page("Sport", first))
+        self.serve(older, page("Sport", f"<h1>Sport</h1><ul>{self.teasers(numbers[:3])}</ul>"))
+
+    def serve(self, path, markup):
+        self.server.route(path, lambda exchange: self.respond(exchange, markup))
+
+    def redirect(self, path, target):
+        self.server.serve(path, "", status=302, headers={"Location": target})
+
+
+@pytest.fixture
+def paper(server):
+    return BusyPaper(server)
+
+
+def follow(server, path="/", **keys):
+    return add_crawler(server.url(path), kind="site", **keys)
+
+
+def test_a_sections_address_gives_its_stories_only_now_and_later(paper, server):
+    crawler = follow(server, "/sport/")
+    first = run(crawler)
+    assert sorted(titles(crawler)) == paper.sport
+    assert (first.errors, "Only the section /sport/" in first.message, "/local/" in server.paths) == ({}, True, False)
+    assert "section is quiet" in run(crawler).message
+    paper.publish(15)
+    run(crawler)
+    assert sorted(titles(crawler)) == paper.sport
+
+
+@pytest.mark.parametrize(
+    "path", ["/games", "/games/index.html", "/games.html", "/category/games/", "/?section=games", "/list.php?c=1"]
+)
+def test_a_section_may_have_any_address_and_its_later_pages_another(paper, server, path):
+    paper.serve_sport(path)
+    crawler = follow(server, path)
+    assert run(crawler).status == "ok"
+    assert sorted(titles(crawler)) == paper.sport
+
+
+def test_a_section_setting_gives_the_same_and_follows_a_renaming(paper, server):
+    paper.redirect("/games/", "/sport/")
+    crawler = follow(server, section="/games/")
+    run(crawler)
+    assert sorted(titles(crawler)) == paper.sport
+
+
+def test_stories_under_the_sections_path_and_in_its_own_feed_are_its_own(paper, server):
+    server.serve("/sport/2026/a-long-lost-report", story_page(50, paper.today, after=paper.teasers([5])), HTML)
+    server.serve(
+        "/sitemap.xml", f"<urlset><url><loc>{server.url('/sport/2026/a-long-lost-report')}</loc></url></urlset>"
+    )
+    paper.serve_feed("/feeds/sport.xml", [4])
+    paper.serve("/sport/", page("Sport", f"<h1>Sport</h1>{paper.teasers([1])}", FEED_LINK.format("/feeds/sport.xml")))
+    crawler = follow(server, "/sport/")
+    run(crawler)
+    assert sorted(titles(crawler)) == sorted(map(title_of, [1, 4, 50]))
+
+
+@pytest.mark.parametrize(
+    "path", ["/en/", "/home", "/index.php", "/?lang=en", "/?from=mail", "/en/home.html", "/paper/"]
+)
+def test_a_front_page_at_another_address_gives_the_whole_site(paper, server, path):
+    paper.serve(path, paper.front())
+    if path == "/paper/":
+        paper.redirect("/", path)
+    crawler = follow(server, path)
+    run(crawler)
+    assert (len(titles(crawler)), fresh(crawler).site.section) == (18, "")
+
+
+def test_a_storys_address_gives_the_whole_site_with_that_story_and_may_vanish(paper, server):
+    server.serve("/2020/01/02/an-old-story", story_page(50, paper.today), HTML)
+    crawler = follow(server, "/2020/01/02/an-old-story")
+    assert run(crawler).new == 19
+    server.serve("/2020/01/02/an-old-story", "", status=404)
+    paper.publish(1)
+    assert run(crawler).new == 1
+
+
+def test_the_whole_site_can_be_asked_for_and_an_export_keeps_that(paper, server):
+    crawler = follow(server, "/sport/", section="/")
+    exported = json.loads(definitions.definition_json(crawler)) | {"name": "copy"}
+    assert run(definitions.add_crawler(parse_definition(json.dumps(exported).encode())).crawler).new == 18
+
+
+def test_a_new_address_brings_its_own_section(paper, server):
+    crawler = follow(server, "/sport/")
+    run(crawler)
+    Crawler.objects.update(url=server.url("/local/"))
+    assert (run(crawler).new, fresh(crawler).site.section) == (6, "/local/")
+
+
+def remove_section(paper, path, way):
+    latest = paper.teasers([15, 17])
+    if way == "no page":
+        paper.server.serve(path, "", status=404)
+    elif way == "leads to the front page":
+        paper.redirect(path, "/")
+    elif way == "shows its front page":
+        paper.serve(path, paper.front())
+    elif way == "no such page":
+        paper.serve(path, page("Page not found", f"<h1>Oops</h1><ul>{latest}</ul>"))
+    elif way == "lists no stories":
+        paper.server.serve(path, page("Hups", "<h1>Hups</h1>"), HTML)
+    else:
+        for each in (path, "/fieldmark-no-such-page/"):
+            paper.serve(each, page("Hups", FOREIGN_NOTICE.format(latest)))
+
+
+WAYS = ["no page", "leads to the front page", "shows its front page", "no such page", "lists no stories", "any address"]
+
+
+@pytest.mark.parametrize("is_setting", [False, True])
+@pytest.mark.parametrize("way", WAYS)
+def test_a_section_that_is_not_there_or_vanishes_is_an_error_that_says_why(server, way, is_setting):
+    paper = BusyPaper(server)
+    paper.per_page = 1
+    paper.serve("/sport/", page("Sport", f"<h1>Sport</h1>{paper.teasers([1])}"))
+    working = server.routes["/sport/"]
+    for path, stories in (("/sprot/", 0), ("/sport/", 1)):
+        crawler = follow(server, name=path[1:-1], section=path) if is_setting else follow(server, path, name=path[1:-1])
+        if stories:
+            run(crawler)
+        remove_section(paper, path, way)
+        for _ in range(2):
+            done = run(crawler)
+            assert (done.status, len(titles(crawler))) == ("failed", stories)
+            assert f"section {path} was not found" in done.message
+            assert way in fresh(crawler).alarm
+    server.route("/sport/", working)
+    assert (run(crawler).status, fresh(crawler).state) == ("unchanged", "ok")
+
+
+def test_a_section_setting_needs_no_page_if_stories_lie_under_it(paper, server):
+    crawler = follow(server, section=f"/{paper.days[-1]:%Y/%m/%d}/")
+    assert [(done.status, done.new) for done in (run(crawler), run(crawler))] == [("ok", 3), ("unchanged", 0)]
+
+
+def test_a_run_that_mostly_fails_is_a_failure_that_lists_its_pages_until_they_are_back(server, editor):
+    paper = Newspaper(server, 30)
+    working = dict(server.routes)
+    for number, path in enumerate(paper.story_paths[2:]):
+        server.serve(path, "", status=500 if number > 2 else 404)
+    crawler = follow(server)
+    first = reports.report(run(crawler))
+    assert (first["status"], first["new"], "28 of 34" in first["message"]) == ("failed", 2, True)
+    groups = [(group["kind"], group["count"], len(group["urls"])) for group in first["failed_pages"]]
+    assert groups == [("server", 25, 10), ("not_found", 3, 3)]
+    assert (fresh(crawler).state, run(crawler).status) == ("attention", "failed")
+    shown = editor.get(f"/crawlers/{crawler.pk}/report").text
+    assert ("error 500" in shown, paper.path(2) in shown, "Working" in shown) == (True, True, False)
+    server.routes.update(working)
+    assert (run(crawler).new, fresh(crawler).state) == (28, "ok")
+
+
+@pytest.mark.parametrize(("body", "status"), [("", 404), ("", 500), ("%PDF-", 200)])
+def test_known_failures_leave_a_quiet_day_green_and_are_tried_again_after_a_month(server, body, status):
+    paper = Newspaper(server, 30)
+    working = dict(server.routes)
+    for path in paper.story_paths[:12]:
+        server.serve(path, body, HTML, status)
+    crawler = follow(server)
+    assert [run(crawler).status for _ in range(4)] == ["ok", *["unchanged"] * 3]
+    server.routes.update(working)
+    crawler.pages.update(fetched_at=now() - timedelta(days=31))
+    assert run(crawler).new == 12
