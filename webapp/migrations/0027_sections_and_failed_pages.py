@@ -13,7 +13,7 @@ def keep_whole_sites(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("webapp", "0025_reading_queue"),
+        ("webapp", "0026_topic_words"),
     ]
 
     operations = [
