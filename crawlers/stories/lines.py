@@ -48,6 +48,8 @@ _TITLE_CLASS = re.compile(r"headline|title|heading", re.IGNORECASE)
 _DENSE_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։][\"'”’»」)\]]*$")
 _YEAR = re.compile(r"\d{4}")
+_DIGITS = re.compile(r"[0-9]+")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _BOLD = 7
 _PLAIN = 9
 _LONGEST_HEADING = 200
@@ -119,6 +121,20 @@ def size_of(text: str) -> int:
         return len(text)
     _, dense_characters = _DENSE_SCRIPT.subn("", text)
     return len(text) + 2 * dense_characters
+
+
+def bare(text: str) -> str:
+    """Reduce a text to its letters and digits, for comparing it with another."""
+    return _NOT_A_LETTER.sub("", text).casefold()
+
+
+def kind_of(element: HtmlElement, levels: int = 1) -> str:
+    """Name an element, and those around it up to so many levels, by what like elements of a page share."""
+    names = []
+    for each in (element, *islice(element.iterancestors(), levels - 1)):
+        first_class = "".join(each.get("class", "")[:300].split()[:1])
+        names.append(f"{each.tag}.{_DIGITS.sub('', first_class)}")
+    return " ".join(names)
 
 
 @lru_cache(maxsize=4096)

@@ -7,16 +7,16 @@ from itertools import pairwise
 
 from lxml.html import HtmlElement
 
-from crawlers.stories.lines import TextLine, lines_of, size_of
+from crawlers.stories.lines import TextLine, bare, lines_of, size_of
 from crawlers.stories.metadata import AddressClues, Declared, declared_by, leads_to, read_address
 
 _TEASER_PARAGRAPHS = 2
+_LINES_BEFORE_READ_MORE = 4
 _NEARLY_ALL = 0.75
 _AFTER_LINK = " .…»›→])"
 _READ_ON = re.compile(r"(?:(?:read )?(?:the )?full (?:story|article)|read on|continue reading)\W*", re.IGNORECASE)
 
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]+|::)\s+|\s*[|｜]\s*")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 _BYLINE = re.compile(r"^by |^.{0,22}\d{4}.{0,10}$", re.IGNORECASE)
 
 # Sizes of text, as `size_of` measures them.
@@ -56,6 +56,9 @@ class _Section:
             return True
         return len(self.places) <= _TEASER_PARAGRAPHS and (self.opener is not None or self.is_continued_elsewhere)
 
+    def is_longer(self, size: float, lines: list[TextLine]) -> bool:
+        return not self.is_cut_short and sum(lines[place].size for place in self.places) > size
+
     def is_surely_teaser(self) -> bool:
         return self.is_cut_short or (self.opener is not None and self.opener.stands_out)
 
@@ -69,6 +72,10 @@ def outline_of(tree: HtmlElement, url: str) -> Outline:
     if len(sections) == 1 and not sections[0].is_surely_teaser():
         # The link above the only prose is a byline, or the way back.
         teasers = []
+    elif declared.is_article or declared.dates:
+        # A linked heading over most of an article's prose is its author, or a story that it recommends.
+        half = _prose_size(lines) / 2
+        teasers = [teaser for teaser in teasers if not teaser.is_longer(half, lines)]
     in_teasers = {place for teaser in teasers for place in teaser.places}
     own = []
     for section in sections:
@@ -101,6 +108,8 @@ def _sections(lines: list[TextLine], headline: int | None, url: str) -> list[_Se
             section.is_continued_elsewhere = section.is_cut_short = True
         href, words = line.links[-1]
         is_onward = labels[words] > 1 or (words in closings and len(closings) > 2)
+        if section.opener is None and place - section.places[-1] > _LINES_BEFORE_READ_MORE:
+            is_onward = False
         if words and is_onward and line.text.rstrip(_AFTER_LINK).endswith(words.rstrip(_AFTER_LINK)):
             section.is_continued_elsewhere = line.is_link or leads_to(href, url) == "site"
             sections.append(_Section())
@@ -128,11 +137,6 @@ def _opens_teaser(line: TextLine) -> bool:
     return size_of(words) >= _SHORTEST_HEADLINE and line.text.startswith(words)
 
 
-def _bare(text: str) -> str:
-    """Reduce a text to its letters and digits, for comparing titles."""
-    return _NOT_A_LETTER.sub("", text).casefold()
-
-
 def _find_headline(lines: list[TextLine], declared: Declared, url: str) -> int | None:
     """Return the place of the line that repeats the page's title, or else of the heading over the most prose."""
     repeated, prominent = _headline_candidates(lines, declared, url)
@@ -148,21 +152,21 @@ def _find_headline(lines: list[TextLine], declared: Declared, url: str) -> int |
     if chosen is None or declared.is_article:
         return chosen
     # "Headline - Site" is the usual title, and its first part is no masthead.
-    letters = _bare(lines[chosen].text)
-    opens_title = any(_bare(title).startswith(letters) and _TITLE_SEPARATOR.search(title) for title in declared.titles)
+    letters = bare(lines[chosen].text)
+    opens_title = any(bare(title).startswith(letters) and _TITLE_SEPARATOR.search(title) for title in declared.titles)
     return _past_masthead(chosen, prominent, lines, url, opens_title)
 
 
 def _headline_candidates(lines: list[TextLine], declared: Declared, url: str) -> tuple[list[int], list[int]]:
     """Return the places of the lines that repeat a part of the title, and of those that stand out."""
-    title_parts = {_bare(piece) for title in declared.titles for piece in _pieces(title)} - {""}
-    site = _bare(declared.site_name)
+    title_parts = {bare(piece) for title in declared.titles for piece in _pieces(title)} - {""}
+    site = bare(declared.site_name)
     repeated = []
     prominent = []
     for place, line in enumerate(lines):
         if line.size > _LONGEST_HEADLINE or (line.is_link and not line.stands_out):
             continue
-        letters = _bare(line.text)
+        letters = bare(line.text)
         repeats_title = letters in title_parts
         if not letters or letters == site or not (line.stands_out or repeats_title):
             continue
@@ -253,7 +257,7 @@ def title_without_site(declared: Declared, lines: list[TextLine]) -> str:
     """Return the longest part of the title that is not known as the site's name, for a page with no headline."""
     if not declared.titles:
         return ""
-    site_names = {_bare(declared.site_name)}
+    site_names = {bare(declared.site_name)}
     for line in lines[:20]:
-        site_names.update(_bare(words) for _, words in line.links)
-    return max(_TITLE_SEPARATOR.split(declared.titles[0]), key=lambda part: (_bare(part) not in site_names, len(part)))
+        site_names.update(bare(words) for _, words in line.links)
+    return max(_TITLE_SEPARATOR.split(declared.titles[0]), key=lambda part: (bare(part) not in site_names, len(part)))

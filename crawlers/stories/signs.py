@@ -8,6 +8,8 @@ from zlib import crc32
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
+from crawlers.stories.kinds import signs_of_other_kinds
+from crawlers.stories.lines import size_of
 from crawlers.stories.outline import Outline, outline_of
 
 Signs = dict[str, Any]
@@ -24,15 +26,27 @@ WEIGHTS = {
     "declared article": 2,
     "one-word address": -1,
     "short headline": -1,
+    "undated name": -1,
+    "undated plain address": -1,
     "teasers": -1,
     "mostly teasers": -3,
     "mostly links": -2,
     "many headlines": -2,
+    "address of another kind": -2,
+    "form": -3,
     "in the menu": -3,
     "list address": -3,
     "no prose": -4,
+    "prices": -4,
+    "fragments": -4,
+    "cards": -5,
+    "phone numbers": -5,
     "standing page": -6,
     "front page": -9,
+    "declared otherwise": -9,
+    "thread": -9,
+    "for sale": -9,
+    "job": -9,
 }
 
 # The usual names of the pages that every site has and that are no stories.
@@ -108,7 +122,10 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
     is_dated_lead = is_dated and leads
     is_item_with_prose = address.names_one_item and _opens_with_prose(outline)
     linked_headings = sum(line.is_link and line.is_heading for line in lines)
-    return {
+    # Its text may be in its scripts, or behind a paywall.
+    is_declared_item = bool(declared.dates) and (declared.is_article or declared.is_shared_as_article)
+    is_declared_item = is_declared_item and address.names_one_item and not is_short
+    signs = {
         "prose": own_size >= 50,
         "paragraphs": len(outline.own) > 1 or own_size >= 250,
         "long": own_size >= 1500 and own_size > outline.teaser_size,
@@ -120,15 +137,18 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
         "one-word address": 4 * link_size > own_size and has_bare_address,
         "many headlines": not is_dated and not leads and linked_headings > 9,
         "short headline": is_short,
+        "undated name": not is_dated and size_of(name) < 25 and len(name.split()) < 4,
+        "undated plain address": not is_dated and not address.names_one_item,
         "teasers": outline.teasers > 1 and own_size < 1500,
         "mostly teasers": outline.teaser_size > own_size and (outline.teasers > 1 or not own_size) and not leads,
-        "mostly links": link_size > 2 * own_size and own_size < 1000 and not is_item_with_prose,
+        "mostly links": link_size > 2 * own_size and own_size < 1000 and not (is_item_with_prose or is_declared_item),
         "in the menu": not is_dated and 0 < len(name) < 30 and _is_in_menu(name, tree),
         "list address": address.is_list and not (is_dated_lead and not outline.teasers),
-        "no prose": own_size < 50,
+        "no prose": own_size < 50 and not is_declared_item,
         "standing page": _is_standing_page(name, outline, is_dated),
         "front page": address.is_front and not (is_dated_lead and 3 * link_size < own_size),
     }
+    return signs | signs_of_other_kinds(outline, tree, is_dated)
 
 
 def _is_standing_page(name: str, outline: Outline, is_dated: bool) -> bool:
