@@ -34,7 +34,7 @@ MAX_LINES = 3_000
 
 _UNREAD = frozenset({
     "aside", "button", "dialog", "figcaption", "footer", "iframe", "label", "nav", "noscript", "script", "select",
-    "style", "svg", "template", "textarea", "title",
+    "style", "svg", "template", "textarea", "title", "video", "audio",
 })  # fmt: skip
 _BOILERPLATE = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|post|user|reader)[-_]?)?"

@@ -45,6 +45,7 @@ class Declared:
     """What a page's title, meta tags and JSON-LD state."""
 
     titles: list[str]
+    description: str
     site_name: str
     page_dates: list[str]  # Any page may have these, so they are no sign of a story.
     language: str | None
@@ -67,6 +68,7 @@ def declared_by(tree: HtmlElement) -> Declared:
     dates = [article.get("datePublished"), *map(meta.get, _DATE_NAMES)]
     return Declared(
         titles=list(filter(None, map(text_of_value, titles))),
+        description=text_of_value(meta.get("og:description") or article.get("description") or meta.get("description")),
         site_name=text_of_value(meta.get("og:site_name")),
         language=tree.get("lang") or tree.get("xml:lang") or meta.get("content-language") or meta.get("og:locale"),
         dates=list(filter(None, map(text_of_value, dates))),

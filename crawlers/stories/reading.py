@@ -44,7 +44,7 @@ def story_in(
         title = outline.lines[outline.headline].text
     day = date_of(outline, fetched_at, timezone)
     author = author_of(outline)
-    text, doubt = text_of(tree, outline)
+    text, doubt = text_of(tree, outline, title)
     return Story(plain_line(title), day.date, text, author, day.is_relative, doubt)
 
 
