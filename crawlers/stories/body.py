@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
-from crawlers.stories.lines import TextLine, bare, kind_of, size_of
+from crawlers.stories.lines import TextLine, bare, kind_of
 from crawlers.stories.metadata import leads_to
 from crawlers.stories.outline import Outline
 

@@ -61,7 +61,9 @@ _PRICE = regex.compile(
 _CART = _any_of(r"""
 add.{0,4}(?:to|2).{0,4}(?:shopping.)?(?:cart|basket|bag|trolley)|cart[/_.-]?add|add[_-]?(?:cart|basket)
 in den (?:warenkorb|einkaufswagen)|au panier|al carrito|a la cesta|al carrello|ao carrinho
-in (?:de )?winkel(?:wagen|mand)|do koszyka|do košíku|kosárba|i (?:varu|kund)(?:korg|vagn)|i (?:handle|indkøbs)?kurv|ostoskoriin
+in (?:de )?winkel(?:wagen|mand)|do koszyka|do košíku|kosárba|i (?:varu|kund)(?:korg|vagn)
+i (?:handle|indkøbs)?kurv
+ostoskoriin
 sepete ekle|в корзину|до кошика|加入购物车|加入購物車|カートに|장바구니|إلى السلة
 """)
 _APPLY = _any_of(r"""
@@ -75,7 +77,8 @@ _JOB_HEADING = _any_of(r"""
 (?:job )?requirements|job (?:description|summary|type)|(?:about )?the (?:role|job|position)|employment type|salary
 what (?:you.ll|you will) (?:do|be doing|bring|need)|what we(?: offer|.re looking for)|we offer|who you are|about you
 (?:ihre|deine) aufgaben|(?:ihr|dein) profil|(?:was )?wir bieten.{0,6}|(?:vos |les )?missions
-(?:votre )?profil(?: recherché)?|description du poste|requisitos|funciones|responsabilidades|(?:se )?ofrece(?:mos)?|requisiti
+(?:votre )?profil(?: recherché)?|description du poste|requisitos|funciones|responsabilidades|(?:se )?ofrece(?:mos)?
+requisiti
 functie-?eisen|wij bieden|wat ga je doen|wymagania|obowiązki|oferujemy|обязанности|требования|условия
 仕事内容|応募資格|岗位职责|任职要求
 """)
