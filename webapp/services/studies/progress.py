@@ -75,7 +75,9 @@ def of_readers(study: Study) -> list[ReaderProgress]:
     readers = {person.pk: ReaderProgress(person.username, True) for person in study.readers.order_by("username")}
     former = []
     assignments = Assignment.objects.filter(story__study=study).values_list("reader", "reader_name")
-    totals = assignments.annotate(Count("finished_at"), Count("pk", filter=Q(is_skipped=True)), Max("finished_at"))
+    totals = assignments.annotate(
+        finished=Count("finished_at"), skipped=Count("pk", filter=Q(is_skipped=True)), last=Max("finished_at")
+    )
     for reader_id, name, finished, skipped, last in totals.order_by("reader_name"):
         if reader_id in readers:
             readers[reader_id] = ReaderProgress(name, True, finished, skipped, last)
