@@ -154,8 +154,9 @@ def _with_room_for(study: Study, reader: User) -> QuerySet[StudyStory]:
     at_story = Assignment.objects.filter(story=OuterRef("pk"))
     is_done_with = Exists(at_story.filter(Q(is_skipped=True) | Q(finished_at__isnull=False), reader=reader))
     held = at_story.filter(_is_held(study)).annotate(count=Func(F("pk"), function="COUNT")).values("count")
-    unread = stories.covered(study).filter(~is_done_with, state=OPEN)
-    return unread.alias(held=Subquery(held)).filter(held__lt=study.readers_per_story)
+    unread = study.stories.filter(~is_done_with, state=OPEN)
+    # In this order, since SQLite tries conditions as they are written, and the last costs most.
+    return unread.alias(held=Subquery(held)).filter(held__lt=study.readers_per_story) & stories.covered(study)
 
 
 def _is_held(study: Study) -> Q:
