@@ -11,7 +11,8 @@ DEFAULT_PAGES = 2_000
 DEFAULT_DEPTH = 10
 DEFAULT_MINUTES = 60
 MOST_DAYS = 36_500
-STORY_FIELDS = {"title": "text", "date": "date", "text": "text"}
+AUTHOR = "author"
+STORY_FIELDS = {"title": "text", "date": "date", "text": "text", AUTHOR: "text"}
 MOST = {
     "max_pages": 1_000_000,
     "max_depth": 1_000,

@@ -123,6 +123,8 @@ class Export:
     cursor: int | None = None
     # "tag" or "topic", if the records are of several crawlers.
     group: str | None = None
+    # Further fields, which a table has after the record's own columns so that those stay where they were.
+    last_columns: Sequence[str] = ()
 
     def header(self) -> dict[str, str | int]:
         header: dict[str, str | int] = {self.group or "crawler": self.name}

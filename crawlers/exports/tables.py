@@ -85,7 +85,7 @@ def _header_row(export: Export) -> list[str]:
         row += COLLECTION_COLUMNS
     elif export.group:
         row.append("_crawler")
-    return [*row, *OWN_COLUMNS]
+    return [*row, *OWN_COLUMNS, *export.last_columns]
 
 
 def _record_rows(export: Export) -> Iterator[list[str]]:
@@ -101,6 +101,7 @@ def _record_rows(export: Export) -> Iterator[list[str]]:
             row.append(record.crawler or "")
         row += [record.id, record.link or "", record.image or "", record.state]
         row += [DateCell(timestamp(moment)) for moment in (record.first_seen, record.last_seen, record.updated)]
+        row += [cells.get(name, "") for name in export.last_columns]
         yield row
 
 

@@ -39,6 +39,8 @@ class Version(StoredTrainingSet):
     REVIEWED = "reviewed"
     REPAIRED = "repaired"
     RESTORED = "restored"
+    # A site of an earlier release got the field "author".
+    UPGRADED = "upgraded"
 
     crawler = models.ForeignKey(Crawler, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

@@ -12,9 +12,10 @@ from crawlers import FieldmarkError
 from crawlers.digests import digest
 from crawlers.exports import Export, ExportedRecord, ExportFormat
 from crawlers.exports.events import DATED_TYPES
+from crawlers.scope import AUTHOR
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
-from webapp.models import Crawler, Record, Tag, Workspace
+from webapp.models import Crawler, Record, Tag, Version, Workspace
 from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.collections import Collection
 from webapp.models.studies import Study
@@ -97,8 +98,22 @@ def _select_of_crawlers(subject: Crawler | Tag | Topic, since: int | None, curso
             else:
                 yield from RecordReader(crawler, since, format.keeps_withdrawn, isinstance(subject, Tag))
 
-    heading = Export(subject.name, source, now(), (), [*columns, *answers.questions], cursor, group)
-    return Selection(heading, (since, heading.columns, described, _changes(subject, crawlers)), read)
+    last = _columns_from_upgrade(subject)
+    first = [name for name in (*columns, *answers.questions) if name not in last]
+    heading = Export(subject.name, source, now(), (), first, cursor, group, last)
+    return Selection(heading, (since, first, last, described, _changes(subject, crawlers)), read)
+
+
+def _columns_from_upgrade(subject: Crawler | Tag | Topic) -> list[str]:
+    """Give the column "author" if the subject had exports without it, before an upgrade gave it to a site."""
+    versions = Version.objects.filter(crawler__in=_crawlers(subject)).order_by("pk")
+    upgrade = versions.filter(kind=Version.UPGRADED).values_list("pk", flat=True).first()
+    if upgrade is None:
+        return []
+    earlier = versions.filter(pk__lt=upgrade).values_list("fields", flat=True)
+    if any(AUTHOR in dict(fields) for fields in earlier):
+        return []
+    return [AUTHOR]
 
 
 def _changes(subject: Crawler | Tag | Topic, crawlers: list[Crawler]) -> object:

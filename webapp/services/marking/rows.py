@@ -308,10 +308,20 @@ class PageRows:
         ]
 
     def propose_marks(self, number: int, language: str | None) -> list[Mark]:
+        if is_of_site(self.training_set):
+            return self._story_marks()
         seen = visible_text(self.page, *(self.rows[number].place or (0, 0)))
         row = Row({"summary": seen.text})
         marks = advice.propose_marks(row, advice.recurring_labels([row]), language)
         return [Mark(mark.field, PAGE, *seen.to_page(mark.start, mark.end)) for mark in marks]
+
+    def _story_marks(self) -> list[Mark]:
+        # The reading of stories is slow to load.
+        from crawlers.stories.sample_marks import propose_story_marks
+
+        if propose_story_marks not in self.page.derived:
+            self.page.derived[propose_story_marks] = propose_story_marks(self.document)
+        return list(self.page.derived[propose_story_marks])
 
     def _text_of(self, row: ShownRow) -> str:
         if row.place not in self._texts:
@@ -365,11 +375,16 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
         return PageRows(training_set, int(asked))
     if training_set.list_snapshot:
         return PageRows(training_set, training_set.number_of(training_set.list_snapshot))
-    if snapshots and not training_set.sample.rows:
+    if is_of_site(training_set):
         return PageRows(training_set, len(snapshots) - 1)
     if training_set.list_path:
         return DataRows(training_set)
     return FeedRows(training_set)
+
+
+def is_of_site(training_set: TrainingSet) -> bool:
+    """Tell whether it has sample stories, and no list."""
+    return bool(training_set.snapshots) and not (training_set.list_snapshot or training_set.sample.rows)
 
 
 def proposed_paging(page: Page, url: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from crawlers import Extractor, FieldmarkError, Result
 from crawlers.date_wording import normal_form_in_words
 from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
+from crawlers.scope import STORY_FIELDS
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
 from crawlers.training.editing import OFFERED, has_room_for
@@ -20,7 +21,7 @@ from webapp.models import Draft
 from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules, saving, suggested
 from webapp.services.marking.fields import colours
 from webapp.services.marking.odd_values import find_odd_values
-from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
+from webapp.services.marking.rows import FeedRows, PageRows, ShownRow, is_of_site
 
 # Before anything is learned, marks are proposed in this many rows.
 PROPOSED_ROWS = 30
@@ -205,8 +206,11 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
         own = kept_own_fields(training_set)
         left_out = [name for name in available_own_fields(training_set) if name not in own and name not in marked]
     fields = []
-    for name, colour in colours([*training_set.types, *own, *set_by_rules]).items():
-        type = training_set.types.get(name) or own.get(name) or set_by_rules.get(name) or OFFERED[name]
+    offered = OFFERED
+    if is_of_site(training_set):
+        offered = OFFERED | STORY_FIELDS
+    for name, colour in colours([*offered, *training_set.types, *own, *set_by_rules]).items():
+        type = training_set.types.get(name) or own.get(name) or set_by_rules.get(name) or offered[name]
         if type == AUTOMATIC:
             type = learned.get(name, "text")
         fields.append(

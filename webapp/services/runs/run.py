@@ -361,6 +361,8 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     from webapp.services.runs.crawling.crawl import Crawl
     from webapp.services.runs.crawling.diagnosis import report_crawl
 
+    if upgrading.upgrade_site(crawler):
+        crawler = store.get_leased(lease)
     crawl = Crawl(lease, crawler)
     with closing(crawl.batches()) as batches:
         for batch in batches:

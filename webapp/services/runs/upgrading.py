@@ -6,21 +6,26 @@ them. A record thereby keeps its id even where its title is now read otherwise.
 
 from collections.abc import Set
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from crawlers import Document, FieldmarkError, Row
 from crawlers.digests import content_key
+from crawlers.scope import AUTHOR, STORY_FIELDS
 from crawlers.training import extractor_of
 from crawlers.training.extractors import learn_with_types, reads_flattened
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.training.upgrading import loses_fields, loses_rows, misses_looks, with_looks_of, with_old_exclusions
-from webapp.models import Capture, Crawler
+from webapp.database import short_transaction
+from webapp.models import Capture, Crawler, Version
+from webapp.services import versions
 from webapp.services.captures import captures
-from webapp.services.runs import editing, rereading, slots
+from webapp.services.runs import editing, rereading, slots, store
 from webapp.services.versions import NewVersion
 
 PAGE_ORIGIN = "Fieldmark now reads the page as a visitor sees it."
 FEED_ORIGIN = "Fieldmark now reads the feed's descriptions as a reader sees them."
+SITE_ORIGIN = "Fieldmark now reads the authors of new stories."
 
 
 def upgrade_page(crawler: Crawler) -> bool:
@@ -56,6 +61,27 @@ def upgrade_feed(crawler: Crawler, document: Document) -> bool:
             editing.adopt(crawler, NewVersion(training_set, extractor, FEED_ORIGIN, current.since))
             return True
     return False
+
+
+def upgrade_site(crawler: Crawler) -> bool:
+    """Give a site of an earlier release the field "author". Tell whether it lacked that.
+
+    Its stored stories are not read again, since whoever follows its changes would then get them all anew.
+    """
+    current = crawler.version
+    if AUTHOR in dict(current.fields) or AUTHOR in current.training_set.sample.fields:
+        return False
+    added = {AUTHOR: STORY_FIELDS[AUTHOR]}
+    extractor = replace(current.extractor, types=current.extractor.types | added)
+    version = NewVersion(
+        current.training_set.with_sample_fields(added), extractor, SITE_ORIGIN, current.since, Version.UPGRADED
+    )
+    with short_transaction():
+        locked = Crawler.objects.select_for_update(no_key=True).get(pk=crawler.pk)
+        if locked.revision == crawler.revision:
+            versions.add(locked, version)
+            store.update_crawler(locked, {"revision": locked.revision + 1})
+    return True
 
 
 def _fetched_with_marked_rows(crawler: Crawler) -> list[Row]:
