@@ -150,6 +150,19 @@ def test_an_answer_leaves_learning_to_a_crawler_process_and_the_page_follows(edi
     assert "hx-get" not in status
 
 
+def test_a_new_topic_goes_by_its_words_until_the_crawler_process_has_learned_it(editor, crawler):
+    Workspace.set(heartbeat_at=now())
+    assert "It has one of your words" in editor.post("/topics", {"name": "Floods", "words": "water"}, follow=True).text
+    topic = Topic.objects.get()
+    assert learning.model_of(topic) is None
+    assert subjects(editor, topic) == [("water", "listed")] * 6
+    status = f"/topics/{topic.pk}/status?reload"
+    assert status in editor.get(topic.get_absolute_url()).text
+    assert "HX-Refresh" not in editor.get(status).headers
+    filing.learn_stale_topics()
+    assert "HX-Refresh" in editor.get(status).headers
+
+
 def test_a_model_is_kept_although_more_ticks_came_while_it_was_learned(topic):
     topics.tick(topic, record("water").pk, "out")
     being_learned = Topic.objects.get()

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from crawlers import FieldmarkError
 from crawlers.search.query import parse_query
@@ -46,6 +47,8 @@ def records(request: HttpRequest, topic_id: int) -> HttpResponse:
     context = {
         "page": page,
         "order": order,
+        # After a change of words the list is drawn again by itself. After a tick it must stay under the pointer.
+        "reloads": topic.is_stale and SAID_KEY not in request.session,
         "cards": cards.cards(topic, [filing.row_id for filing in page]),
         "said": request.session.pop(SAID_KEY, None),
     }
@@ -55,7 +58,10 @@ def records(request: HttpRequest, topic_id: int) -> HttpResponse:
 @never_cache
 def status(request: HttpRequest, topic_id: int) -> HttpResponse:
     """Say how far a topic has come, for a page that asks again while there is work under way."""
-    return render(request, "topics/status.html", _status_context(get_object_or_404(Topic, pk=topic_id)))
+    topic = get_object_or_404(Topic, pk=topic_id)
+    if "reload" in request.GET and not topic.is_stale:
+        return HttpResponseClientRefresh()
+    return render(request, "topics/status.html", {"reloads": "reload" in request.GET, **_status_context(topic)})
 
 
 def _status_context(topic: Topic) -> dict[str, Any]:

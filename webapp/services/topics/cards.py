@@ -7,7 +7,6 @@ from django.utils.text import Truncator
 
 from crawlers.search.query import SnippetPiece, snippet
 from crawlers.search.terms import composed, language_for, terms_of, words_of
-from crawlers.topics import TopicModel
 from crawlers.topics.phrases import Bar
 from webapp.models import Record
 from webapp.models.topics import Topic
@@ -95,7 +94,7 @@ def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
         return []
     inside = set(topics.filed(topic).filter(row__in=rows).values_list("row", flat=True))
     answers = dict(topic.ticks.filter(row__in=rows).values_list("row", "is_in"))
-    model = learning.model_of(topic) or _model_of_words(topic)
+    model = learning.model_of(topic) or learning.model_of_words(topic)
 
     def card(record: Record) -> Card:
         text, values = record.published
@@ -120,7 +119,7 @@ def effect_of_words(draft: Topic) -> WordsEffect:
     index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
     found = texts.with_words(draft.words or draft.required)
     tried = texts.of_rows(list(found.values_list("record", flat=True)[:TRIED_RECORDS]))
-    model = _model_of_words(draft)
+    model = learning.model_of_words(draft)
     bars = [Bar(word, is_missing=True) for word in draft.required]
     bars += [Bar(word, is_missing=False) for word in draft.excluded]
     titles: dict[Bar, list[str]] = {bar: [] for bar in bars}
@@ -130,7 +129,3 @@ def effect_of_words(draft: Topic) -> WordsEffect:
             titles[bar].append(text.text.partition("\n")[0])
     kept_out = [KeptOut(bar, len(barred), barred[:EXAMPLES_A_WORD]) for bar, barred in titles.items()]
     return WordsEffect(found.count(), len(tried), kept_out)
-
-
-def _model_of_words(topic: Topic) -> TopicModel:
-    return learning.model_from(topic, examples=[], unlabelled=[])

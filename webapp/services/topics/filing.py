@@ -18,6 +18,8 @@ from webapp.services.search import index
 from webapp.services.topics import learning, texts
 from webapp.services.topics.texts import RecordText
 
+FIRST_RECORDS = 200
+
 
 def catch_up() -> None:
     """Do all that the periodic jobs would: learn what is out of date, and file every record."""
@@ -68,6 +70,15 @@ def relearn(topic_id: int) -> None:
             _file(topic, model, batch)
         if is_small:
             _file(topic, model, [], refile_below=0)
+
+
+def file_by_words(topic: Topic) -> None:
+    """Give a topic that has yet to be learned the newest records with its words, and ask about those."""
+    index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
+    rows = list(texts.with_words(topic.words, topic.required).values_list("record", flat=True)[:FIRST_RECORDS])
+    model = learning.model_of_words(topic)
+    batch = texts.of_rows(rows)
+    _file(topic, model, batch, questions=learning.least_sure(topic, model, batch))
 
 
 def _file_for(seconds: float) -> None:

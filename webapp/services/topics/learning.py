@@ -12,7 +12,7 @@ from crawlers.topics import TopicModel, learn_topics, sentences
 from crawlers.topics.learning import MAX_EXAMPLES_A_TOPIC
 from crawlers.topics.sampling import draw_sample
 from webapp.models import Crawler
-from webapp.models.topics import Topic, TopicClassifier
+from webapp.models.topics import Tick, Topic, TopicClassifier
 from webapp.services.search import index
 from webapp.services.topics import texts
 from webapp.services.topics.texts import RecordText
@@ -35,7 +35,7 @@ def learn(topic: Topic) -> list[RecordText]:
     with_words = set(texts.with_words(topic.words, topic.required).values_list("record", flat=True))
     answered = set(topic.ticks.exclude(is_in=None).values_list("row", flat=True))
     sample = texts.of_rows(draw_sample([row for row in texts.all_rows() if row not in answered], with_words))
-    model = model_from(topic, _examples(topic), [text.text for text in sample])
+    model = _model_from(topic, _examples(topic), [text.text for text in sample])
     questions = least_sure(topic, model, sample)
     data = model.to_data()
     with transaction.atomic():
@@ -52,8 +52,12 @@ def learn(topic: Topic) -> list[RecordText]:
     return sample
 
 
-def model_from(topic: Topic, examples: Sequence[tuple[str, str | None]], unlabelled: Sequence[str]) -> TopicModel:
-    """Learn from a topic's words, which need not be saved. It never waits for the sentence model to be fetched."""
+def model_of_words(topic: Topic) -> TopicModel:
+    """Make at once a model that goes by a topic's words alone. They need not be saved."""
+    return _model_from(topic, examples=[], unlabelled=[])
+
+
+def _model_from(topic: Topic, examples: Sequence[tuple[str, str | None]], unlabelled: Sequence[str]) -> TopicModel:
     return learn_topics(
         examples,
         unlabelled,
@@ -66,7 +70,7 @@ def model_from(topic: Topic, examples: Sequence[tuple[str, str | None]], unlabel
 
 def _examples(topic: Topic) -> list[tuple[str, str | None]]:
     """Return the latest ticks of each side, in the order in which they were given."""
-    ticks = []
+    ticks: list[Tick] = []
     for is_in in (True, False):
         ticks += topic.ticks.filter(is_in=is_in).order_by("-pk")[:MAX_EXAMPLES_A_TOPIC]
     ticks.sort(key=lambda tick: tick.pk)

@@ -29,7 +29,8 @@ def create(name: str, words: Sequence[str], required: Sequence[str] = (), exclud
         # The records that there are now are filed by its first model, so following starts after them.
         followed_change=current_cursor() + 1,
     )
-    filing.relearn(topic.pk)
+    if not _learn_unless_in_background(topic):
+        filing.file_by_words(topic)
     return topic
 
 
@@ -43,7 +44,7 @@ def edit(
         if all(getattr(stored, kind) == given for kind, given in all_words.items()):
             return
         learning.mark_stale(topic)
-    filing.relearn(topic.pk)
+    _learn_unless_in_background(topic)
 
 
 def remove(topic: Topic) -> None:
@@ -51,11 +52,18 @@ def remove(topic: Topic) -> None:
 
 
 def answer(topic: Topic, row: int, given: str) -> str:
-    """Tick a record, and learn from it here if no crawler process will. Return the answer that undoes it."""
+    """Tick a record, and see that the topic learns from it. Return the answer that undoes it."""
     earlier = tick(topic, row, given)
-    if not Workspace.get().crawler_process_is_alive:
-        filing.relearn(topic.pk)
+    _learn_unless_in_background(topic)
     return earlier
+
+
+def _learn_unless_in_background(topic: Topic) -> bool:
+    """Learn here only if no crawler process will, since it takes seconds. Return whether it was done here."""
+    if Workspace.get().crawler_process_is_alive:
+        return False
+    filing.relearn(topic.pk)
+    return True
 
 
 @transaction.atomic
