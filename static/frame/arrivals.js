@@ -2,6 +2,7 @@
 // This notices those, and makes the frame ask for each once more when the server has it.
 
 const POLL_MS = 250;
+const RETRY_MS = 1000;
 // A document does not ask twice for one address.
 const AGAIN = "?again";
 
@@ -15,11 +16,15 @@ export function followArrivals(page, folder, onChange) {
     try {
       // The window is gone once the frame shows something else.
       while (missing.size && page.defaultView) {
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await pause(POLL_MS);
         const asked = [...missing];
-        const response = await fetch(folder);
+        const response = await fetch(folder).catch(() => null);
         // The session has ended.
-        if (response.redirected) return;
+        if (response?.redirected) return;
+        if (!response?.ok) {
+          await pause(RETRY_MS);
+          continue;
+        }
         const { awaited } = await response.json();
         const arrived = new Set(asked.filter((name) => !awaited.includes(name)));
         for (const name of arrived) missing.delete(name);
@@ -38,6 +43,10 @@ export function followArrivals(page, folder, onChange) {
     }
     if (missing.size && !isPolling) poll();
   }).observe({ type: "resource" });
+}
+
+function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 function askAgain(page, folder, names) {

@@ -27,6 +27,10 @@ SHOW = """async (view) => {
   window.shown = await showPage(iframe, view);
 }"""
 
+HEADING_HAS_ITS_BACKGROUND = """page.defaultView.performance
+  .getEntriesByName(page.defaultView.getComputedStyle(page.querySelector("h1")).backgroundImage.slice(5, -2))
+  .some((entry) => entry.decodedBodySize)"""
+
 
 @pytest.fixture(scope="module")
 def fieldmark(browser, tmp_path_factory):
@@ -83,7 +87,7 @@ def test_nothing_in_a_page_acts_and_the_browser_asks_only_fieldmark(window, othe
         <svg onload="{ran}"><script>{ran}</script><image href={far}/image /><use href="{far}/use#a" /></svg>""")
     expect(window.frame.locator("h1")).to_have_css("color", GREEN)
     window.wait_for("page.images[0].naturalWidth === 40")
-    window.wait_for("page.defaultView.getComputedStyle(page.querySelector('h1')).backgroundImage.includes('?again')")
+    window.wait_for(HEADING_HAS_ITS_BACKGROUND)
     for text in ("Agenda", "Tickets", "More", "Send"):
         window.frame.get_by_text(text).click()
 
@@ -147,6 +151,17 @@ def test_the_text_shows_and_fieldmark_answers_while_every_asset_hangs(window, se
     released.set()
     expect(window.frame.locator("p")).to_have_css("color", GREEN)
     window.wait_for("[...page.images].every((image) => image.naturalWidth === 40)")
+
+
+def test_assets_still_arrive_after_the_connection_has_failed_once(fieldmark, browser, server):
+    address, cookies, installation = fieldmark
+    server.serve("/site.css", "p { color: green }", "text/css")
+    # Not `new_page`, as the browser reports the failure.
+    with browser.new_context(storage_state=cookies) as context:
+        context.route("**/assets/*/", lambda route: route.abort(), times=1)
+        window = Window(context.new_page(), address, installation, server.url())
+        window.show("<link rel=stylesheet href=/site.css><p>Quiz Night")
+        expect(window.frame.locator("p")).to_have_css("color", GREEN)
 
 
 def test_sheets_apply_together_however_deeply_they_are_imported(window, server):
