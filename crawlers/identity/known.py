@@ -17,6 +17,8 @@ CANCELLED = "cancelled"  # It has vanished before its day.
 MOVED = "moved"  # It may be a known record on another date.
 # These ask what has happened to one event, and not how rows are to be read.
 ABOUT_AN_EVENT = (CANCELLED, MOVED)
+# The doubt of a story's row once a person has chosen not to publish it.
+UNWANTED_STORY = "Its text was in doubt, and it was left out in Review."
 
 
 @dataclass(eq=False, slots=True)

@@ -53,6 +53,7 @@ _COMPARED = 20_000
 _RELATED = 0.2
 _NEARLY = 0.9
 _FEWEST_WORDS = 3
+_FEWEST_NEW_WORDS = 5
 
 
 class StoryText(NamedTuple):
@@ -93,8 +94,8 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
         others = [marked_text(tree), *texts_in_scripts(tree, outline, title)]
         best = _most_plausible([best, *(_judge(paragraphs, subject) for paragraphs in others)])
 
-    # Many sites give every page the same description.
-    is_described = len(subject.description) >= _FEWEST_WORDS and not subject.headline.isdisjoint(subject.description)
+    # Many sites give every page the same description, or only repeat the headline.
+    is_described = 0 < len(subject.description & subject.headline) <= len(subject.description) - _FEWEST_NEW_WORDS
     if not best.text and is_described:
         return StoryText(outline.declared.description, NO_TEXT)
     if not best.text:

@@ -89,6 +89,14 @@ def story_page(number, day, head="", after=""):
     return page(title, f"<article><h1>{title}</h1>{dated}{text}</article>{after}", about + head)
 
 
+def locked_story_page(number, day):
+    """A story's first paragraph, and a paywall."""
+    whole = story_page(number, day)
+    return (
+        whole[: whole.index("</p>")] + "</p><p>Subscribe to continue reading.</p>" + whole[whole.index("</article>") :]
+    )
+
+
 class Newspaper:
     """Stories are numbered from 0, oldest first. The front page has the latest, and three sections page through all.
 

@@ -14,7 +14,7 @@ from webapp.models import Crawler, SourceRow
 from webapp.models.edits import Edit
 from webapp.services.collections import updating
 from webapp.services.crawlers import edits
-from webapp.services.review import answers, events, inbox, pairs
+from webapp.services.review import answers, events, inbox, pairs, stories
 from webapp.views import editing
 from webapp.views.common import page_of, way_back
 from webapp.wording import counted
@@ -22,6 +22,7 @@ from webapp.wording import counted
 CRAWLERS_A_PAGE = 10
 GROUPS_A_CRAWLER = 5
 FIRST_PAIRS = 5
+OTHER_QUESTION = "That row has another question now, so nothing was done. Look again."
 
 # By question and answer: what it does, and what is said afterwards.
 ANSWERS_ABOUT_EVENTS = {
@@ -76,6 +77,8 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
     try:
         if stored.cause in ABOUT_AN_EVENT:
             edit, said = _answer_about_event(request, stored)
+        elif stories.is_doubted_story(stored.crawler, stored):
+            edit, said = _answer_about_stories(request, stored)
         else:
             edit, said = _answer_about_reading(request, stored, version)
     except edits.NeedsLook as unseen:
@@ -103,9 +106,21 @@ def _answer_about_reading(request: HttpRequest, stored: SourceRow, version: int)
     return edit, f"Learned. That settled {settled} at once, and the others are read after them."
 
 
+def _answer_about_stories(request: HttpRequest, stored: SourceRow) -> tuple[Edit, str]:
+    given = request.POST.get("answer", "")
+    keys = [stored.key, *request.POST.get("alike", "").split()[: inbox.NEWEST_ROWS]]
+    if given == "paste":
+        return stories.publish_with_text(stored, request.POST.get("text", "")), "It is published with your text."
+    if given == "publish":
+        return stories.publish(stored, keys), "Published."
+    if given == "leave":
+        return stories.leave_out(stored, keys), "Left out."
+    raise FieldmarkError(OTHER_QUESTION)
+
+
 def _answer_about_event(request: HttpRequest, stored: SourceRow) -> tuple[Edit, str]:
     given = stored.cause, request.POST.get("answer", "")
     if given not in ANSWERS_ABOUT_EVENTS:
-        raise FieldmarkError("That row has another question now, so nothing was done. Look again.")
+        raise FieldmarkError(OTHER_QUESTION)
     carry_out, said = ANSWERS_ABOUT_EVENTS[given]
     return carry_out(stored), said

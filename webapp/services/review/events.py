@@ -52,18 +52,26 @@ def earlier_row(stored: SourceRow) -> SourceRow | None:
 
 
 def _answer(asked: SourceRow, cause: str, plan: Callable[[Crawler, SourceRow], Writer]) -> Edit:
-    """Work the answer out and write it, with what it takes to undo it. Start again if the crawler changes."""
+    return answer_rows(asked.crawler_id, lambda crawler, rows: plan(crawler, rows[0]), pk=asked.pk, cause=cause)
+
+
+def answer_rows(crawler_id: int, plan: Callable[[Crawler, list[SourceRow]], Writer], **conditions: object) -> Edit:
+    """Work out the answer for the waiting rows that meet the conditions, and write it with what it takes to undo it.
+
+    Start again if the crawler changes.
+    """
     while True:
-        crawler = Crawler.objects.filter(pk=asked.crawler_id).first()
-        edits.await_earlier_edit(asked.crawler_id)
-        stored = crawler and store.stored_rows(crawler).filter(pk=asked.pk, cause=cause).first()
-        if not (crawler and stored):
+        crawler = Crawler.objects.filter(pk=crawler_id).first()
+        edits.await_earlier_edit(crawler_id)
+        rows = crawler and list(store.stored_rows(crawler).filter(**conditions).exclude(cause=""))
+        if not (crawler and rows):
             raise FieldmarkError("That question has been settled already.")
-        concerned = crawler.rows.filter(key__in=[stored.key, stored.moved_from]).values_list("pk", flat=True)
+        keys = [key for stored in rows for key in (stored.key, stored.moved_from)]
+        concerned = crawler.rows.filter(key__in=keys).values_list("pk", flat=True)
         before = undoing.pack(undoing.load_states(list(concerned)).values())
-        if cause == MOVED:
+        if rows[0].cause == MOVED:
             before.append(undoing.pack_order(crawler))
-        write = plan(crawler, stored)
+        write = plan(crawler, rows)
         with short_transaction():
             locked = store.lock_crawler(crawler.pk)
             if locked and locked.revision == crawler.revision:

@@ -19,7 +19,7 @@ from webapp.services.captures import captures
 from webapp.services.crawlers import overview
 from webapp.services.marking import assets
 from webapp.services.marking.fields import field_colours
-from webapp.services.review import events, pairs
+from webapp.services.review import events, pairs, stories
 from webapp.services.review.guesses import Guess, best_guess
 from webapp.services.runs import store
 
@@ -48,6 +48,12 @@ class HeldGroup:
     guess: Guess
     # The row whose record this one may be, on another date.
     earlier: SourceRow | None
+
+    @property
+    def template(self) -> str:
+        if stories.is_doubted_story(self.crawler, self.stored):
+            return "review/story.html"
+        return "review/group.html"
 
     @property
     def some_alike(self) -> list[SourceRow]:
@@ -83,6 +89,8 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[HeldGroup
         if stored.cause in ABOUT_AN_EVENT:
             # No answer about one event settles another.
             keys[number] = stored.pk
+        elif stories.is_doubted_story(crawler, stored):
+            keys[number] = stored.reason
     found = advice.group_alike(keys)
     extractor = store.current_extractor(crawler)
     groups = []

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from crawlers import Held, Row
 from crawlers import Record as ReadRecord
 from crawlers.facts import Facts
-from crawlers.identity.known import CARRIED, MISREAD
+from crawlers.identity.known import CARRIED, MISREAD, UNWANTED_STORY
 from crawlers.immutable import immutable
 from crawlers.patterns.checks import Doubt
 from crawlers.rules import RuleSet
@@ -51,7 +51,9 @@ def judge_record(
 
 
 def judge_held(rules: RuleSet, stored: SourceRow, row: Row, held: Held) -> Ruling:
-    """Keep a row out of Review if even its guess shows that a rule skips it."""
+    """Keep a row out of Review if a person has left it out, or if even its guess shows that a rule skips it."""
+    if row.doubt == UNWANTED_STORY:
+        return Ruling(skipped=UNWANTED_STORY)
     # These say that the guess is wrong.
     if rules.rules and held.cause not in (MISREAD, CARRIED):
         outcome = rules.outcome_of_held(row, held, corrected_texts(stored))

@@ -191,7 +191,8 @@ def story_row(visit: Visit) -> tuple[Row, Fetched]:
     assert visit.fetched
     parts = {"title": story.title, "date": story.date or str(visit.page.day or ""), "text": story.text}
     parts["author"] = story.author or ""
-    return Row({name: text for name, text in parts.items() if text}, visit.page.url), visit.fetched
+    row = Row({name: text for name, text in parts.items() if text}, visit.page.url, doubt=story.doubt)
+    return row, visit.fetched
 
 
 def _set_story_keys(visit: Visit, story: Story) -> None:
