@@ -8,6 +8,7 @@ const PAUSE_MS = 300;
 
 const form = document.querySelector("#answers");
 const offSubject = form.elements["answer-subject"];
+const notice = form.querySelector("#unsaved");
 const story = document.querySelector(".story-text");
 const questions = askQuestions(form, story);
 const saver = new Saver(form.dataset.keepsAt, showOutcome);
@@ -15,11 +16,11 @@ const nameOf = (question) => question.querySelector("input").name;
 let pause;
 let isLeaving = false;
 
-function showOutcome({ problems, failure, isSignedOut }) {
-  const notice = form.querySelector("#unsaved");
+function showOutcome({ problems, failure, isSignedOut, isFinal }) {
   notice.hidden = !failure;
   notice.querySelector("span").textContent = failure ?? "";
-  notice.querySelector("a").hidden = !isSignedOut;
+  notice.querySelector("#sign-in").hidden = !isSignedOut;
+  notice.querySelector("#leave").hidden = !isFinal;
   form.querySelector("#saved").hidden = !saver.hasSentAll;
   for (const question of questions.all) {
     const problem = problems?.[question.dataset.question];
@@ -39,10 +40,9 @@ form.addEventListener("input", ({ target }) => {
 });
 addEventListener("pagehide", () => saver.flush());
 addEventListener("online", () => saver.flush());
-addEventListener("beforeunload", (event) => {
-  const isAtRisk = !form.querySelector("#unsaved").hidden && !form.querySelector("#unsaved a:focus");
-  if (isAtRisk && !isLeaving) event.preventDefault();
-});
+// Closing the tab would lose what could not be sent.
+addEventListener("beforeunload", (event) => !notice.hidden && !isLeaving && event.preventDefault());
+notice.addEventListener("click", ({ target }) => (isLeaving = target.matches("a")));
 
 // Enter leads to the first question that lacks an answer, and from the last one to the next story.
 form.addEventListener("submit", async (event) => {
@@ -62,7 +62,8 @@ function goToWanting() {
   const question = questions.wanting;
   if (!question) return false;
   const isPassedOver = question === questions.current || !questions.current;
-  if (isPassedOver) problemOf(question).textContent ||= `“${question.querySelector("legend").textContent}” has no answer yet.`;
+  const wording = question.querySelector("legend").textContent;
+  if (isPassedOver) problemOf(question).textContent ||= `“${wording}” has no answer yet.`;
   questions.focus(question);
   return true;
 }
@@ -75,7 +76,7 @@ document.querySelector("#skip")?.form.addEventListener("submit", () => {
 document.addEventListener("keydown", (event) => {
   const key = keyOf(event);
   const { target } = event;
-  // A word typed for a number must not leave the story.
+  // A word that is typed for a number must not leave the story.
   const isTyping = target.type === "text";
   if (target.type === "search" && key !== "ESCAPE") return;
   if (key === "X" && !(isTyping && target.value) && !event.repeat) {
@@ -118,7 +119,9 @@ if (instructions) {
   // They stay folded from story to story, until the owner changes them.
   const name = `folded-instructions:${instructions.dataset.study}`;
   instructions.open = localStorage.getItem(name) !== instructions.textContent;
-  instructions.addEventListener("toggle", () => localStorage.setItem(name, instructions.open ? "" : instructions.textContent));
+  instructions.addEventListener("toggle", () => {
+    localStorage.setItem(name, instructions.open ? "" : instructions.textContent);
+  });
 }
 
 if (form.querySelector("#next").matches(":disabled")) {

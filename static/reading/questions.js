@@ -4,7 +4,7 @@ import { StoryText } from "./passages.js";
 
 // A layout whose keys give other letters, or digits only with Shift, goes by the key's place.
 export function keyOf(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return "";
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return "";
   if (event.key.length > 1 || /[a-z0-9? ]/i.test(event.key)) return event.key.toUpperCase();
   return event.code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? event.key;
 }
@@ -24,7 +24,7 @@ class Questions {
     this.#form = form;
     this.#story = storyElement && new StoryText(storyElement);
     this.all = [...form.querySelectorAll(".asked")];
-    form.addEventListener("input", ({ target }) => (target.type === "search" ? this.#find(target) : this.#changed(target)));
+    form.addEventListener("input", ({ target }) => this.#changed(target));
     form.addEventListener("focusin", ({ target }) => this.#makeCurrent(target.closest(".asked")));
     form.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
     form.addEventListener("click", ({ target, detail }) => {
@@ -99,6 +99,7 @@ class Questions {
   }
 
   #changed(input) {
+    if (input.type === "search") return this.#find(input);
     const question = input.closest(".asked");
     if (question) {
       // A typed or marked answer and "does not say" take each other's place.
@@ -142,7 +143,7 @@ class Questions {
   #pick(question, key) {
     const picks = [...question.querySelectorAll("[data-key]")];
     const typed = /^\d$/.test(key) ? this.#firstDigit + key : key;
-    const isHalfOfKey = /^\d$/.test(typed) && picks.some(({ dataset }) => dataset.key.length > 1 && dataset.key[0] === typed);
+    const isHalfOfKey = picks.some(({ dataset }) => dataset.key.length === 2 && dataset.key[0] === typed);
     this.#firstDigit = isHalfOfKey ? typed : "";
     const pick = picks.find(({ dataset }) => dataset.key === typed || dataset.key === `0${typed}`);
     if (isHalfOfKey || !pick) return isHalfOfKey;

@@ -7,7 +7,8 @@ const PATIENCE_MS = 20000;
 const FAILURES = {
   signedOut: "You have been signed out. Your answers are kept in this tab, and are saved once you sign in.",
   gone: "This story is no longer in your queue, so your answers cannot be saved.",
-  other: "Your last answers are not saved yet, because Fieldmark does not answer. They are kept in this tab, and are sent again by themselves.",
+  expired: "This page has expired. Reload it: your answers are kept in this tab, and are saved then.",
+  other: "Fieldmark does not answer, so your last answers are not saved yet. This tab keeps them and tries again.",
 };
 
 export class Saver {
@@ -73,6 +74,7 @@ export class Saver {
     });
     if (response.ok) return response.json();
     if (response.type === "opaqueredirect") return { failure: FAILURES.signedOut, isSignedOut: true };
+    if (response.status === 403) return { failure: FAILURES.expired };
     if (response.status === 404) return { failure: FAILURES.gone, isFinal: true };
     if (response.status === 409) return { failure: (await response.json()).error, isFinal: true };
     return { failure: FAILURES.other };

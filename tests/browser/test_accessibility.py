@@ -19,6 +19,7 @@ ACTIONS = """
     make-robots-exception move-dates move-dates-of-draft revoke-robots-exception show-in-browser withdraw
     accept-queued answer-queued look-ahead take-back-queued
     answer-pair join-records part-record take-back-answer
+    keep-entries read-study skip-story
 """
 FILES = """
     capture-download download download-collection download-definition download-tag download-topic drawing

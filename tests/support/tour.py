@@ -23,6 +23,7 @@ from tests.support.feeds import AGENDA, MARKS, NOTICE, Feed
 from tests.support.members import FORM
 from tests.support.news import Newspaper, story_page
 from tests.support.programme import EXAMPLES, TYPES, lines, season
+from tests.support.questioning import add_question, invite_reader, join
 from tests.support.venue import Venue
 
 SHOWS = season(14)
@@ -49,7 +50,7 @@ def tour(page, installation, web, server):
     _follow(page, "in ward 7")
     yield "reading a story"
     yield from _collections(page, installation, server, visit)
-    for stops in (_records, _marking, _many, _topics, _searching, _settings):
+    for stops in (_records, _marking, _many, _topics, _reading, _searching, _settings):
         yield from stops(page, server, visit)
 
 
@@ -208,6 +209,29 @@ def _topics(page, server, visit):
     click_through(page.get_by_role("button", name="In").first)
     yield "teaching a topic"
     yield from visit("/topics", *(f"/topics/1{tab}" for tab in ("", "/ticks", "/share", "/settings", "/remove")))
+
+
+def _reading(page, server, visit):
+    """Leaves a study of the first collection, in which one reader has finished one story."""
+    site = page.evaluate("location.origin")
+    add_question(page, f"{site}/collections/1/questions", "Is it a concert?", "yes_or_no")
+    add_question(page, f"{site}/studies/1/questions/new", "How many play?", "number")
+    add_question(page, f"{site}/studies/1/questions/new", "Where is it?", "passage")
+    link = invite_reader(page, site, "a student")
+    owners_cookies = page.context.cookies()
+    page.context.clear_cookies()
+    join(page, link, "student")
+    press(page, "Start reading")
+    for key in ("y", "a", "Enter", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_text("needs a number")).to_be_visible()
+    yield "answering, with a passage and a mistake"
+    page.get_by_placeholder("A number").fill("4")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    yield from visit("/reading", "/settings/password", "/search")
+    page.context.add_cookies(owners_cookies)
+    yield from visit("/settings/people/1/reader")
 
 
 def _searching(page, server, visit):
