@@ -126,6 +126,9 @@ class Trend:
     first_seen: date | None
     undated: int
     total: int
+    # The points are those of some dates only, while `first_seen` is of all.
+    is_narrowed: bool = False
+    undated_left_out: int = 0
 
 
 def trends_of(tallies: Sequence[Tally], documents: Tally, today: date, within: Period | None = None) -> list[Trend]:
@@ -162,14 +165,17 @@ def _summed(tally: Tally, periods: Sequence[Period]) -> list[int]:
 def sentence(trend: Trend, by_share: bool = False) -> str:
     """Say what a trend shows, in a sentence that goes on from the term as its subject."""
     if trend.first_seen is None:
-        if trend.undated:
+        if trend.undated or trend.undated_left_out:
             return "is only in undated documents."
         return "is in no document."
     points = [point for point in trend.points if point.documents and point.period.last >= trend.first_seen]
     beginning = f"is first seen on {day_in_words(trend.first_seen)}"
-    *clauses, last = filter(None, [beginning, _peak(points, by_share), _direction(points)])
-    if not clauses:
-        return f"{last}."
+    findings = list(filter(None, [_peak(points, by_share), _direction(points)]))
+    if not findings:
+        return f"{beginning}."
+    if trend.is_narrowed:
+        return f"{beginning}. In the chosen dates it {' and '.join(findings)}."
+    *clauses, last = [beginning, *findings]
     return f"{', '.join(clauses)} and {last}."
 
 

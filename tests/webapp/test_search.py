@@ -216,11 +216,63 @@ def test_every_bar_leads_to_as_many_hits_as_it_shows(editor):
             crawled,
         )
     keep("Undated", "flood")
-    flood, drought = editor.get("/search?q=flood&compare=drought&from=2026").context["chart"].series
+    flood, drought = editor.get("/search?q=flood&compare=drought&from=2026&dates=crawled").context["chart"].series
     bars = [bar for bar in (*flood.bars, *drought.bars) if bar.height]
     assert sum(bar.point.hits for bar in bars) == 15
     assert all(total(editor.get(f"/search{bar.address}")) == bar.point.hits for bar in bars)
     assert flood.undated == total(editor.get(f"/search{flood.undated_address}")) == 1
+
+
+@pytest.fixture
+def floods():
+    """All were crawled on one day, long after they were written."""
+    for day in (date(2019, 3, 4), date(2020, 11, 2), date(2020, 11, 20), date(2021, 5, 5), None):
+        keep(str(day), "flood", day)
+
+
+def test_the_screens_range_goes_by_own_dates_and_tells_of_the_undated(editor, floods):
+    answer = editor.get("/search?q=flood&from=2020-11&to=2020-11")
+    assert (total(answer), "1 undated hit" in answer.text, "Dated Nov 2020" in answer.text) == (2, True, True)
+    assert total(editor.get("/search?q=flood&from=2020-11&to=2020-11&dates=crawled")) == 0
+    assert found("flood", from_="2020-11", to="2020-11") == [], "the command and the API go by crawl dates"
+
+
+@pytest.mark.parametrize("narrowing", ["written=2020-11", "from=2020", "from=2020&written=2020-11"])
+def test_first_seen_does_not_depend_on_the_chosen_dates(editor, floods, narrowing):
+    [series] = editor.get(f"/search?q=flood&{narrowing}").context["chart"].series
+    assert series.sentence.startswith("is first seen on 4 Mar 2019.")
+
+
+def test_each_chip_removes_its_own_filter_only(editor, floods):
+    chips = editor.get("/search?q=flood&type=page&to=2020&written=2020..2021&order=oldest").context["form"].chips
+    assert [chip.label for chip in chips] == ["Type: Page", "Dated up to 2020", "Dated 2020 – 2021"]
+    assert [total(editor.get(f"/search?{chip.without}")) for chip in chips] == [2, 3, 3]
+    assert all("order=oldest" in chip.without for chip in chips)
+
+
+def feed_titles(saved):
+    return [
+        entry.title for entry in feedparser.parse(Client().get(f"/out/search/{saved.secret}.rss").getvalue()).entries
+    ]
+
+
+@pytest.mark.parametrize("narrowing", ["written=2020-11-01..2020-11-30", "from=2020-11&to=2020-11"])
+def test_a_feed_leaves_out_dates_that_end_unless_asked_and_can_do_so_later(editor, floods, narrowing):
+    address = f"/search/saved/new?q=flood&{narrowing}"
+    assert "narrowed to “Dated Nov 2020”" in editor.get(address).text
+    editor.post(address, {"name": "Open"})
+    editor.post(address, {"name": "Closed", "dates": "keep"})
+    keep("Today", "flood", date(2027, 1, 1))
+    opened, closed = SavedSearch.objects.order_by("pk")
+    assert (feed_titles(opened)[0], len(feed_titles(closed))) == ("Today", 2)
+    assert editor.get("/search/saved").text.count("Dated Nov 2020") == 1
+    editor.post(f"/search/saved/{closed.pk}", {"open": ""})
+    assert feed_titles(closed)[0] == "Today"
+
+
+def test_a_saved_range_that_names_no_kind_of_date_stays_one_of_crawl_dates(editor, floods):
+    saved = SavedSearch.objects.create(name="Old", parameters=f"q=flood&from={CRAWLED.year}")
+    assert len(feed_titles(saved)) == total(editor.get(saved.get_absolute_url())) == 5
 
 
 def test_text_stays_text_in_results(editor):

@@ -1,6 +1,8 @@
 """Searches and saved searches. A search's address is also what a saved search and the command go through."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django import forms
@@ -21,6 +23,7 @@ from webapp.services.search.criteria import ANY_TIME, DATES, ORDERS, Criteria
 
 MOST_TERMS = 5
 UNDATED = "undated"
+RANGE_VERBS = {"own": "Dated", "crawled": "Crawled", "mentioned": "Mentions dates"}
 
 Parsed = TypeVar("Parsed")
 
@@ -40,6 +43,8 @@ def _text(label: str, example: str) -> forms.Field:
 
 
 class SearchForm(forms.Form):
+    """A search as the command, the API and a saved search give it: its range is of crawl dates unless it says else."""
+
     q = forms.CharField(required=False)
     written = forms.CharField(required=False)
     crawler = _one_of(Crawler.objects.all(), "crawler")
@@ -83,6 +88,41 @@ class SearchForm(forms.Form):
             self.cleaned_data["period"] = _ordered(self.cleaned_data["first"], self.cleaned_data["last"])
 
     @property
+    def problem(self) -> str:
+        return next((str(errors[0]) for errors in self.errors.values()), "")
+
+    def criteria(self) -> Criteria:
+        if self.problem:
+            raise FieldmarkError(self.problem)
+        given = self.cleaned_data
+        names = ("crawler", "tag", "topic", "type", "dates", "period", "order")
+        chosen = {name: given[name] for name in names if given[name]}
+        if isinstance(given["written"], Period):
+            chosen["written"] = given["written"]
+        return Criteria(given["q"], only_undated=given["written"] == UNDATED, **chosen)
+
+
+@dataclass(frozen=True, slots=True)
+class FilterChip:
+    """One thing that a search is narrowed by."""
+
+    label: str
+    # Its parameters, and the search's query string without them.
+    names: tuple[str, ...]
+    without: str
+    # Stories that are yet to be written cannot pass it, or not for long.
+    shuts_out_news: bool
+
+
+class ScreenSearchForm(SearchForm):
+    """A search on the screen, where the range is of the documents' own dates unless it says else, as in the chart."""
+
+    dates = forms.ChoiceField(label="Dates to go by", choices={"own": DATES["own"], **DATES}, required=False)
+
+    def clean_dates(self) -> str:
+        return str(self.cleaned_data["dates"] or "own")
+
+    @property
     def typed(self) -> str:
         return str(self.data.get("q", "")).strip()
 
@@ -90,13 +130,40 @@ class SearchForm(forms.Form):
     def options(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in ("q", "written")]
 
+    @cached_property
+    def chips(self) -> list[FilterChip]:
+        if self.problem:
+            return []
+        given = self.cleaned_data
+        chips = []
+        for name in ("crawler", "tag", "topic"):
+            if given[name]:
+                chips.append(self._chip(f"{name.title()}: {given[name].name}", name))
+        if given["type"]:
+            chips.append(self._chip(f"Type: {TYPES[given['type']]}", "type"))
+        if given["period"] != ANY_TIME:
+            # Tomorrow's stories may well mention 1941.
+            has_end = given["last"] != ANY_TIME and given["dates"] != "mentioned"
+            chips.append(self._chip(self._range_in_words(), "from", "to", "dates", shuts_out_news=has_end))
+        if given["written"] == UNDATED:
+            chips.append(self._chip("Undated", "written", shuts_out_news=True))
+        elif given["written"]:
+            chips.append(self._chip(f"Dated {given['written']}", "written", shuts_out_news=True))
+        return chips
+
     @property
-    def has_options(self) -> bool:
-        return any(field.data not in (None, "", Criteria.dates, Criteria.order) for field in self.options)
+    def closing_chips(self) -> list[FilterChip]:
+        return [chip for chip in self.chips if chip.shuts_out_news]
 
     @property
     def parameters(self) -> str:
-        return urlencode({field.html_name: field.data or "" for field in self if field.data or field.name == "q"})
+        """The query string as it is saved. It names the kind of date, since a saved search has another default."""
+        return self._saved_without([])
+
+    @property
+    def open_parameters(self) -> str:
+        """The same without the dates that would keep new stories out of a feed."""
+        return self._saved_without([name for chip in self.closing_chips for name in chip.names])
 
     @property
     def collection_parameters(self) -> str:
@@ -111,19 +178,24 @@ class SearchForm(forms.Form):
             sources["tags"] = given["tag"].name
         return urlencode({"words": self.typed, **sources})
 
-    @property
-    def problem(self) -> str:
-        return next((str(errors[0]) for errors in self.errors.values()), "")
+    def _chip(self, label: str, *names: str, shuts_out_news: bool = False) -> FilterChip:
+        kept = {name: value for name, value in self.data.items() if name not in (*names, "page")}
+        return FilterChip(label, names, urlencode({"q": ""} | kept), shuts_out_news)
 
-    def criteria(self) -> Criteria:
-        if self.problem:
-            raise FieldmarkError(self.problem)
+    def _range_in_words(self) -> str:
         given = self.cleaned_data
-        names = ("crawler", "tag", "topic", "type", "dates", "period", "order")
-        chosen = {name: given[name] for name in names if given[name]}
-        if isinstance(given["written"], Period):
-            chosen["written"] = given["written"]
-        return Criteria(given["q"], only_undated=given["written"] == UNDATED, **chosen)
+        verb = RANGE_VERBS[given["dates"]]
+        if given["last"] == ANY_TIME:
+            return f"{verb} from {given['first']}"
+        if given["first"] == ANY_TIME:
+            return f"{verb} up to {given['last']}"
+        return f"{verb} {given['period']}"
+
+    def _saved_without(self, names: list[str]) -> str:
+        kept = {field.html_name: field.data for field in self if field.data and field.html_name not in names}
+        if "from" in kept or "to" in kept:
+            kept["dates"] = self.cleaned_data["dates"]
+        return urlencode({"q": ""} | kept)
 
 
 class SavedSearchForm(forms.Form):

@@ -1,6 +1,7 @@
 """What searches run on. The full-text index over `EntryText` is the database's own, and is made by a migration."""
 
 from django.db import models
+from django.http import QueryDict
 from django.urls import reverse
 
 from crawlers.definition import MAX_NAME_LENGTH
@@ -61,9 +62,17 @@ class IndexedUpTo(models.Model):
 
 class SavedSearch(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
-    # The query string of its page.
+    # The query string, as the API takes it.
     parameters = models.TextField()
     secret = models.CharField(max_length=32, unique=True, default=new_secret)
 
     def get_absolute_url(self) -> str:
-        return f"{reverse('search')}?{self.parameters}"
+        return f"{reverse('search')}?{self.screen_parameters.urlencode()}"
+
+    @property
+    def screen_parameters(self) -> QueryDict:
+        """The same search for the screen, which would take a range for one of own dates."""
+        parameters = QueryDict(self.parameters, mutable=True)
+        if (parameters.get("from") or parameters.get("to")) and not parameters.get("dates"):
+            parameters["dates"] = "crawled"
+        return parameters

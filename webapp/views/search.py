@@ -13,17 +13,18 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
-from webapp.forms.search import SavedSearchForm, SearchForm
+from webapp.forms.search import SavedSearchForm, ScreenSearchForm
 from webapp.models.search import Entry, SavedSearch
 from webapp.services.accounts import secret_addresses
 from webapp.services.search import hits, index
+from webapp.services.search.criteria import ORDERS
 from webapp.views.access import account_of
 from webapp.views.charts import draw_trend_chart
 
 
 @require_safe
 def search(request: HttpRequest) -> HttpResponse:
-    form = SearchForm(request.GET)
+    form = ScreenSearchForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if not index.catch_up(index.SECONDS_BEFORE_A_SEARCH):
         context["waiting"] = index.count_waiting()
@@ -34,7 +35,7 @@ def search(request: HttpRequest) -> HttpResponse:
     return render(request, "search/search.html", context)
 
 
-def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
+def _results(request: HttpRequest, form: ScreenSearchForm) -> dict[str, Any]:
     started = time.monotonic()
     criteria = form.criteria()
     compared = form.cleaned_data["compare"]
@@ -47,6 +48,8 @@ def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
         "hits": [],
         "chart": draw_trend_chart([form.typed, *compared], found, request.GET),
         "ranked": None,
+        "undated_left_out": found[0].undated_left_out,
+        "orders": ORDERS,
     }
     if total:
         context["hits"] = list(hits.found(criteria, page.start_index() - 1))
@@ -60,18 +63,22 @@ def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
 def list_saved(request: HttpRequest) -> HttpResponse:
     found = list(SavedSearch.objects.order_by(Lower("name")))
     secret_addresses.note_holder(account_of(request), found)
-    searches = [(search, request.build_absolute_uri(reverse("search-feed", args=[search.secret]))) for search in found]
+    searches = []
+    for search in found:
+        address = request.build_absolute_uri(reverse("search-feed", args=[search.secret]))
+        searches.append((search, address, ScreenSearchForm(search.screen_parameters)))
     return render(request, "search/saved.html", {"searches": searches, "most": hits.MOST_FEED_ITEMS})
 
 
 def save(request: HttpRequest) -> HttpResponse:
-    search = SearchForm(request.GET)
+    search = ScreenSearchForm(request.GET)
     if search.problem:
         raise FieldmarkError(search.problem)
     initial = {"name": search.typed[:MAX_NAME_LENGTH]}
     form = SavedSearchForm(request.POST or None, initial=initial)
     if form.is_valid():
-        made = SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=search.parameters)
+        parameters = search.parameters if request.POST.get("dates") == "keep" else search.open_parameters
+        made = SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=parameters)
         secret_addresses.note_holder(account_of(request), [made])
         messages.success(request, "Saved. Copy its address into a feed reader.")
         return redirect("saved-searches")
@@ -84,6 +91,13 @@ def change_saved(request: HttpRequest, search_id: int) -> HttpResponse:
     if "remove" in request.POST:
         search.delete()
         messages.success(request, f"Removed “{search.name}”.")
+    elif "open" in request.POST:
+        form = ScreenSearchForm(search.screen_parameters)
+        if form.problem:
+            raise FieldmarkError(form.problem)
+        search.parameters = form.open_parameters
+        search.save(update_fields=["parameters"])
+        messages.success(request, f"“{search.name}” now gets new stories, at the same address.")
     else:
         secret_addresses.replace(search, account_of(request))
         messages.success(request, f"“{search.name}” has a new address.")

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
 from webapp.forms.record_query import RecordQueryForm
-from webapp.forms.search import SearchForm
+from webapp.forms.search import ScreenSearchForm
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.collections import Collection, MergedRecord
 from webapp.models.topics import Topic
@@ -124,7 +124,7 @@ def _of_collection(query: QueryDict, part: slice, collection_id: int) -> list[St
 
 
 def _of_search(query: QueryDict, part: slice) -> list[StoryId | None]:
-    form = SearchForm(query)
+    form = ScreenSearchForm(query)
     if form.problem:
         return []
     found: list[StoryId | None] = []

@@ -1,6 +1,6 @@
 """What a search asks for, and the entries that answer to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
@@ -40,6 +40,19 @@ class Criteria:
     @cached_property
     def languages(self) -> list[str]:
         return fulltext.languages() or [USUAL_LANGUAGE]
+
+    @property
+    def own_dates(self) -> Period | None:
+        """The own dates that the range and a chosen bar leave. None if neither says anything about them."""
+        periods = [self.written] if self.written else []
+        if self.dates == "own" and self.period != ANY_TIME:
+            periods.append(self.period)
+        if not periods:
+            return None
+        return Period(max(period.first for period in periods), min(period.last for period in periods))
+
+    def at_any_time(self) -> "Criteria":
+        return replace(self, period=ANY_TIME, written=None, only_undated=False)
 
     def wanted(self, query: Query) -> list[list[str]]:
         return [in_terms(group, self.languages) for group in query.groups]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cache
 from typing import Any
 
-from django.db.models import Count, DateTimeField, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, DateTimeField, F, Min, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.timezone import localdate, now
@@ -56,6 +56,11 @@ class Hit:
     @property
     def type_name(self) -> str:
         return TYPES[self.type]
+
+    @property
+    def is_story(self) -> bool:
+        """Whether it is a crawler's story, which has a reading view."""
+        return self.type == "story" and self.crawler_id is not None
 
     @property
     def address(self) -> str | None:
@@ -163,9 +168,20 @@ def trends(criteria: Criteria, others: Sequence[Query]) -> list[Trend]:
     def tally(query: Query) -> Tally:
         return dict(criteria.hits(query).values_list("day").annotate(count=Count("*")).order_by())
 
-    tallies = [tally(query) for query in (criteria.query, *others)]
+    queries = [criteria.query, *others]
+    tallies = [tally(query) for query in queries]
     all_documents = tally(Query()) if any(tallies) else {}
-    return trends_of(tallies, all_documents, localdate(), criteria.written)
+    found = trends_of(tallies, all_documents, localdate(), criteria.own_dates)
+    if criteria == criteria.at_any_time():
+        return found
+    return [_with_other_times(trend, criteria, query) for trend, query in zip(found, queries, strict=True)]
+
+
+def _with_other_times(trend: Trend, criteria: Criteria, query: Query) -> Trend:
+    """Add what the chosen dates hide: when the words are really first seen, and their hits that have no date."""
+    whole = criteria.at_any_time().hits(query).aggregate(first=Min("day"), all=Count("*"), dated=Count("day"))
+    left_out = whole["all"] - whole["dated"] if criteria.own_dates else 0
+    return replace(trend, first_seen=whole["first"], is_narrowed=True, undated_left_out=left_out)
 
 
 def described(criteria: Criteria, start: int, count: int) -> list[dict[str, Any]]:
