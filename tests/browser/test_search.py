@@ -47,6 +47,14 @@ def test_a_search_is_narrowed_by_a_bar_and_a_hit_opens_without_its_script(new_pa
 
         page.get_by_role("link", name="19 May – 25 May 2025: 1 of 1 document").click()
         expect(page.get_by_role("status")).to_contain_text("1 hit ")
+        page.get_by_role("link", name="Oldest first").click()
+        page.get_by_role("searchbox").fill("council")
+        press(page, "Search")
+        expect(page.get_by_role("link", name="Remove: Dated 19 May – 25 May 2025")).to_be_visible()
+        expect(page.locator("figcaption")).to_contain_text("council is first seen on 10 Jan 2025")
+        for width, height in ((1280, 720), (375, 667)):
+            page.set_viewport_size({"width": width, "height": height})
+            expect(page.locator(".hits h2")).to_be_in_viewport(ratio=1)
         page.get_by_role("link", name=title_of(27)).click()
         expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text(title_of(27))
     assert server.requests == []

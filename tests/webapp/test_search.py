@@ -245,7 +245,7 @@ def test_first_seen_does_not_depend_on_the_chosen_dates(editor, floods, narrowin
 
 def test_each_chip_removes_its_own_filter_only(editor, floods):
     chips = editor.get("/search?q=flood&type=page&to=2020&written=2020..2021&order=oldest").context["form"].chips
-    assert [chip.label for chip in chips] == ["Type: Page", "Dated up to 2020", "Dated 2020 – 2021"]
+    assert [chip.label for chip in chips] == ["Type: Web page", "Dated up to 2020", "Dated 2020 – 2021"]
     assert [total(editor.get(f"/search?{chip.without}")) for chip in chips] == [2, 3, 3]
     assert all("order=oldest" in chip.without for chip in chips)
 
