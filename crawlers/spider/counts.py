@@ -39,7 +39,10 @@ class Distinct:
 class CrawlCounts:
     fetched: int = 0
     new: int = 0
+    changed: int = 0
     held: int = 0
+    # Records that turned out to be another's story, or a part of it.
+    doubles: int = 0
     links: int = 0
     outside_links: int = 0
     refused: int = 0
@@ -62,5 +65,6 @@ class CrawlCounts:
 
     def to_data(self) -> dict[str, Any]:
         """Return the counts under the names that a run's report has for them."""
-        counts = {name: getattr(self, name) for name in ("fetched", "new", "held", "links", "outside_links", "refused")}
+        names = ("fetched", "new", "changed", "held", "links", "outside_links", "refused")
+        counts = {name: getattr(self, name) for name in names}
         return counts | {"distinct_urls": len(self.distinct), "errors": dict(self.errors)}

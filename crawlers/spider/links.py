@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
 from crawlers.addresses import normalised, origin_of
+from crawlers.formats.timestamps import parse_timestamp
 from crawlers.spider.duplicates import key_of
 
 # What a link is taken to lead to.
@@ -34,8 +35,16 @@ class Link:
     role: str = PAGE
     # The day that a feed or sitemap gives for it.
     day: date | None = None
+    # When they say that it last changed.
+    changed_at: datetime | None = None
     # It leads to a later page or a feed of the section that the crawl keeps to.
     is_section_list: bool = False
+
+
+def moment_of(written: str) -> datetime | None:
+    """Read the time of a change, as feeds and sitemaps write it."""
+    moment = parse_timestamp(written.strip())
+    return datetime.fromisoformat(moment) if moment else None
 
 
 def base_of(tree: HtmlElement, url: str) -> str:

@@ -15,6 +15,7 @@ from crawlers.sources import Fetched
 from crawlers.spider import links, sitemaps
 from crawlers.spider.area import Area, find_area
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link, base_of, canonical_of, links_in, refresh_target
+from crawlers.spider.paging import Paging, paging_of
 from crawlers.stories import Story, is_story, parse_html
 from crawlers.stories.outline import outline_of
 from crawlers.stories.reading import story_in
@@ -22,6 +23,7 @@ from crawlers.stories.signs import signs_in
 
 LONGEST_TITLE = 300
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
+_CHANGE_PARTS = ("updated", "atom:updated", "modified", "dcterms:modified", "date_modified", "published")
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +41,9 @@ class PageContents:
     story: Story | None = None
     canonical: str | None = None
     sends_on_to: str | None = None
+    # Of a story: its other pages, and its `<title>`.
+    paging: Paging = field(default_factory=Paging)
+    window_title: str = ""
 
 
 class PageToRead(NamedTuple):
@@ -105,13 +110,15 @@ def _read_page(
     contents = PageContents(PAGE, links_in(tree, base), signs=signs)
     if verdict is None:
         verdict = is_story(signs, rule)
+    contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
     if verdict:
+        contents.window_title = contents.title
+        contents.paging = paging_of(tree, url, base)
         contents.canonical = canonical_of(tree, base)
         # Last, because it may alter the tree.
         contents.story = story_in(outline, tree, fetched.fetched_at, timezone)
         contents.title = contents.story.title
         return contents
-    contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
     contents.feeds = links.feed_links(tree, base)
     part = find_area(tree, area) if area else None
     if part is not None:
@@ -127,5 +134,6 @@ def feed_links(fetched: Fetched) -> list[Link]:
             link = Link(url, row.parts.get("title", "")[: links.LONGEST_TEXT])
             if row.published:
                 link.day = date.fromisoformat(row.published[:10])
+            link.changed_at = links.moment_of(next(filter(None, map(row.parts.get, _CHANGE_PARTS)), ""))
             found.append(link)
     return found

@@ -12,7 +12,7 @@ from lxml import etree
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats.xml_tree import VERBATIM, mend_text
-from crawlers.spider.links import LONGEST_TEXT, PAGE, SITEMAP, Link, resolved
+from crawlers.spider.links import LONGEST_TEXT, PAGE, SITEMAP, Link, moment_of, resolved
 
 # The protocol's own limits.
 MOST_BYTES = 50 * 1024 * 1024
@@ -86,7 +86,8 @@ def _links(entries: Iterator[etree._Element], url: str) -> list[Link]:
         if address:
             day = _day(entry.findtext("{*}news/{*}publication_date") or entry.findtext("{*}lastmod") or "")
             role = SITEMAP if entry.tag.endswith("sitemap") else PAGE
-            links.append(Link(address, (entry.findtext("{*}news/{*}title") or "")[:LONGEST_TEXT], role, day))
+            title = (entry.findtext("{*}news/{*}title") or "")[:LONGEST_TEXT]
+            links.append(Link(address, title, role, day, moment_of(entry.findtext("{*}lastmod") or "")))
         if len(links) == MOST_ENTRIES:
             break
     return links

@@ -48,6 +48,8 @@ class SitePage(models.Model):
     REFUSED = "refused"
     # A story from before `max_days`.
     OLD = "old"
+    # A further page of a story, whose first page has the row.
+    PART = "part"
 
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="pages", db_index=False)
     url = models.TextField()
@@ -88,6 +90,14 @@ class SitePage(models.Model):
     text_key = models.CharField(max_length=32, null=True)
     claim_key = models.CharField(max_length=32, null=True)
     title_key = models.CharField(max_length=32, null=True)
+    lookup_key = models.CharField(max_length=32, null=True)
+    # Of a story: when it is due to be looked at again. None for never.
+    look_at = models.DateTimeField(null=True)
+    # When a sitemap or a feed last said that it changed, and how often they have said so since it really did.
+    announced_at = models.DateTimeField(null=True)
+    announcements = models.PositiveSmallIntegerField(default=0)
+    # Of a page that its story's record still lacks: the key of the story's first page.
+    first_key = models.CharField(max_length=32, null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["crawler", "key"], name="one_page_an_address"),)
@@ -98,4 +108,8 @@ class SitePage(models.Model):
             models.Index(fields=["crawler", "state"]),
             models.Index(fields=["crawler", "text_key"]),
             models.Index(fields=["crawler", "title_key"]),
+            models.Index(fields=["crawler", "lookup_key"], condition=models.Q(row__isnull=False), name="story_pages"),
+            models.Index(
+                fields=["crawler", "look_at"], condition=models.Q(look_at__isnull=False), name="young_stories"
+            ),
         )

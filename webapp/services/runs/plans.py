@@ -4,9 +4,10 @@ Nothing here writes, and nothing needs a transaction. `store.write_plan` carries
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from typing import NamedTuple
 
 from django.utils.timezone import now
 
@@ -28,7 +29,7 @@ from webapp.services.captures import captures
 from webapp.services.runs import children, details
 from webapp.services.runs.changes import RecordPlanner, details_of, fill
 from webapp.services.runs.records import plan_record_changes
-from webapp.services.runs.store import Plan, StoredRows, current_extractor
+from webapp.services.runs.store import Plan, StoredRows, current_extractor, stored_rows
 from webapp.services.versions import NewVersion
 
 LONGEST_LANGUAGE = 40
@@ -36,6 +37,13 @@ LONGEST_LANGUAGE = 40
 CANCELLED_REASON = "Its date has not passed yet, but it has vanished from the source."
 MOVED_REASON = "One left the source just as the other appeared. Until you answer, the new one is not published."
 UNTRUSTED_REASON = "It arrived while the source looked wrong, so it may have been misread."
+
+
+class StoryEdit(NamedTuple):
+    """What a stored story's row becomes. Without a page it keeps its capture."""
+
+    row: Row
+    page: Fetched | None = None
 
 
 def plan_publication(
@@ -162,18 +170,36 @@ def plan_first_run(crawler: Crawler, extractor: Extractor, source: FetchedDocume
 
 def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Plan:
     """Plan to add rows that are known to be new and are each a page of their own, as a site's stories are."""
+    new = [(SourceRow(first_seen=page.fetched_at), StoryEdit(row, page)) for row, page in found]
+    return _plan_stories(crawler, new)
+
+
+def plan_story_edits(crawler: Crawler, edits: Mapping[int, StoryEdit], doubles: Collection[int]) -> Plan:
+    """Plan to update a site's rows, by their primary keys. `doubles` are gone, since other rows have their stories."""
+    if not (edits or doubles):
+        return Plan()
+    rows = stored_rows(crawler).in_bulk([*edits, *doubles])
+    plan = _plan_stories(crawler, [(rows[key], edit) for key, edit in edits.items()])
+    for key in set(doubles):
+        plan.changes.unlist(rows[key], crawler.seen_at, now())
+    return plan
+
+
+def _plan_stories(crawler: Crawler, stories: Sequence[tuple[SourceRow, StoryEdit]]) -> Plan:
     plan = Plan()
-    if not found:
+    if not stories:
         return plan
     extractor = current_extractor(crawler)
     language = None
-    for row, page in found:
-        planned = SourceRow(first_seen=page.fetched_at, fetched_at=page.fetched_at)
+    for planned, (row, page) in stories:
         fill(planned, row)
-        if extractor.detail:
-            language = _cut_marked_cells(planned, page, extractor) or language
         plan.rows.append(planned)
         plan.changes.touch(planned)
+        if page is None:
+            continue
+        planned.fetched_at = page.fetched_at
+        if extractor.detail:
+            language = _cut_marked_cells(planned, page, extractor) or language
         plan.row_pages.append((planned, page))
         plan.own_pages.append((planned, page))
     document = Document([planned.row for planned in plan.rows], crawler.shown_url, now(), language=language)

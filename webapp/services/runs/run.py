@@ -356,7 +356,7 @@ def _finish(
 
 
 def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
-    """Run a site. Its rows are the new stories that a crawl finds, and they are stored batch by batch."""
+    """Run a site. Its rows are the stories that a crawl finds new or edited, and they are stored batch by batch."""
     # Their libraries are slow to load.
     from webapp.services.runs.crawling.crawl import Crawl
     from webapp.services.runs.crawling.diagnosis import report_crawl
@@ -368,12 +368,16 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
         for batch in batches:
             while True:
                 plan = plans.plan_new_rows(crawler, batch.rows)
+                edits = plans.plan_story_edits(crawler, batch.edits, batch.doubles)
+                edits.list_pages = batch.further_pages
                 with transaction.atomic():
                     current = store.lock_leased(lease)
                     if current.revision == crawler.revision:
                         if plan.rows:
                             store.write_plan(crawler, plan)
-                        crawl.write(batch, plan)
+                        if edits.rows or batch.doubles or batch.further_pages:
+                            store.write_plan(crawler, edits)
+                        crawl.write(batch, plan, edits)
                         break
                 crawler = current
 

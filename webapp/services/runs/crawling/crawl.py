@@ -3,14 +3,13 @@
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
 from django.utils.timezone import now
 
-from crawlers import FieldmarkError, Row
+from crawlers import FieldmarkError
 from crawlers.addresses import host_of, is_media, normalised, origin_of, target_of
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider.bounds import Bounds
@@ -18,16 +17,19 @@ from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.pipeline import ReadingPipeline
+from crawlers.spider.priority import BACKLOG, ENDLESS_PATIENCE
 from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
 from crawlers.spider.starts import MOST_REFRESHES, STORY
+from webapp.batching import update_all
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
 from webapp.services.runs import store
-from webapp.services.runs.crawling import revisits, start, visits
+from webapp.services.runs.crawling import looks, revisits, start, visits
 from webapp.services.runs.crawling.fetching import CrawlMonitor, CrawlStopped, Downloader, asks_for_long_pause
 from webapp.services.runs.crawling.frontier import Frontier
-from webapp.services.runs.crawling.visits import Visit
+from webapp.services.runs.crawling.stories import LASTING_ERRORS, RecentStories, StoryKeeper
+from webapp.services.runs.crawling.visits import CrawlBatch, Visit
 from webapp.services.runs.leases import Lease
 from webapp.wording import counted
 
@@ -48,17 +50,8 @@ class _LeadsNowhereNew(Exception):
     """A redirect to another site, or to a page that needs no fetching."""
 
 
-@dataclass(slots=True)
-class CrawlBatch:
-    """The pages that are stored in one transaction."""
-
-    visits: list[Visit] = field(default_factory=list)
-    skipped: list[SitePage] = field(default_factory=list)
-    new_stories: list[Visit] = field(default_factory=list)
-
-    @property
-    def rows(self) -> list[tuple[Row, Fetched]]:
-        return [visits.story_row(visit) for visit in self.new_stories]
+class _LeadsThere(Exception):
+    """A redirect to the page that was asked about."""
 
 
 class Crawl:
@@ -88,9 +81,13 @@ class Crawl:
         self._monitor = CrawlMonitor(lease, crawler, self.counts)
         self._downloader = Downloader(crawler, self._address, self._monitor)
         self._pipeline = ReadingPipeline[Visit]()
-        self._batch = CrawlBatch()
+        self._recent = RecentStories(self.frontier, self._started)
+        self._begin_batch()
+        # Then what it finds is news, and not the site's archive.
+        self._is_caught_up = bool(crawler.record_count) and not self.frontier.queued.exists()
         self._start_pages: dict[str, Fetched] = {}
         self._requests = 0
+        self._requests_for_looks = 0
         self._unanswered = 0
         self._has_named_sitemaps = False
 
@@ -109,12 +106,14 @@ class Crawl:
                 while self._batch.visits or self._batch.skipped or self._pipeline.waiting:
                     yield self._end_batch()
 
-    def write(self, batch: CrawlBatch, plan: store.Plan) -> None:
-        """Write a batch's pages. Call it in the transaction that has written the plan for its rows."""
+    def write(self, batch: CrawlBatch, plan: store.Plan, edits: store.Plan) -> None:
+        """Write a batch's pages. Call it in the transaction that has written the plans for new and edited rows."""
         for visit, row in zip(batch.new_stories, plan.rows, strict=True):
             visit.page.row_id = row.pk
         self.frontier.write(batch.visits, batch.skipped)
-        self.counts.new += plan.changes.count("new")
+        self.counts.new += plan.changes.count("new") + edits.changes.count("new")
+        self.counts.changed += edits.changes.count("changed")
+        self.counts.doubles += len(edits.changes.left)
         self.counts.held += plan.changes.held
 
     def _walk(self) -> Iterator[CrawlBatch]:
@@ -126,23 +125,51 @@ class Crawl:
         except FieldmarkError as error:
             self.front_error = error
             return
+        self._add_missing_keys()
         yield self._end_batch()
         while True:
             pages = self.frontier.best(BATCH_PAGES, under_way=[visit.page.pk for visit in self._pipeline.waiting])
-            if not pages and not self._pipeline.waiting:
+            # Today's links come first, then stored stories, and then what earlier runs have left.
+            of_today = [page for page in pages if (page.priority or 0) > -BACKLOG / 2]
+            due = [] if of_today else self._due_looks(has_backlog=bool(pages))
+            if not (pages or due or self._pipeline.waiting):
                 return
-            self._fill_batch(pages)
+            if not due:
+                self._fill_batch(of_today or pages)
+            elif not self._pipeline.waiting:
+                self._look_again(due)
+            keeper = self._keeper
             yield self._end_batch()
+            if keeper.stop:
+                raise keeper.stop
             self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self._started).total_seconds())
+
+    def _begin_batch(self) -> None:
+        self._batch = CrawlBatch()
+        self._keeper = StoryKeeper(self, self._batch, self.frontier, self._recent, self._started, self._today)
 
     def _end_batch(self) -> CrawlBatch:
         batch = self._batch
-        self._batch = CrawlBatch()
+        self._take_from_pipeline()
+        if any(map(_leads_to_further_pages, batch.visits)):
+            # Those pages may be among the ones that are still being read.
+            self._take_from_pipeline()
+        self._keeper.settle_all()
+        batch.new_stories = visits.find_new_stories(self.site.crawler_id, batch.visits)
+        for visit, (row, _) in zip(batch.new_stories, batch.rows, strict=True):
+            is_news = self._is_caught_up or visit.page.patience == ENDLESS_PATIENCE
+            visit.page.look_at = looks.first_look(row.parts.get("date", ""), self._today, is_news)
+            visits.keep_validators(visit)
+            batch.further_pages += visit.further_pages
+        # A page that is put off keeps its place in the frontier.
+        batch.visits = [visit for visit in batch.visits if not visit.is_put_off or visit.page.priority is None]
+        self._begin_batch()
+        return batch
+
+    def _take_from_pipeline(self) -> None:
         for visit, contents in self._pipeline.advance():
             self._note_contents(visit, contents)
-            batch.visits.append(visit)
-        batch.new_stories = visits.find_new_stories(self.site.crawler_id, batch.visits)
-        return batch
+            self._batch.visits.append(visit)
 
     # The front page
 
@@ -252,8 +279,7 @@ class Crawl:
             if self.frontier.skips(page):
                 self._batch.skipped.append(page)
                 continue
-            if self._requests >= self.site.max_pages:
-                raise CrawlStopped(f"It stopped at its limit of {counted(self.site.max_pages, 'page')}.")
+            self._check_limits()
             visit = self._fetch(page)
             was_redirected = visit.page is not page
             if visit.fetched:
@@ -264,10 +290,27 @@ class Crawl:
                 self._read_now(visit)
                 if visit.fetched and visit.page.state != SitePage.STORY:
                     indexes_left -= 1
-            if self._unanswered >= MOST_UNANSWERED:
-                raise CrawlStopped("It stopped because the site no longer answered.")
+            self._check_answers()
+            if _leads_to_further_pages(visit):
+                return
             if was_redirected or not indexes_left or size > BATCH_BYTES or time.monotonic() > deadline:
                 return
+
+    def _check_limits(self) -> None:
+        stop = self.stop or self._keeper.stop
+        if stop:
+            raise stop
+        if self._requests >= self.site.max_pages:
+            raise CrawlStopped(f"It stopped at its limit of {counted(self.site.max_pages, 'page')}.")
+
+    def _check_answers(self) -> None:
+        if self._unanswered >= MOST_UNANSWERED:
+            raise CrawlStopped("It stopped because the site no longer answered.")
+
+    def _check_pause(self, error: FetchError, url: str, role: str) -> None:
+        if asks_for_long_pause(error, url, self.bounds, role):
+            self.counts.add_failure(url, error.kind, str(error))
+            raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
 
     def _fetch(self, page: SitePage) -> Visit:
         visit = Visit(page, is_first=page.signs is None and page.state != SitePage.INDEX)
@@ -281,9 +324,7 @@ class Crawl:
             page.fetched_at = now()
             page.error = ""
         except FetchError as error:
-            if asks_for_long_pause(error, url, self.bounds, page.role):
-                self.counts.add_failure(url, error.kind, str(error))
-                raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
+            self._check_pause(error, url, page.role)
             if error.kind != "robots" and not self._is_guessed_sitemap(page):
                 self._requests += 1
             self._note_failure(page, error.kind, str(error))
@@ -371,3 +412,81 @@ class Crawl:
         """Return whether it is only the usual place for a sitemap, where it is no error to find none."""
         is_usual = page.role == SITEMAP and target_of(page.url) == USUAL_SITEMAP
         return is_usual and page.state != SitePage.INDEX and not self._has_named_sitemaps
+
+    # Stored stories, and the requests that `StoryKeeper` needs
+
+    def _add_missing_keys(self) -> None:
+        while pages := looks.stories_without_key(self.frontier.pages, self._today):
+            with transaction.atomic():
+                store.lock_leased(self._lease)
+                update_all(pages, ("lookup_key", "look_at"))
+
+    def _due_looks(self, has_backlog: bool) -> list[SitePage]:
+        room = self.site.max_pages - self._requests
+        if has_backlog:
+            room = min(room, self.site.max_pages // looks.PAGES_A_LOOK - self._requests_for_looks)
+        if room <= 0:
+            return []
+        return looks.due(self.frontier.pages, self._started, min(room, BATCH_PAGES))
+
+    def _look_again(self, pages: list[SitePage]) -> None:
+        """Look at these stories until one needs more than a request, or the batch is full."""
+        deadline = time.monotonic() + BATCH_SECONDS
+        size = 0
+        for page in pages:
+            before = self._requests
+            visit = self._keeper.look(page)
+            self._requests_for_looks += self._requests - before
+            self._check_answers()
+            if visit.fetched:
+                size += len(visit.fetched.data)
+            is_simple = self._requests - before <= 1 and self._batch.visits[-1] is visit
+            if not is_simple or size > BATCH_BYTES or time.monotonic() > deadline:
+                return
+
+    def visit(self, page: SitePage) -> Visit:
+        self._check_limits()
+        self._monitor.check()
+        visit = self._fetch(page)
+        self._read_now(visit)
+        return visit
+
+    def fetch_again(self, page: SitePage, is_conditional: bool, stop_at: str = "") -> Fetched | None:
+        self._check_limits()
+        self._monitor.check()
+        url = self.bounds.at_home(page.url)
+        fetched = None
+        try:
+            known = page if is_conditional else None
+            fetched = self._downloader.fetch(url, known, self.bounds, PAGE, partial(self._check_move, stop_at))
+        except _LeadsThere:
+            pass
+        except FetchError as error:
+            self._check_pause(error, url, PAGE)
+            if error.kind != "robots":
+                self._requests += 1
+            # A story that has been removed or closed since is no fault of the run.
+            if error.kind not in LASTING_ERRORS:
+                self.counts.add_failure(url, error.kind, str(error), page.tries)
+            if error.kind in NO_ANSWER:
+                self._unanswered += 1
+            raise
+        self._unanswered = 0
+        self.counts.fetched += 1
+        self._requests += 1
+        return fetched
+
+    def _check_move(self, stop_at: str, redirect: str) -> None:
+        url = normalised(redirect)
+        if url is None or is_media(url) or not self.bounds.is_inside(url) or key_of(url) == key_of(self.bounds.home):
+            raise FetchError("not_found", "A story's address led away from the site's stories.")
+        if key_of(url) == stop_at:
+            raise _LeadsThere
+
+    def read_story(self, fetched: Fetched, verdict: bool | None) -> PageContents:
+        page = PageToRead(fetched, PAGE, self.site.rule, verdict, None, self._crawler.zone_name)
+        return try_to_read(page) or PageContents()
+
+
+def _leads_to_further_pages(visit: Visit) -> bool:
+    return bool(visit.contents.paging or visit.page.first_key)

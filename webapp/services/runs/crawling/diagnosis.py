@@ -80,7 +80,7 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
         run.status = "failed"
     elif alarm:
         run.status = "attention"
-    elif counts.new or stop:
+    elif counts.new or counts.changed or counts.doubles or stop:
         run.status = "ok"
     retry_after = stop.retry_after if stop else None
     if retry_after and not counts.new:
@@ -102,6 +102,10 @@ def _describe(crawl: Crawl, reason: EmptyReason | None) -> str:
     remarks = [reason.message] if reason else []
     if counts.new or not reason:
         remarks.append(f"{counted(counts.new, 'new story', 'new stories')}.")
+    if counts.changed:
+        remarks.append(f"{counted(counts.changed, 'story', 'stories')} changed.")
+    if counts.doubles:
+        remarks.append(f"Marked as gone: {counted(counts.doubles, 'record')} whose story another record has in full.")
     if crawl.site.section and not (reason and reason.is_alarm):
         remarks.append(f"Only the section {unquote(crawl.site.section)} is followed.")
     if crawl.has_just_moved:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from django.db.models import F, Max
+from django.utils.timezone import now
 
 from crawlers.spider import priority, shapes
 from crawlers.spider.duplicates import key_of
@@ -12,6 +13,7 @@ from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
 from crawlers.spider.priority import Yields
 from webapp.batching import batches, update_all
 from webapp.models.sites import Site, SitePage
+from webapp.services.runs.crawling import looks
 from webapp.services.runs.crawling.visits import Visit
 
 # Of the archive pages that a page with news links to, so many are looked at again.
@@ -24,6 +26,7 @@ STORY_BONUS = 2
 _VISIT_COLUMNS = (
     *("url", "state", "role", "title", "fetched_at", "row", "signs", "priority"),
     *("tries", "error", "etag", "last_modified", "text_key", "claim_key", "title_key"),
+    *("lookup_key", "look_at", "announcements", "first_key", "patience"),
 )
 
 
@@ -35,6 +38,7 @@ class _KnownPage(NamedTuple):
     depth: int
     is_archive: bool
     fetched_at: datetime | None
+    announced_at: datetime | None
 
 
 class Frontier:
@@ -42,7 +46,8 @@ class Frontier:
 
     def __init__(self, site: Site, today: date) -> None:
         self._today = today
-        self._crawler_id = site.crawler_id
+        self._started = now()
+        self.crawler_id = site.crawler_id
         self.yields = Yields(site.yields)
         self.pages = SitePage.objects.filter(crawler_id=site.crawler_id)
         self.queued = self.pages.filter(priority__isnull=False)
@@ -63,7 +68,7 @@ class Frontier:
         """Return the stored page at this address, or an unsaved one with these columns."""
         found = self.pages.filter(key=key_of(url)).first()
         return found or SitePage(
-            crawler_id=self._crawler_id, url=url, key=key_of(url), shape=shapes.shape_of(url), **columns
+            crawler_id=self.crawler_id, url=url, key=key_of(url), shape=shapes.shape_of(url), **columns
         )
 
     def skips(self, page: SitePage) -> bool:
@@ -98,7 +103,7 @@ class Frontier:
         for visit in visits:
             if visit.links and not visit.contents.story:
                 self._add_from_index(visit)
-        Site.objects.filter(crawler=self._crawler_id).update(yields=self.yields.to_data())
+        Site.objects.filter(crawler=self.crawler_id).update(yields=self.yields.to_data())
 
     def _count_yields(self, visits: Sequence[Visit]) -> None:
         """Count what each shape of address has given, and move its waiting pages up or down."""
@@ -162,6 +167,7 @@ class Frontier:
         source = visit.page
         changed = [page.pk for page in known if self._is_changed_sitemap(page, visit.links[page.key])]
         _update(changed, priority=priority.FIRST)
+        looks.heed(_announcements(visit, known), self._started)
         if source.role == FEED:
             for page in known:
                 day = visit.links[page.key].day
@@ -237,7 +243,7 @@ class Frontier:
             is_archive = shapes.is_archive(link.url, link.text, self._today)
             bonus = self.yields.bonus(shape)
         return SitePage(
-            crawler_id=self._crawler_id,
+            crawler_id=self.crawler_id,
             url=link.url,
             key=key_of(link.url),
             role=link.role,
@@ -247,7 +253,17 @@ class Frontier:
             is_section_list=link.is_section_list,
             score=score,
             priority=score + bonus,
+            announced_at=link.changed_at,
         )
+
+
+def _announcements(visit: Visit, known: Sequence[_KnownPage]) -> list[looks.Announcement]:
+    found = []
+    for page in known:
+        link = visit.links[page.key]
+        if link.changed_at and link.role == PAGE:
+            found.append(looks.Announcement(link.changed_at, page.pk, page.state, page.fetched_at, page.announced_at))
+    return found
 
 
 def _depth_of(link: Link, source: SitePage, via: str) -> int:

@@ -11,7 +11,7 @@ from django.utils.timezone import now
 from crawlers.addresses import host_of, normalised
 from crawlers.spider import priority, shapes
 from crawlers.spider.bounds import Bounds
-from crawlers.spider.links import PAGE
+from crawlers.spider.links import FEED, PAGE
 from webapp.batching import BATCH
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
@@ -48,6 +48,7 @@ def start_afresh_if_changed(crawler: Crawler, site: Site) -> None:
             # The same path may be another story there. One that is the same is still known by its text.
             unused_key = Cast("pk", CharField())
             pages.update(key=unused_key, priority=None, tries=MOST_TRIES_IN_AN_OUTAGE, depth=2, is_archive=True)
+            pages.update(look_at=None)
         site.home = ""
     site.walked_as = scope
     site.yields = {}
@@ -83,7 +84,8 @@ def _queue_failed(pages: QuerySet[SitePage]) -> None:
 
 def _queue_listings(pages: QuerySet[SitePage]) -> None:
     long_missing = Q(state__in=(SitePage.OTHER, SitePage.FAILED), fetched_at__lt=now() - MISSING_PAGE_REST)
-    listings = pages.exclude(role=PAGE).filter(Q(state=SitePage.INDEX) | long_missing, is_archive=False, depth__lte=1)
+    is_current = Q(is_archive=False) | Q(role=FEED)
+    listings = pages.exclude(role=PAGE).filter(Q(state=SitePage.INDEX) | long_missing, is_current, depth__lte=1)
     ids = list(listings.values_list("pk", flat=True)[:MOST_LISTINGS])
     SitePage.objects.filter(pk__in=ids).update(priority=priority.FIRST)
 

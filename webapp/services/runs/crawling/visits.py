@@ -9,16 +9,17 @@ from django.db.models import QuerySet
 from crawlers import Row
 from crawlers.addresses import normalised
 from crawlers.sources import Fetched
-from crawlers.spider import duplicates
+from crawlers.spider import duplicates, edits
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import Namesake, key_of
+from crawlers.spider.edits import StoryVersion
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
 from crawlers.spider.priority import USUAL_PATIENCE, is_headline
 from crawlers.spider.reading import PageContents
 from crawlers.spider.sections import IndexPage
-from crawlers.stories import Story
 from webapp.models.sites import Site, SitePage
+from webapp.services.runs.plans import StoryEdit
 
 # Stories that share a title are compared by text, up to so many.
 MOST_COMPARED = 20
@@ -37,6 +38,29 @@ class Visit:
     # Those that the crawl follows, by key.
     links: dict[str, Link] = field(default_factory=dict)
     is_new_story: bool = False
+    # Of a story of several pages: the others, and whether those are all.
+    further_pages: list[Fetched] = field(default_factory=list)
+    is_whole: bool = True
+    # The run ended before it could be told whose story this is, so the page waits for the next.
+    is_put_off: bool = False
+
+
+@dataclass(slots=True)
+class CrawlBatch:
+    """The pages that are stored in one transaction."""
+
+    visits: list[Visit] = field(default_factory=list)
+    skipped: list[SitePage] = field(default_factory=list)
+    new_stories: list[Visit] = field(default_factory=list)
+    # By the rows' primary keys: stories that have changed, and those that another row has too.
+    edits: dict[int, StoryEdit] = field(default_factory=dict)
+    doubles: list[int] = field(default_factory=list)
+    # The later pages of new and edited stories, for the archive.
+    further_pages: list[Fetched] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[tuple[Row, Fetched]]:
+        return [story_row(visit) for visit in self.new_stories]
 
 
 def note_contents(visit: Visit, contents: PageContents, site: Site, bounds: Bounds, counts: CrawlCounts) -> None:
@@ -158,7 +182,8 @@ def find_new_stories(crawler_id: int, visits: Sequence[Visit]) -> list[Visit]:
     for visit in visits:
         story = visit.contents.story
         if story and visit.page.state == SitePage.STORY and not visit.page.row_id:
-            _set_story_keys(visit, story)
+            version = StoryVersion(visit.page.url, story.title, story.date or "", story.text)
+            set_story_keys(visit.page, version, visit.contents.canonical)
             candidates.append((visit, story))
     if not candidates:
         return []
@@ -176,7 +201,7 @@ def find_new_stories(crawler_id: int, visits: Sequence[Visit]) -> list[Visit]:
         own = Namesake(page.url, page.claim_key or "", story.date or "", story.text)
         others = namesakes[page.title_key]
         if page.text_key in known_texts or any(duplicates.is_same_story(own, other) for other in others):
-            _mark_as_duplicate(page)
+            mark_as_duplicate(page)
         else:
             known_texts.add(page.text_key)
             others.append(own)
@@ -195,15 +220,41 @@ def story_row(visit: Visit) -> tuple[Row, Fetched]:
     return row, visit.fetched
 
 
-def _set_story_keys(visit: Visit, story: Story) -> None:
-    page = visit.page
-    page.text_key = duplicates.text_key(story.title, story.text, story.date or "")
-    page.claim_key = duplicates.claim_key(key_of(visit.contents.canonical or page.url), story.title)
+def set_story_keys(page: SitePage, story: StoryVersion, canonical: str | None) -> None:
+    page.text_key = duplicates.text_key(story.title, story.text, story.date)
+    page.claim_key = duplicates.claim_key(key_of(canonical or page.url), story.title)
     page.title_key = duplicates.title_key(story.title)
+    page.lookup_key = edits.lookup_key(story)
 
 
-def _mark_as_duplicate(page: SitePage) -> None:
-    page.text_key = page.claim_key = page.title_key = None
+def keep_validators(visit: Visit) -> None:
+    """Keep what lets the site say that a story has not changed. Its first page cannot speak for the others."""
+    assert visit.fetched
+    page = visit.page
+    page.etag = page.last_modified = ""
+    if normalised(visit.fetched.url) == page.url and visit.is_whole and not visit.further_pages:
+        page.etag = visit.fetched.etag
+        page.last_modified = visit.fetched.last_modified
+
+
+def forget_story(page: SitePage, state: str) -> None:
+    """Note that another page has this one's story, and its row."""
+    page.state = state
+    page.row_id = page.signs = page.look_at = page.first_key = None
+    page.text_key = page.claim_key = page.title_key = page.lookup_key = None
+
+
+def put_off(visit: Visit) -> None:
+    visit.is_put_off = True
+    visit.fetched = None
+    visit.contents = PageContents()
+    visit.links = {}
+    visit.page.state = SitePage.WAITING
+    visit.page.signs = None
+
+
+def mark_as_duplicate(page: SitePage) -> None:
+    page.text_key = page.claim_key = page.title_key = page.lookup_key = None
     if page.is_story_by_hand is None:
         page.state = SitePage.OTHER
         page.signs = None

@@ -1,0 +1,223 @@
+"""Stories of several pages: which links lead to a story's other pages, and how their texts are joined.
+
+A link only proposes a page. `continues` decides, once that page has been fetched.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from crawlers.addresses import host_of, origin_of, target_of
+from crawlers.spider import shapes
+from crawlers.spider.duplicates import key_of
+from crawlers.spider.links import resolved
+
+MOST_PAGES = 50
+
+_PAGE = r"(?:page|seite|p[aá]gina|strona|strana|sida|side|sivu|oldal|sayfa|halaman|trang|стр\w*|σελίδα|صفحة|الصفحة)"
+_NEXT = (
+    r"(?:next|continued?|n[aä]e?chste|weiter|vor|suivante?|suite|siguiente|seguinte|pr[oó]xima|successiva|avanti"
+    r"|volgende|następna|dalej|další|nästa|neste|næste|seuraava|következő|sonraki|следующая|далее|наступна|التالية?)"
+)
+_PREVIOUS = (
+    r"(?:prev(?:ious)?|back|vorh?e?rige|zurück|précédente?|anterior|precedente|indietro|poprzednia|předchozí"
+    r"|föregående|forrige|edellinen|előző|önceki|предыдущая|назад|попередня|السابقة?)"
+)
+_NEXT_PAGE = re.compile(rf"{_NEXT} {_PAGE}|{_PAGE} {_NEXT}|下一[页頁]|次のページへ?|다음 페이지")
+_PREVIOUS_PAGE = re.compile(rf"{_PREVIOUS} {_PAGE}|{_PAGE} {_PREVIOUS}|上一[页頁]|前のページへ?|이전 페이지")
+# These may as well lead to the next story, so the address must show a page's number.
+_DIRECTION = re.compile(rf"{_NEXT}|{_PREVIOUS}|(?:continue|keep) reading|read (?:on|more)|weiterlesen|次へ|前へ|")
+_NUMBERED = re.compile(rf"\d\d?|(?:\w+ ){{0,4}}{_PAGE} ?\d\d?\b.*|\d\d? {_PAGE}|第?\d\d?(?:[页頁]|ページ)")
+_SINGLE_PAGE = re.compile(
+    r"(?:\w+ ){0,3}(?:(?:single|one|1) page(?: view)?|all pages|einer seite(?: \w+)?|une seule page|[eé]+n pagina"
+    r"|una sola p[aá]gina)|(?:view|show|read) all|komplettansicht"
+)
+_COUNT = r"\d\d?(?: ?(?:/|of|von|sur|de|di|van|av|z|из) ?\d\d?)"
+# As in "Headline (page 2 of 3)", "Headline - Seite 2" and "Headline (2/3)".
+_IN_TITLE = re.compile(
+    rf"[\s:,|·–—-]*(?:[(\[]?\b{_PAGE} ?(?:{_COUNT}|\d\d?)\b[)\]]?|[(\[（](?:{_COUNT}|continued)[)\]）])", re.IGNORECASE
+)
+_PAGER_LINE = re.compile(
+    rf"(?:(?:{_NEXT}|{_PREVIOUS}|{_PAGE}[sn]?|{_COUNT}|\d\d?|on|from|auf|single)(?: |$))+|[上下]一[页頁]"
+)
+_LONGEST_LABEL = 120
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_COMMENTS = re.compile(r"comment(?!ary)|kommentar|comentario|reactie|disqus|\bcpage\b", re.IGNORECASE)
+_AROUND_A_PAGER = 3
+
+# Each finds a page's number in an address. What it matches is what the first page's address lacks.
+_NAMED_NUMBER = re.compile(rf"[?&/,_.;-](?:{_PAGE}|paged|pg|pn|page_?n\w+)[/=_-]?(\d\d?)(?=[/&.]|$)", re.IGNORECASE)
+_BARE_NUMBERS = (
+    re.compile(r"[?&]\w+=(\d\d?)(?=&|$)"),
+    re.compile(r"[/,_.~-](?:[ps]|part-?)?(\d\d?)(?=(?:\.[a-z]{3,5}|/)?(?:\?|$))"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Paging:
+    """What a story's page says of its other pages."""
+
+    next: str | None = None
+    # A page before it that it links to, and the first page as its own address implies it.
+    earlier: tuple[str, ...] = ()
+    single: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.next or self.earlier or self.single)
+
+
+class StoryPage(NamedTuple):
+    """What is compared of two pages that may be of one story."""
+
+    url: str
+    title: str
+    date: str
+    # Its `<title>`, which has the story's headline also where the page shows a subheading in its place.
+    window_title: str = ""
+    canonical: str | None = None
+
+
+class _Label(NamedTuple):
+    url: str
+    words: str
+
+
+def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
+    """Find the links to the story's other pages. `base` is what the page's links are relative to."""
+    own = _numberings(url)
+    following = earlier = single = None
+    for label in _pager_links(tree, url, base):
+        steps = {number - own[stem] for stem, number in _numberings(label.url).items() if stem in own}
+        if 1 in steps or _NEXT_PAGE.fullmatch(label.words):
+            following = following or label.url
+        elif any(step < 0 for step in steps) or _PREVIOUS_PAGE.fullmatch(label.words):
+            earlier = earlier or label.url
+        elif _SINGLE_PAGE.fullmatch(label.words) and _extends(label.url, url):
+            single = label.url
+    before = {key_of(address): address for address in (_first_by_address(url, tree), earlier) if address}
+    return Paging(following, tuple(reversed(before.values())), single)
+
+
+def _pager_links(tree: HtmlElement, url: str, base: str) -> Iterator[_Label]:
+    """Yield the links that are labelled as a pager's are, without those that page through comments."""
+    found = []
+    # Blogs give the next story `rel="next"` too, and its headline as the link's words.
+    other_stories = set()
+    for element in tree.iter("a", "link"):
+        rel = element.get("rel", "").lower()
+        is_relative = "next" in rel or "prev" in rel
+        if element.tag == "link" and not is_relative:
+            continue
+        text = "".join(element.itertext()).strip() or element.get("aria-label") or element.get("title") or ""
+        words = _words(text[:_LONGEST_LABEL])
+        is_labelled = _is_pager_label(words)
+        target = (is_labelled or is_relative) and resolved(element.get("href", ""), base)
+        if not target or host_of(target) != host_of(url) or key_of(target) == key_of(url):
+            continue
+        if _is_for_comments(element, target, url) or not (is_labelled or _NAMED_NUMBER.search(target)):
+            other_stories.add(target)
+        else:
+            found.append(_Label(target, words))
+    return (label for label in found if label.url not in other_stories)
+
+
+def _is_pager_label(words: str) -> bool:
+    patterns = (_DIRECTION, _NUMBERED, _NEXT_PAGE, _PREVIOUS_PAGE, _SINGLE_PAGE)
+    return any(pattern.fullmatch(words) for pattern in patterns)
+
+
+def _is_for_comments(link: HtmlElement, target: str, url: str) -> bool:
+    if len(_COMMENTS.findall(target)) > len(_COMMENTS.findall(url)) or _COMMENTS.search(_fragment(link)):
+        return True
+    around = [link, *islice(link.iterancestors("div", "section", "nav", "ul", "p"), _AROUND_A_PAGER)]
+    names = " ".join(f"{element.get('id', '')} {element.get('class', '')}" for element in around)
+    # A wrapper of the whole story may be called "has-comments".
+    return any(_COMMENTS.match(name) for name in names.split())
+
+
+def _fragment(link: HtmlElement) -> str:
+    return link.get("href", "").partition("#")[2]
+
+
+def _numberings(url: str) -> dict[str, int]:
+    """Return each way to read the address as a first page's and a page's number, by the key of that first page."""
+    readings = {key_of(url): 1}
+    for pattern in (_NAMED_NUMBER, *_BARE_NUMBERS):
+        for found in pattern.finditer(target_of(url)):
+            readings[key_of(_without(found, url))] = int(found[1])
+    return readings
+
+
+def _without(number: re.Match[str], url: str) -> str:
+    before = number.string[: number.start()]
+    after = number.string[number.end() :]
+    if number[0].startswith("?") and after:
+        after = "?" + after[1:]
+    return origin_of(url) + (before or "/") + after
+
+
+def _first_by_address(url: str, tree: HtmlElement) -> str | None:
+    """Return the first page's address, for a later page that does not link to it."""
+    patterns = [_NAMED_NUMBER]
+    if _IN_TITLE.search(tree.findtext(".//title") or ""):
+        patterns += _BARE_NUMBERS
+    for pattern in patterns:
+        found = pattern.search(target_of(url))
+        if found and int(found[1]) > 1:
+            first = _without(found, url)
+            if shapes.has_slug(first) or shapes.number_in(first):
+                return first
+    return None
+
+
+def _extends(longer: str, url: str) -> bool:
+    """Tell whether an address is the story's own with something added, as "View all" may lead to any list."""
+    own = set(_words(target_of(url)).split()) - {"1"}
+    return own <= set(_words(target_of(longer)).split())
+
+
+def continues(first: StoryPage, other: StoryPage) -> bool:
+    """Tell whether a page that the pagers lead to from `first` is of the same story."""
+    own = _numberings(first.url)
+    numbers = [own[stem] for stem in _numberings(other.url) if stem in own]
+    # From /story/17 to /story/18 it is the stories that are counted.
+    counts_stories = bool(numbers) and min(numbers) > 1 and not _NAMED_NUMBER.search(first.url)
+    return not counts_stories and have_one_heading(first, other)
+
+
+def have_one_heading(earlier: StoryPage, later: StoryPage) -> bool:
+    """Tell whether two pages have the same headline and date, as far as they show any."""
+    if earlier.date and later.date and earlier.date != later.date:
+        return False
+    title = _words(without_page_number(earlier.title))
+    if title == _words(without_page_number(later.title)):
+        return True
+    if _numberings(earlier.url).keys().isdisjoint(_numberings(later.url)):
+        return False
+    is_named = bool(title) and f" {title} " in f" {_words(later.window_title)} "
+    return is_named or later.canonical == earlier.url
+
+
+def without_page_number(title: str) -> str:
+    return _IN_TITLE.sub("", title).strip(" :|–—-") or title
+
+
+def joined(texts: Sequence[str]) -> str:
+    """Join the pages' texts, without the pagers and without what a later page repeats, such as the introduction."""
+    lines: list[str] = []
+    for text in texts:
+        earlier = set(lines)
+        lines += [line for line in text.split("\n") if line and line not in earlier and not _is_pager(line)]
+    return "\n".join(lines)
+
+
+def _is_pager(line: str) -> bool:
+    return len(line) <= _LONGEST_LABEL and bool(_PAGER_LINE.fullmatch(_words(line)))
+
+
+def _words(text: str) -> str:
+    return _NOT_A_WORD.sub(" ", text).strip().casefold()
