@@ -140,7 +140,7 @@ def _is_for_comments(link: HtmlElement, target: str, url: str) -> bool:
 
 
 def _fragment(link: HtmlElement) -> str:
-    return link.get("href", "").partition("#")[2]
+    return str(link.get("href", "")).partition("#")[2]
 
 
 def _numberings(url: str) -> dict[str, int]:

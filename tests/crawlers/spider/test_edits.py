@@ -18,8 +18,8 @@ TEXT = [
     "Nobody was hurt, but 3 fishing boats were damaged by falling stone and the quay road has been closed to traffic.",
     "The harbour master said cracks had been reported to the council in the autumn, and nothing was done then.",
     "Engineers will inspect the rest of the wall at low water tomorrow, and expect repairs to take several months.",
-    "The ferry to the islands leaves from the north pier until further notice, and passengers should allow more time.",
-    "The council has promised a statement after its emergency meeting, which takes place in the town hall this evening.",
+    "The ferry to the islands leaves from the north pier until further notice, and people should allow more time.",
+    "The council has promised a statement after its emergency meeting, which is in the town hall this evening.",
 ]
 OTHER = [
     "Pupils at the primary school have planted an orchard of forty apple trees beside their playing field this week.",
