@@ -194,9 +194,9 @@ def test_the_chart_counts_settled_answers_by_the_storys_day(editor, study):
     response = editor.get(f"/studies/{study.pk}/results")
     hurt, injured, cause, quote = response.context["results"]
     assert hurt.rows == [
-        ["1 March 2026", "1", "0", "0"],
-        ["2 March 2026", "1", "1", "0"],
-        ["3 March 2026", "2", "0", "0"],
+        ["1 Mar 2026", "1", "0", "0"],
+        ["2 Mar 2026", "1", "1", "0"],
+        ["3 Mar 2026", "2", "0", "0"],
         ["All", "4", "1", "0"],
     ]
     assert (injured.headings[-2:], injured.rows[-1][-2:]) == (["Total", "Average"], ["12", "3"])
