@@ -85,9 +85,10 @@ def test_nothing_in_a_page_acts_and_the_browser_asks_only_fieldmark(window, othe
         <iframe src={far}/frame></iframe><object data={far}/object></object><embed src={far}/embed>
         <video src={far}/video poster={far}/poster autoplay></video>
         <svg onload="{ran}"><script>{ran}</script><image href={far}/image /><use href="{far}/use#a" /></svg>""")
-    expect(window.frame.locator("h1")).to_have_css("color", GREEN)
-    window.wait_for("page.images[0].naturalWidth === 40")
+    # Before any `expect`. That would load the background from an isolated world, whose requests a page cannot observe.
     window.wait_for(HEADING_HAS_ITS_BACKGROUND)
+    window.wait_for("page.images[0].naturalWidth === 40")
+    expect(window.frame.locator("h1")).to_have_css("color", GREEN)
     for text in ("Agenda", "Tickets", "More", "Send"):
         window.frame.get_by_text(text).click()
 
