@@ -65,7 +65,7 @@ def fill() -> "Study":
     for row in rows:
         usual = _answers(chance)
         given = [usual if chance.random() < 0.9 else _answers(chance) for _ in people]
-        outcome = outcome_of(QUESTIONS, given, {}, len(people))
+        outcome = outcome_of(QUESTIONS, given, {}, len(people), TEXT)
         story = StudyStory(study=study, row=row, crawler=crawler, day=now().date(), title="Flood", text=TEXT, change=1)
         story.state = outcome.state
         story.settled = outcome.settled

@@ -11,9 +11,18 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations
 from math import comb, fsum
 from statistics import fmean
+from typing import NamedTuple
 
-from crawlers.studies.outcomes import are_same
-from crawlers.studies.questions import NUMBER, SUBJECT, StudyAnswer, StudyAnswers, StudyQuestion, counted_answers
+from crawlers.studies.outcomes import are_same, compared_form
+from crawlers.studies.questions import (
+    NUMBER,
+    PASSAGE,
+    SUBJECT,
+    StudyAnswer,
+    StudyAnswers,
+    StudyQuestion,
+    counted_answers,
+)
 
 # Krippendorff's thresholds: for relying on the answers, and for drawing tentative conclusions.
 RELIABLE = 0.8
@@ -50,60 +59,66 @@ class ReaderAgreement:
         return self.stories < FEW_STORIES
 
 
+class _Unit(NamedTuple):
+    """The answers to one question about one story, in the form in which they are compared."""
+
+    values: list[str | None]
+    # Pairs of passages that have different words, and overlap enough to be the same answer.
+    overlapping: int = 0
+
+
 def measure_agreement(
-    questions: Sequence[StudyQuestion], stories: Iterable[Sequence[StudyAnswers]]
+    questions: Sequence[StudyQuestion], stories: Iterable[tuple[str, Sequence[StudyAnswers]]]
 ) -> dict[StudyQuestion, ReaderAgreement]:
-    """Measure `SUBJECT` and each question, from the finished answers of each story's readers.
+    """Measure `SUBJECT` and each question, from each story's text and the finished answers of its readers.
 
     A reader who was not asked a question is missing there. What led to that counts as a disagreement only once, at the
     earlier question.
     """
-    given: dict[str, list[list[StudyAnswer]]] = {question.id: [] for question in (SUBJECT, *questions)}
-    for submissions in stories:
+    units: list[tuple[StudyQuestion, list[_Unit]]] = [(question, []) for question in (SUBJECT, *questions)]
+    for text, submissions in stories:
         counted = [counted_answers(questions, answers) for answers in submissions]
-        for question_id, units in given.items():
-            units.append([answers[question_id] for answers in counted if question_id in answers])
-    measured = {}
-    for question in (SUBJECT, *questions):
-        measure = _number_agreement if question.kind == NUMBER else nominal_agreement
-        measured[question] = measure(given[question.id])
-    return measured
+        for question, found in units:
+            given = [answers[question.id] for answers in counted if question.id in answers]
+            if len(given) > 1:
+                found.append(_unit_of(question, given, text))
+    return {
+        question: _number_agreement(found) if question.kind == NUMBER else _nominal_agreement(found)
+        for question, found in units
+    }
 
 
-def nominal_agreement(units: Iterable[Sequence[StudyAnswer]]) -> ReaderAgreement:
-    """Measure answers that are either the same or not. "The story does not say" is an answer like any other.
+def _unit_of(question: StudyQuestion, given: Sequence[StudyAnswer], text: str) -> _Unit:
+    values = [compared_form(answer, text) for answer in given]
+    if question.kind != PASSAGE or len(set(values)) == 1:
+        return _Unit(values)
+    disputed = sum(not are_same(one, other, text) for one, other in combinations(given, 2))
+    return _Unit(values, overlapping=_differing_pairs(values) - disputed)
 
-    Two passages are the same where settling takes them so, and never if they are of different stories.
-    """
-    pairable = [unit for unit in units if len(unit) > 1]
-    if not pairable:
+
+def _nominal_agreement(units: Sequence[_Unit]) -> ReaderAgreement:
+    """Measure answers that are either the same or not. "The story does not say" is an answer like any other."""
+    if not units:
         return ReaderAgreement()
-    values = list(chain.from_iterable(pairable))
-    totals = Counter(value for value in values if not isinstance(value, list))
-    differing_overall = comb(len(values), 2) - sum(comb(total, 2) for total in totals.values())
-    differing = []
-    for unit in pairable:
-        same = [one for one, other in combinations(unit, 2) if are_same(one, other)]
-        differing.append(comb(len(unit), 2) - len(same))
-        differing_overall -= sum(isinstance(value, list) for value in same)
-    share = fmean(1 - count / comb(len(unit), 2) for unit, count in zip(pairable, differing, strict=True))
-    return ReaderAgreement(len(pairable), share, _alpha(pairable, differing, differing_overall))
+    values = [unit.values for unit in units]
+    within = [_differing_pairs(unit.values) - unit.overlapping for unit in units]
+    overall = _differing_pairs(list(chain.from_iterable(values))) - sum(unit.overlapping for unit in units)
+    share = fmean(1 - count / comb(len(given), 2) for given, count in zip(values, within, strict=True))
+    return ReaderAgreement(len(units), share, _alpha(values, within, overall))
 
 
-def interval_alpha(units: Iterable[Sequence[float]]) -> float | None:
-    """Give alpha for numbers, which differ by the square of their distance."""
-    pairable = [unit for unit in units if len(unit) > 1]
-    overall = _squared_distances(list(chain.from_iterable(pairable)))
-    return _alpha(pairable, [_squared_distances(unit) for unit in pairable], overall)
-
-
-def _number_agreement(units: Sequence[Sequence[StudyAnswer]]) -> ReaderAgreement:
-    numbers = [[value for value in unit if isinstance(value, str)] for unit in units]
-    agreement = replace(nominal_agreement(numbers), alpha=interval_alpha(list(map(float, unit)) for unit in numbers))
-    if not any(None in unit for unit in units if len(unit) > 1):
+def _number_agreement(units: Sequence[_Unit]) -> ReaderAgreement:
+    """Measure numbers, which differ by the square of their distance."""
+    said = [[value for value in unit.values if value is not None] for unit in units]
+    said = [values for values in said if len(values) > 1]
+    numbers = [list(map(float, values)) for values in said]
+    overall = _squared_distances(list(chain.from_iterable(numbers)))
+    alpha = _alpha(numbers, list(map(_squared_distances, numbers)), overall)
+    agreement = replace(_nominal_agreement([_Unit([*values]) for values in said]), alpha=alpha)
+    if not any(None in unit.values for unit in units):
         return agreement
-    saying = ([None if value is None else "says" for value in unit] for unit in units)
-    return replace(agreement, on_saying=nominal_agreement(saying))
+    saying = [_Unit([None if value is None else "a number" for value in unit.values]) for unit in units]
+    return replace(agreement, on_saying=_nominal_agreement(saying))
 
 
 def _alpha(units: Sequence[Sequence[object]], within: Sequence[float], overall: float) -> float | None:
@@ -112,6 +127,13 @@ def _alpha(units: Sequence[Sequence[object]], within: Sequence[float], overall: 
         return None
     observed = fsum(difference / (len(unit) - 1) for unit, difference in zip(units, within, strict=True))
     return 1 - (sum(map(len, units)) - 1) * observed / overall
+
+
+def _differing_pairs(values: Sequence[str | None]) -> int:
+    # Most stories are of this kind, and counting is slow.
+    if len(set(values)) == 1:
+        return 0
+    return comb(len(values), 2) - sum(comb(count, 2) for count in Counter(values).values())
 
 
 def _squared_distances(numbers: Sequence[float]) -> float:

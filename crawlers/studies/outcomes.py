@@ -20,8 +20,9 @@ DISPUTED = "disputed"
 SETTLED = "settled"
 OFF_SUBJECT = "off_subject"
 
-# Two passages are the same answer if they share this much of what either covers.
+# Two passages with different words are the same answer if they share this much of what either covers.
 LEAST_OVERLAP = 0.5
+_AROUND_WORDS = " .,;:!?'\"“”„‘’«»()。、،"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,11 @@ class StoryOutcome:
 
 
 def outcome_of(
-    questions: Sequence[StudyQuestion], submissions: Sequence[StudyAnswers], decisions: StudyAnswers, wanted: int
+    questions: Sequence[StudyQuestion],
+    submissions: Sequence[StudyAnswers],
+    decisions: StudyAnswers,
+    wanted: int,
+    text: str,
 ) -> StoryOutcome:
     """Settle each question that the owner has decided, or on which all of `wanted` finished readers agree."""
     counted = [counted_answers(questions, answers) for answers in submissions]
@@ -52,7 +57,7 @@ def outcome_of(
         elif len(counted) < wanted or (question.id in lacking and len(given) < wanted):
             is_open = True
         # A reader whom the owner has overruled was not asked, so the others' word is not enough.
-        elif len(given) >= wanted and all(are_same(*pair) for pair in combinations(given, 2)):
+        elif len(given) >= wanted and all(are_same(*pair, text) for pair in combinations(given, 2)):
             settled[question.id] = max(given, key=_extent)
         else:
             disputed.append(question.id)
@@ -69,10 +74,18 @@ def _state_of(settled: StudyAnswers, disputed: Sequence[str], is_open: bool) -> 
     return OFF_SUBJECT
 
 
-def are_same(one: StudyAnswer, other: StudyAnswer) -> bool:
-    if isinstance(one, list) and isinstance(other, list):
-        return overlap_of(one, other) >= LEAST_OVERLAP
-    return one == other
+def are_same(one: StudyAnswer, other: StudyAnswer, text: str) -> bool:
+    if isinstance(one, list) and isinstance(other, list) and overlap_of(one, other) >= LEAST_OVERLAP:
+        return True
+    return compared_form(one, text) == compared_form(other, text)
+
+
+def compared_form(answer: StudyAnswer, text: str) -> str | None:
+    """Give a passage as its words, since a town that is named three times is one answer wherever it is marked."""
+    if not isinstance(answer, list):
+        return answer
+    start, end = answer
+    return " ".join(text[start:end].casefold().strip(_AROUND_WORDS).split())
 
 
 def overlap_of(one: Sequence[int], other: Sequence[int]) -> float:

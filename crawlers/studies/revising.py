@@ -8,6 +8,7 @@ from dataclasses import replace
 from crawlers.errors import FieldmarkError
 from crawlers.field_names import told_apart
 from crawlers.patterns.marks import check_field_name
+from crawlers.studies.entries import NOT_SAID
 from crawlers.studies.questions import CHOICE, StudyAnswer, StudyAnswers, StudyQuestion, counted_answers
 
 MOST_QUESTIONS = 60
@@ -62,7 +63,8 @@ def with_choices(question: StudyQuestion, entered: Sequence[tuple[str, str]]) ->
         if wording not in kept and stored in question.choices and stored not in kept.values():
             kept[wording] = stored
     new = [wording for wording in wordings if wording not in kept]
-    kept.update(zip(new, told_apart([*question.choices, *new])[len(question.choices) :], strict=True))
+    taken = [NOT_SAID, *question.choices]
+    kept.update(zip(new, told_apart([*taken, *new])[len(taken) :], strict=True))
     reworded = {stored: wording for wording, stored in kept.items() if stored != wording}
     return replace(question, choices=tuple(kept[wording] for wording in wordings), reworded=reworded)
 

@@ -3,15 +3,17 @@
 import pytest
 
 from crawlers.studies.agreement import ReaderAgreement, measure_agreement
+from crawlers.studies.outcomes import outcome_of
 from crawlers.studies.questions import CHOICE, NUMBER, PASSAGE, SUBJECT, YES_OR_NO, StudyQuestion
 
 # The example of 4 observers and 12 units in Klaus Krippendorff, "Computing Krippendorff's Alpha-Reliability" (2011).
 OBSERVERS = ("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
+TEXT = "Kelby is flooded. The road to KELBY, and the one to Marsham, is shut."
 
 
 def measure(kind, *units):
     question = StudyQuestion("q", "q", "?", kind)
-    return measure_agreement([question], [[{"q": answer} for answer in unit] for unit in units])[question]
+    return measure_agreement([question], [(TEXT, [{"q": answer} for answer in unit]) for unit in units])[question]
 
 
 @pytest.mark.parametrize(("kind", "published"), [(CHOICE, 0.743), (NUMBER, 0.849)])
@@ -35,7 +37,7 @@ def test_a_reader_who_was_not_asked_is_missing_and_no_dissenter():
         [{"a": "yes", "b": "2"}, {"a": "yes", "b": "2"}, {"a": "no", "b": "90"}],
         [{"a": "yes", "b": "5"}, {"a": "yes", "b": "5"}, {"subject": "no", "a": "no"}],
     ]
-    found = measure_agreement([hurt, count], stories)
+    found = measure_agreement([hurt, count], [("", answers) for answers in stories])
     assert found[count] == ReaderAgreement(2, 1, 1)
     assert found[hurt].share == found[SUBJECT].share == pytest.approx(2 / 3)
 
@@ -48,9 +50,20 @@ def test_not_saying_is_a_choice_of_its_own_but_no_number():
     assert numbers.on_saying == measure(CHOICE, ["a", None], ["a", "a"], ["a", "a"], [None, None])
 
 
-def test_passages_are_the_same_by_overlap_and_only_within_their_story():
-    passages = measure(PASSAGE, [[0, 10], [2, 11]], [[0, 10], [0, 10]], [[0, 10], [8, 30]], [None, [0, 4]], [None] * 2)
-    assert passages == measure(CHOICE, "aa", "bb", "cd", [None, "e"], [None] * 2)
+def place(words):
+    return [TEXT.index(words), TEXT.index(words) + len(words)]
+
+
+def test_passages_are_the_same_by_their_words_or_by_overlap():
+    units = (["Kelby", "KELBY,"], ["The road to", "The road"], ["Kelby", "Marsham"], ["shut", None], [None, None])
+    passages = measure(PASSAGE, *([words and place(words) for words in unit] for unit in units))
+    assert passages == measure(CHOICE, "kk", "rr", "km", ["s", None], [None, None])
+
+
+def test_the_same_words_at_another_place_are_no_dispute():
+    town = StudyQuestion("q", "town", "Where?", PASSAGE)
+    assert outcome_of([town], [{"q": place("Kelby")}, {"q": place("KELBY")}], {}, 2, TEXT).state == "settled"
+    assert outcome_of([town], [{"q": place("Kelby")}, {"q": place("Marsham")}], {}, 2, TEXT).state == "disputed"
 
 
 @pytest.mark.parametrize(

@@ -196,6 +196,13 @@ def test_more_readers_for_each_story_are_asked_first_and_fewer_settle_at_once(ed
     assert exported(editor, study, finished) == exported(editor, study, half_read) == AS_EXPORTED
 
 
+def test_saving_an_old_page_takes_off_only_those_who_were_unticked(editor, study, readers):
+    page = editor.get(f"/studies/{study.pk}/readers")
+    newcomer = ReaderClient("cy", study)
+    send(editor, page, readers=[readers[0].account.pk])
+    assert set(study.readers.all()) == {readers[0].account, newcomer.account}
+
+
 def test_pausing_stops_the_queues(editor, study, readers):
     page = send(editor, editor.get(f"/studies/{study.pk}"), "Pause")
     assert readers[0].take() is None

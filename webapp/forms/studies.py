@@ -12,7 +12,7 @@ from crawlers.formats.text import plain_lines
 from crawlers.patterns.marks import MAX_NAME_LENGTH
 from crawlers.studies import revising
 from crawlers.studies.questions import CHOICE, NUMBER, PASSAGE, YES_OR_NO, StudyQuestion
-from webapp.forms.fields import set_choices
+from webapp.forms.fields import parse_ids, set_choices
 from webapp.models.studies import Study
 from webapp.services.studies import studies
 
@@ -78,6 +78,12 @@ class StudyQuestionForm(forms.Form):
             return list(self.question.only_if)
         return []
 
+    def clean_wording(self) -> str:
+        wording = _in_one_line(self.cleaned_data["wording"])
+        if not wording:
+            raise forms.ValidationError("Write the question.")
+        return wording
+
     def clean_depends_on(self) -> str:
         parent_id: str = self.cleaned_data["depends_on"]
         if parent_id and not self._ticked(parent_id):
@@ -86,7 +92,7 @@ class StudyQuestionForm(forms.Form):
 
     def entered(self) -> StudyQuestion:
         """Give the question of a valid form. It may still be refused, as the study's other questions decide."""
-        wording = _in_one_line(self.cleaned_data["wording"])
+        wording = self.cleaned_data["wording"]
         parent_id = self.cleaned_data["depends_on"]
         question = replace(
             self.question,
@@ -124,7 +130,12 @@ class StudyReadersForm(forms.Form):
         widget=forms.Textarea({"rows": 6, "dir": "auto"}),
         help_text="Shown beside every story. Say what belongs to the subject, and how to answer in doubtful cases.",
     )
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict | None, study: Study) -> None:
+        readers = list(study.readers.values_list("pk", flat=True))
         initial: dict[str, Any] = {name: getattr(study, name) for name in ("readers_per_story", "instructions")}
-        super().__init__(data, initial=initial | {"readers": study.readers.all()})
+        super().__init__(data, initial=initial | {"readers": readers, "shown": " ".join(map(str, readers))})
+
+    def clean_shown(self) -> list[int]:
+        return parse_ids([self.cleaned_data["shown"]])

@@ -1,7 +1,6 @@
 """A study's stories with their answers, and the screen on which its owner settles one."""
 
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -24,8 +23,8 @@ from webapp.views.editing import end_undo_offer, offer_undo
 
 STUCK = "stuck"
 STATES = {SETTLED: "Settled", OFF_SUBJECT: "Not about this subject", OPEN: "Being read", STUCK: "No reader left"}
-# The keys of the numbers and passages that readers gave. Digits would be typed for a number, and J and K move.
-LETTERS = ascii_uppercase[:9]
+# The keys of what readers gave, where digits would begin a number, or one of many choices. F finds a passage.
+LETTERS = "ABCDE"
 DIGITS = "123456789"
 LONGEST_QUOTE = 60
 LONGEST_QUERY = 200
@@ -41,7 +40,7 @@ class OfferedAnswer:
 
 def list_disputed(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    stories = study.disputed_stories.order_by("pk").defer("text").prefetch_related("assignments")
+    stories = study.disputed_stories.order_by("pk").prefetch_related("assignments")
     page = page_of(request, stories)
     wordings = {question.id: question.wording for question in (SUBJECT, *study.questions)}
     rows = [(story, [wordings[key] for key in outcomes.outcome_now(study, story).disputed]) for story in page]
@@ -108,11 +107,13 @@ def _offers(compared: ComparedQuestion, story: StudyStory) -> list[OfferedAnswer
     """List what one press can decide: a question's options under the readers' own keys, or else what readers gave."""
     question = compared.question
     given = dict.fromkeys(entry for _, entry in compared.given if entry not in ("", NOT_SAID))
-    entries = list(question.options or given)
-    keys = DIGITS if question.options else LETTERS
     if question.kind == YES_OR_NO:
-        keys = "YN"
-    by_entry = dict.fromkeys(entries, "") | dict(zip(entries, keys, strict=False))
+        keys = dict(zip(question.options, "YN", strict=True))
+    elif 0 < len(question.options) <= len(DIGITS):
+        keys = dict(zip(question.options, DIGITS, strict=False))
+    else:
+        keys = dict(zip(given, LETTERS, strict=False))
+    by_entry = keys | {entry: "" for entry in (*given, *question.options) if entry not in keys}
     if question != SUBJECT:
         by_entry[NOT_SAID] = "?"
     offers = []

@@ -16,7 +16,7 @@ from webapp.services.topics import topics
 
 def outcome_now(study: Study, story: StudyStory) -> StoryOutcome:
     submissions = [each.answers for each in story.assignments.all() if each.finished_at]
-    return outcome_of(study.questions, submissions, story.decisions, study.readers_per_story)
+    return outcome_of(study.questions, submissions, story.decisions, study.readers_per_story, story.text)
 
 
 def update(study: Study, story: StudyStory) -> None:

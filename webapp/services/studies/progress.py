@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from crawlers.studies.agreement import ReaderAgreement, measure_agreement
 from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
 from crawlers.studies.questions import StudyAnswers, StudyQuestion
+from webapp.batching import BATCH
 from webapp.models.studies import Assignment, Study, StudyStory
 from webapp.services.studies import stories
 
@@ -91,4 +92,5 @@ def agreement_of(study: Study) -> dict[StudyQuestion, ReaderAgreement]:
     by_story: dict[int, list[StudyAnswers]] = defaultdict(list)
     for story_id, answers in study.finished_assignments.values_list("story", "answers").iterator():
         by_story[story_id].append(answers)
-    return measure_agreement(study.questions, by_story.values())
+    texts = study.stories.values_list("pk", "text").iterator(BATCH)
+    return measure_agreement(study.questions, ((text, by_story[story_id]) for story_id, text in texts))

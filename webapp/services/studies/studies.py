@@ -1,7 +1,7 @@
 """The owner's changes to a study: its questions and who reads. Stored outcomes follow in batches."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from django.contrib.auth.models import User
@@ -166,9 +166,12 @@ def _as_exported(questions: Sequence[StudyQuestion]) -> list[object]:
 
 
 def set_reading(
-    study: Study, readers: Iterable[User], readers_per_story: int, instructions: str, agreed: int = 0
+    study: Study, readers: Sequence[User], shown: Sequence[int], readers_per_story: int, instructions: str, agreed: int
 ) -> None:
-    """Say who reads, and how many for each story. The answers of someone who is taken off still count."""
+    """Say who reads, and how many for each story. The answers of someone who is taken off still count.
+
+    `shown` has the ids of those who read when the page was drawn. Someone who has joined since is not taken off.
+    """
     with transaction.atomic():
         study = stories.lock(study)
         if readers_per_story > study.readers_per_story:
@@ -178,7 +181,8 @@ def set_reading(
         study.readers_per_story = readers_per_story
         study.instructions = instructions
         study.save(update_fields=["readers_per_story", "instructions", "updated_to"])
-        study.readers.set(readers)
+        study.readers.remove(*set(shown) - {person.pk for person in readers})
+        study.readers.add(*(person for person in readers if person.pk not in shown))
     _begin_updating()
 
 
@@ -222,7 +226,7 @@ def _update_batch() -> bool:
         study = outdated.order_by("updated_to").select_for_update(no_key=True).first()
         if study is None:
             return False
-        rest = study.stories.filter(pk__gt=study.updated_to).order_by("pk").defer("text")
+        rest = study.stories.filter(pk__gt=study.updated_to).order_by("pk")
         batch = list(rest.prefetch_related("assignments")[:STORIES_IN_A_BATCH])
         for story in batch:
             outcomes.update(study, story)
