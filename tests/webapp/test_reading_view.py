@@ -77,8 +77,25 @@ def test_reading_goes_on_in_its_place_when_stories_come_and_go(site, paper, edit
     assert read_through(editor, address) == list(map(title_of, [2, 1, 0]))
 
 
-def test_a_collections_stories_are_read_in_its_order(site, editor):
-    listed = open_page(editor, add_collection(upcoming=False).get_absolute_url())
+def test_a_corrected_date_moves_a_story_and_an_undated_one_comes_last(site, editor):
+    corrections.correct(record_of(site, 3), {"date": ("", None)})
+    corrections.correct(record_of(site, 2), {"date": ("2001-01-01", "2001-01-01")})
+    for query, numbers in (("", [1, 0, 2, 3]), ("?sort=date", [2, 0, 1, 3])):
+        listed = open_page(editor, site.get_absolute_url() + query)
+        assert listed.xpath("//a[@class='name']/text()") == list(map(title_of, numbers))
+
+
+@pytest.mark.parametrize(
+    ("sort", "query", "numbers"),
+    [("", "", [3, 2, 1, 0]), ("", "?order=oldest", [0, 1, 2, 3]), ("date", "?order=sideways", [0, 1, 2, 3])],
+)
+def test_a_collections_stories_are_read_in_the_order_of_its_list(site, editor, sort, query, numbers):
+    listed = open_page(editor, add_collection(upcoming=False, sort=sort).get_absolute_url() + query)
+    assert read_through(editor, link(listed, title_of(numbers[0]))) == list(map(title_of, numbers))
+
+
+def test_the_hits_of_a_search_are_read_in_their_order(site, editor):
+    listed = open_page(editor, "/search?q=ward&order=oldest")
     assert read_through(editor, link(listed, title_of(0))) == list(map(title_of, range(4)))
 
 

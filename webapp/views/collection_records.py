@@ -43,11 +43,11 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
         # The page asks until the work is done.
         return HttpResponseClientRefresh() if is_current else HttpResponse(status=204)
     words = request.GET.get("q", "").strip()
-    part = request.GET.get("show", "")
-    if part not in (*browsing.PARTS, *browsing.LEFT_OUT):
-        part = ""
+    part = browsing.choose_part(request.GET.get("show", ""))
+    orders = browsing.list_orders(collection)
+    order = browsing.choose_order(orders, request.GET.get("order", ""))
     tally = browsing.tally(collection, words)
-    paginator = Paginator(browsing.select(collection, part, words), RECORDS_A_PAGE)
+    paginator = Paginator(browsing.select(collection, part, words, order), RECORDS_A_PAGE)
     # It would count them again.
     paginator.count = tally.parts[part]
     page = paginator.get_page(request.GET.get("page"))
@@ -61,6 +61,8 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
         "is_current": is_current,
         "words": words,
         "part": part,
+        "orders": orders,
+        "order": order,
         "parts": [(name, label, tally.parts[name]) for name, (label, _) in browsing.PARTS.items()],
         "left_out": [(name, why, tally.parts[name]) for name, why in browsing.LEFT_OUT.items()],
         "tally": tally,

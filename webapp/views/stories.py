@@ -115,10 +115,9 @@ def _of_rows(rows: list[int]) -> list[StoryId | None]:
 
 def _of_collection(query: QueryDict, part: slice, collection_id: int) -> list[StoryId | None]:
     collection = get_object_or_404(Collection, pk=collection_id)
-    shown = query.get("show", "")
-    if shown not in (*browsing.PARTS, *browsing.LEFT_OUT):
-        shown = ""
-    keys = list(browsing.select(collection, shown, query.get("q", ""))[part])
+    shown = browsing.choose_part(query.get("show", ""))
+    order = browsing.choose_order(browsing.list_orders(collection), query.get("order", ""))
+    keys = list(browsing.select(collection, shown, query.get("q", ""), order)[part])
     records = MergedRecord.objects.defer("words").in_bulk(keys)
     return browsing.stories_behind([records[key].exported for key in keys if key in records])
 

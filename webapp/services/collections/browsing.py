@@ -14,14 +14,14 @@ from rapidfuzz.fuzz import token_set_ratio
 from crawlers.collections.combining import combine
 from crawlers.collections.filtering import ENDED, FILTERED, GONE, MERGED, REMOVED, WITHDRAWN, judge
 from crawlers.collections.occurrences import days_of, is_only_published
-from crawlers.collections.view import CollectionView
+from crawlers.collections.view import BY_DATE, CollectionView
 from crawlers.exports.records import ExportedRecord, title_of
 from crawlers.notices.finding import CANCELLED, POSTPONED, SOLD_OUT
 from crawlers.values.comparing import comparable
 from webapp.models import Crawler
 from webapp.models.collections import Collection, MergedRecord
 from webapp.services.collections.regrouping import profiles_of, read_group_members
-from webapp.services.collections.sources import CollectionSources
+from webapp.services.collections.sources import CollectionSources, coverage_of, covered_crawlers
 from webapp.services.exports.collected import chosen_records
 
 LEFT_OUT = {ENDED: "past", GONE: "gone from the source", FILTERED: "filtered out", WITHDRAWN: "withdrawn"}
@@ -36,6 +36,10 @@ PARTS = {
     "sold-out": ("Sold out", Q(status=SOLD_OUT)),
 }
 MOST_WORDS = 10
+NEWEST = "newest"
+OLDEST = "oldest"
+ORDERS = {NEWEST: "Newest first", OLDEST: "Oldest first"}
+_BY_DAY = {NEWEST: (F("first_day").desc(nulls_last=True), "-pk"), OLDEST: (F("first_day").asc(nulls_last=True), "pk")}
 
 OFFERED = 8
 # So many are read by their words, and again by their day, to choose those that are offered.
@@ -55,14 +59,47 @@ class Tally:
     members: int
 
 
-def select(collection: Collection, part: str, words: str) -> QuerySet[MergedRecord, int]:
-    """Give the primary keys of a part: in the collection's order, or the latest first if it is left out."""
+def select(collection: Collection, part: str, words: str, order: str = "") -> QuerySet[MergedRecord, int]:
+    """Give the primary keys of a part in one of `ORDERS`.
+
+    By default they are in the collection's order, or the latest first if they are left out.
+    """
     if part in LEFT_OUT:
-        records = collection.records.filter(left_because=part).order_by(F("first_day").desc(nulls_last=True), "-pk")
+        records = collection.records.filter(left_because=part).order_by(*_BY_DAY[order or NEWEST])
+    elif order:
+        _, wanted = PARTS[part]
+        records = collection.records.filter(wanted, left_because="").order_by(*_BY_DAY[order])
     else:
         _, wanted = PARTS[part]
         records = chosen_records(collection, since=None).filter(wanted)
     return with_words(records, words).values_list("pk", flat=True)
+
+
+def choose_part(asked: str) -> str:
+    if asked in PARTS or asked in LEFT_OUT:
+        return asked
+    return ""
+
+
+def list_orders(collection: Collection) -> dict[str, str]:
+    """Give the orders that a collection's stories can be shown in, the usual one first. Events have only one."""
+    view = collection.view
+    if not covered_crawlers(coverage_of(collection)).filter(kind=Crawler.SITE).exists():
+        return {}
+    if not view.sort:
+        return dict(ORDERS)
+    if view.sort != BY_DATE:
+        return {"": "In the collection’s order", **ORDERS}
+    # The collection's own order also knows the time of day.
+    if view.is_descending:
+        return {"": ORDERS[NEWEST], OLDEST: ORDERS[OLDEST]}
+    return {"": ORDERS[OLDEST], NEWEST: ORDERS[NEWEST]}
+
+
+def choose_order(orders: dict[str, str], asked: str) -> str:
+    if asked in orders:
+        return asked
+    return next(iter(orders), "")
 
 
 def tally(collection: Collection, words: str) -> Tally:

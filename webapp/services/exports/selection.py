@@ -52,8 +52,10 @@ class RecordQuery:
 
 def select_records(crawler: Crawler, query: RecordQuery) -> Sequence[int]:
     """Give the primary keys of the records. Equal ones stand in their source's order."""
+    if crawler.is_site and query == RecordQuery(sort="date", is_descending=query.is_descending):
+        return _stories_by_date(crawler, is_newest_first=query.is_descending)
     if query == RecordQuery():
-        return _InSourceOrder(crawler)
+        return _in_usual_order(crawler)
     return _remember(crawler, query, lambda: _select(crawler, query))
 
 
@@ -77,7 +79,7 @@ def _select(crawler: Crawler, query: RecordQuery) -> list[int]:
     if query.state == "withdrawn" or not sort_keys:
         selected = sorted(sort_keys)
     else:
-        selected = [key for key in _InSourceOrder(crawler) if key in sort_keys]
+        selected = [key for key in _in_usual_order(crawler) if key in sort_keys]
     filled = [key for key in selected if sort_keys[key] is not None]
     empty = [key for key in selected if sort_keys[key] is None]
     return sorted(filled, key=sort_keys.__getitem__, reverse=query.is_descending) + empty
@@ -129,21 +131,41 @@ def _remember(crawler: Crawler, subject: object, select: Callable[[], Iterable[i
 # The source's order
 
 
+def _in_usual_order(crawler: Crawler) -> Sequence[int]:
+    if crawler.is_site:
+        # A deep crawl finds the oldest stories last, so the time when one was first seen says little.
+        return _stories_by_date(crawler, is_newest_first=True)
+    return _InSourceOrder(crawler)
+
+
+def _stories_by_date(crawler: Crawler, is_newest_first: bool) -> Sequence[int]:
+    """Sort a site's published stories without loading their texts. Those without a date come last."""
+
+    def select() -> list[int]:
+        records = crawler.records.filter(withdrawn=False).order_by("pk")
+        found = records.values_list("pk", KeyTextTransform("date", "values"), Cast("corrections", TextField()))
+        days = {}
+        for key, day, corrections in found.iterator(BATCH):
+            days[key] = day or ""
+            if '"date"' in corrections:
+                _, values = with_corrections({}, {"date": day}, json.loads(corrections))
+                days[key] = values.get("date", "")
+        dated = sorted(filter(days.get, days), key=days.__getitem__)
+        if is_newest_first:
+            dated.reverse()
+        return dated + [key for key in reversed(days) if not days[key]]
+
+    return _remember(crawler, ("by date", is_newest_first), select)
+
+
 class _InSourceOrder(Sequence[int]):
-    """A crawler's published records. Of those that pile up over the years, only the ones asked for are read."""
+    """A list crawler's published records. Of those that pile up over the years, only the ones asked for are read."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._count = crawler.record_count
-        self._listed: Sequence[int] = ()
-        rows = crawler.rows.filter(record__withdrawn=False)
-        if crawler.is_site:
-            # A deep crawl finds the oldest stories last, so the time when one was first seen says little.
-            newest_story = KeyTextTransform("date", "record__values").desc(nulls_last=True)
-            rows = rows.order_by(newest_story, "-first_seen", "pk")
-        else:
-            self._listed = _remember(crawler, "listed", lambda: _listed_in_order(crawler))
-            rows = rows.filter(listed=False).order_by("-last_seen", "pk")
-        self._others = rows.values_list("pk", flat=True)
+        self._listed = _remember(crawler, "listed", lambda: _listed_in_order(crawler))
+        gone = crawler.rows.filter(record__withdrawn=False, listed=False).order_by("-last_seen", "pk")
+        self._others = gone.values_list("pk", flat=True)
 
     def __len__(self) -> int:
         return self._count
