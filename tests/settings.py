@@ -14,6 +14,7 @@ for name in [name for name in os.environ if name.startswith("FIELDMARK_")]:
 os.environ["FIELDMARK_DATA"] = tempfile.mkdtemp(prefix="fieldmark-tests-")
 os.environ["FIELDMARK_PRIVATE_HOSTS"] = "127.0.0.1"
 os.environ["FIELDMARK_HOST_DELAY"] = "0"
+os.environ["FIELDMARK_SENTENCE_MODEL"] = "off"
 atexit.register(shutil.rmtree, os.environ["FIELDMARK_DATA"], ignore_errors=True)
 # The tests start hundreds of commands, each of which would compile the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

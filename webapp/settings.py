@@ -133,6 +133,7 @@ LOGGING = {
     # Django would warn of every address that was not found.
     "loggers": {
         "webapp": {"level": "INFO"},
+        "crawlers.topics": {"level": "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
         # Its pool would log every attempt to reach a server that is restarting.
         "psycopg": {"level": "ERROR"},

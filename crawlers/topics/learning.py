@@ -1,113 +1,90 @@
-"""Chooses the texts and starting words to learn topics from, and the method that suits them."""
+"""Chooses the texts to learn topics from, and the method that suits them."""
 
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
 
 from crawlers.errors import FieldmarkError
-from crawlers.topics.model import LearnedTopic, Scorer, TopicModel, language_in, terms_of
-from crawlers.topics.phrases import WordLimits
+from crawlers.topics import sentences
+from crawlers.topics.model import LearnedTopic, Scorer, TopicModel
+from crawlers.topics.phrases import TopicWords, has_words
+from crawlers.topics.sampling import SAMPLE_SIZE, draw_sample
+from crawlers.topics.terms import Terms, language_in, terms_of
 
-MAX_UNLABELLED = 2000
 MAX_EXAMPLES_A_TOPIC = 500
 MAX_TOPICS = 100
 # With words alone and fewer texts than this, there is nothing to learn beyond the words.
 LEAST_TEXTS = 20
 # Texts that agree on this many terms, drawn by their hash, are copies of one story.
 SKETCH_TERMS = 12
+# It takes any text with a starting word, for as long as there is nothing to learn from.
+LITERAL = Scorer({}, bias=-2.0, mention_weights=[2.5, 0.5, 1.0])
 
-Terms = Mapping[str, int]
-
-# The terms of one word or phrase, in each language that it may be in.
-Phrase = set[frozenset[str]]
+WordsByTopic = Mapping[str, Sequence[str]]
 
 
 def learn_topics(
     examples: Iterable[tuple[str, str | None]],
     unlabelled: Iterable[str] = (),
-    words: Mapping[str, Sequence[str]] | None = None,
+    words: WordsByTopic | None = None,
     *,
-    required: Mapping[str, Sequence[str]] | None = None,
-    excluded: Mapping[str, Sequence[str]] | None = None,
+    required: WordsByTopic | None = None,
+    excluded: WordsByTopic | None = None,
+    use_sentences: bool = True,
     fetch: bool = True,
 ) -> TopicModel:
     """Learn topics from texts with their topic's name, or with None for a text that belongs to none.
 
-    `words` gives words or phrases that a topic starts from.
+    `words` gives words or phrases that a topic starts from. A text must have all of the topic's `required` ones, and
+    none of the `excluded`. The sentence model is downloaded when it is first of use, unless `fetch` is false.
     """
-    words = words or {}
-    required = required or {}
-    excluded = excluded or {}
-    limits = {
-        name: WordLimits(list(required.get(name, ())), list(excluded.get(name, ()))) for name in (*required, *excluded)
-    }
-    groups = _grouped(examples, words)
-    labelled = [text for group in groups.values() for text in group]
-    others = list(islice(unlabelled, MAX_UNLABELLED))
-    languages = Counter(filter(None, map(language_in, labelled + others)))
-    language = max(languages, key=languages.__getitem__, default="english")
-    phrases = {name: _phrases_of(given, languages or [language]) for name, given in words.items()}
+    groups = _grouped(examples, [*(words or {}), *(required or {})])
+    words_of = _words_by_topic([name for name in groups if name], words or {}, required or {}, excluded or {})
+    # Topics that have only examples share the texts among them. One with words is told from everything else.
+    do_compete = sum(bool(groups[name]) for name in words_of) > 1 and not any(own.starting for own in words_of.values())
+    labels = _labels(groups, do_compete)
+    others = [text for text in unlabelled if text not in labels]
+    language = _usual_language([*labels, *others[:SAMPLE_SIZE]])
+    labels = {text: name for text, name in labels.items() if terms_of(text, language)}
+    others = _without_copies(_sample(others, words_of.values(), language), labels, language)
+    # In an order of their own, so that an answer about one of them leaves the matrix as it was.
+    texts = tuple(sorted([*labels, *others]))
 
-    # From here on a text is known by its place in `terms`: the examples topic by topic, then the unlabelled texts.
-    terms = [terms_of(text, language) for text in labelled]
-    terms += _without_copies((terms_of(text, language) for text in others), terms)
-    given = _places_by_topic(groups, terms)
-    free = {place: terms[place] for place in range(len(labelled), len(terms)) if terms[place]}
-    likely = {name: _likely_members(free, phrases.get(name or "", [])) for name in given}
-    has_enough_texts = len(terms) >= LEAST_TEXTS
-    learnable = [name for name in given if name and (given[name] or (likely[name] and has_enough_texts))]
+    learnable = []
+    literal = []
+    for name, own in words_of.items():
+        if name in labels.values() or (len(texts) >= LEAST_TEXTS and _any_candidate(own, others, language)):
+            learnable.append(name)
+        elif own.starting or own.required:
+            literal.append(LearnedTopic(name, LITERAL, words=replace(own, starting=own.starting or own.required)))
     if not learnable:
-        return replace(_literal_model(language, phrases), limits=limits)
+        return TopicModel(language, {}, 1.0, literal)
 
     # Only now, since numpy and scikit-learn take a second to import.
-    from crawlers.topics.fitting import TermMatrix, learn_several, learn_single
+    from crawlers.topics.fitting import learn_several, term_matrix
+    from crawlers.topics.regression import learn_single
 
-    starting_terms = _terms_in(chain.from_iterable(phrases.values()))
-    texts = TermMatrix(terms, starting_terms, least_themes=2 * len(learnable) + 2)
-    if len(learnable) == 1:
-        (name,) = learnable
-        topics = [LearnedTopic(name, learn_single(texts, given[name], given[None], likely[name]))]
+    matrix = term_matrix(texts, language, least_themes=2 * len(learnable) + 2)
+    labelled = {place: labels[text] for place, text in enumerate(texts) if text in labels}
+    sentence_model = ""
+    if do_compete and len(learnable) > 1:
+        topics = [
+            replace(topic, words=words_of.get(topic.name, TopicWords())) for topic in learn_several(matrix, labelled)
+        ]
     else:
-        members = {name: places or likely[name] for name, places in given.items() if places or name in learnable}
-        topics = learn_several(texts, members, list(free))
-    return TopicModel(language, texts.rarities, texts.unknown_rarity, topics, limits)
-
-
-def _places_by_topic(groups: Mapping[str | None, list[str]], terms: Sequence[Terms]) -> dict[str | None, list[int]]:
-    """Return the places of each topic's examples, without those that have no terms."""
-    places = {}
-    start = 0
-    for name, group in groups.items():
-        places[name] = [place for place in range(start, start + len(group)) if terms[place]]
-        start += len(group)
-    return places
-
-
-def _without_copies(texts: Iterable[Terms], known: Iterable[Terms]) -> list[Terms]:
-    """Drop the copies of one agency story, since a copy of an example must not count as a text outside its topic."""
-    taken = set(map(_sketch, known))
-    by_sketch = {_sketch(terms): terms for terms in texts}
-    return [terms for sketch, terms in by_sketch.items() if sketch not in taken]
-
-
-def _sketch(terms: Terms) -> tuple[int, ...]:
-    return tuple(sorted(map(zlib.crc32, map(str.encode, terms)))[:SKETCH_TERMS])
-
-
-def _grouped(examples: Iterable[tuple[str, str | None]], names: Iterable[str]) -> dict[str | None, list[str]]:
-    groups: dict[str | None, list[str]] = {None: [], **{name: [] for name in names}}
-    for text, name in examples:
-        if not isinstance(text, str) or not (name is None or (isinstance(name, str) and name)):
-            raise FieldmarkError("An example is a text and the name of its topic, or None for no topic.")
-        group = groups.setdefault(name, [])
-        if len(group) < MAX_EXAMPLES_A_TOPIC:
-            group.append(text)
-        if len(groups) > MAX_TOPICS + 1:
-            raise FieldmarkError(f"One model can tell at most {MAX_TOPICS} topics apart.")
-    return groups
+        if use_sentences and len(texts) >= LEAST_TEXTS:
+            if fetch:
+                sentences.fetch()
+            sentence_model = sentences.fingerprint()
+        topics = []
+        for name in learnable:
+            answers = {place: label == name for place, label in labelled.items()}
+            topics.append(learn_single(name, words_of[name], matrix, answers, sentence_model))
+    if not any(topic.second_look for topic in topics):
+        sentence_model = ""
+    return TopicModel(language, matrix.rarities, matrix.unknown_rarity, topics + literal, sentence_model)
 
 
 def split_words(text: str) -> list[str]:
@@ -118,40 +95,72 @@ def split_words(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, pieces))))
 
 
-def _phrases_of(words: Iterable[str], languages: Collection[str]) -> list[Phrase]:
-    """Stem each word or phrase in every language that the texts have, since it does not show its own."""
-    phrases = []
-    for word in words:
-        phrase = {frozenset(terms_of(word, language)) for language in languages} - {frozenset()}
-        if phrase:
-            phrases.append(phrase)
-    return phrases
+def _grouped(examples: Iterable[tuple[str, str | None]], names: Iterable[str]) -> dict[str | None, list[str]]:
+    groups: dict[str | None, list[str]] = {None: [], **{name: [] for name in names}}
+    for text, name in examples:
+        if not isinstance(text, str) or not (name is None or (isinstance(name, str) and name)):
+            raise FieldmarkError("An example is a text and the name of its topic, or None for no topic.")
+        groups.setdefault(name, []).append(text)
+    if len(groups) > MAX_TOPICS + 1:
+        raise FieldmarkError(f"One model can tell at most {MAX_TOPICS} topics apart.")
+    return groups
 
 
-def _terms_in(phrases: Iterable[Phrase]) -> list[str]:
-    return sorted({term for phrase in phrases for terms in phrase for term in terms})
+def _words_by_topic(
+    names: Sequence[str], words: WordsByTopic, required: WordsByTopic, excluded: WordsByTopic
+) -> dict[str, TopicWords]:
+    for name in excluded:
+        if name not in names:
+            raise FieldmarkError(f"Words are excluded from {name!r}, but no topic has that name.")
+    return {name: TopicWords(*(_phrases(given, name) for given in (words, required, excluded))) for name in names}
 
 
-def _likely_members(texts: Mapping[int, Terms], phrases: Sequence[Phrase]) -> list[int]:
-    """Return the texts with two of the phrases, since one often turns up by chance, or else those with one."""
-    counts = {place: sum(_has_phrase(text, phrase) for phrase in phrases) for place, text in texts.items()}
-    with_two = [place for place, count in counts.items() if count > 1]
-    if len(with_two) > 1:
-        return with_two
-    return [place for place, count in counts.items() if count]
+def _phrases(words: WordsByTopic, name: str) -> list[str]:
+    phrases = words.get(name, ()) if isinstance(words, Mapping) else None
+    if (
+        not isinstance(phrases, Iterable)
+        or isinstance(phrases, str)
+        or not all(isinstance(each, str) for each in phrases)
+    ):
+        raise FieldmarkError('Give words as a list for each topic, as in {"floods": ["dyke", "water level"]}.')
+    return list(dict.fromkeys(phrase.strip() for phrase in phrases if has_words(phrase)))
 
 
-def _has_phrase(text: Terms, phrase: Phrase) -> bool:
-    return any(terms <= text.keys() for terms in phrase)
+def _labels(groups: Mapping[str | None, list[str]], do_compete: bool) -> dict[str, str | None]:
+    """Return the topic of each of the latest examples."""
+    most = MAX_EXAMPLES_A_TOPIC
+    if not do_compete:
+        # The regression takes memory by the square of all the texts.
+        most = min(most, 2 * most // max(1, sum(map(bool, groups.values()))))
+    return {text: name for name, group in groups.items() for text in group[-most:]}
 
 
-def _literal_model(language: str, phrases: Mapping[str, Sequence[Phrase]]) -> TopicModel:
-    """Make a model that takes a text with any of the words, for as long as there is nothing to learn from."""
-    topics = []
-    rarities: dict[str, float] = {}
-    for name, own_phrases in phrases.items():
-        weights = dict.fromkeys(_terms_in(own_phrases), 1.0)
-        if weights:
-            topics.append(LearnedTopic(name, Scorer(weights, 0.0)))
-            rarities |= weights
-    return TopicModel(language, rarities, 1.0, topics)
+def _usual_language(texts: Iterable[str]) -> str:
+    counts = Counter(filter(None, map(language_in, texts)))
+    return max(sorted(counts), key=counts.__getitem__, default="english")
+
+
+def _sample(texts: Sequence[str], words: Iterable[TopicWords], language: str) -> Sequence[str]:
+    if len(texts) <= SAMPLE_SIZE:
+        return texts
+    wanted = TopicWords([phrase for own in words for phrase in own.starting])
+    return draw_sample(texts, {text for text in texts if _any_candidate(wanted, [text], language)})
+
+
+def _any_candidate(words: TopicWords, texts: Iterable[str], usual_language: str) -> bool:
+    for text in texts:
+        language = language_in(text) or usual_language
+        if words.mentions_in(text, language).presence and not words.bar_in(text, language):
+            return True
+    return False
+
+
+def _without_copies(texts: Iterable[str], known: Iterable[str], language: str) -> list[str]:
+    """Drop the copies of one agency story, since a copy of an example must not count as a text outside its topic."""
+    taken = {(), *(_sketch(terms_of(text, language)) for text in known)}
+    by_sketch = {_sketch(terms_of(text, language)): text for text in sorted(texts, reverse=True)}
+    return [text for sketch, text in by_sketch.items() if sketch not in taken]
+
+
+def _sketch(terms: Terms) -> tuple[int, ...]:
+    return tuple(sorted(map(zlib.crc32, map(str.encode, terms)))[:SKETCH_TERMS])

@@ -3,21 +3,22 @@
 Words are compared as the search compares them, so case and accents do not matter.
 """
 
+import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
 
-from crawlers.search.terms import COMMON_WORDS, STEMMERS, composed, term_of, word_pattern
+from crawlers.search.terms import STEMMERS, UNSPACED, composed, term_of, word_pattern
+from crawlers.topics.function_words import is_function_word
+from crawlers.topics.terms import CACHED_TEXTS
 
-CACHED_TEXTS = 2500
+# A mention after this many words is half as early as one in the first place.
+LEAD_WORDS = 30
 
 _CODES = {name: code for code, name in STEMMERS.items()}
-# No phrase runs across the end of a sentence or of a headline. A short word before a full stop may be an abbreviation.
-_SENTENCE_END = re.compile(r"(?<=[^\WA-Z]{3})\.\s|[!?;。]|\n(?![a-z])")
-# So that "Covid19" is "Covid-19".
-_LETTER_TO_DIGIT = re.compile(r"(?<=[^\W\d])(?=\d)")
-_BREAK = "."
 
 
 class Bar(NamedTuple):
@@ -27,33 +28,63 @@ class Bar(NamedTuple):
     is_missing: bool
 
 
-@dataclass(frozen=True, slots=True)
-class WordLimits:
-    """The words that a text must all have, and those of which it must have none."""
+class Mentions(NamedTuple):
+    """What a text has of a topic's starting words, as numbers to weigh. All are zero if it has none."""
 
+    presence: float = 0
+    repetition: float = 0
+    earliness: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TopicWords:
+    """The words that a topic starts from, those that a text must all have, and those that it must not have."""
+
+    starting: list[str] = field(default_factory=list)
     required: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
 
+    def mentions_in(self, text: str, language: str) -> Mentions:
+        places = {place for phrase in self.starting for place in _places(phrase, text, language)}
+        if not places:
+            return Mentions()
+        return Mentions(1, math.log(len(places)), LEAD_WORDS / (LEAD_WORDS + min(places)))
+
     def bar_in(self, text: str, language: str) -> Bar | None:
         for phrase in self.required:
-            if not places_of(phrase, text, language):
+            if not _places(phrase, text, language):
                 return Bar(phrase, is_missing=True)
         for phrase in self.excluded:
-            if places_of(phrase, text, language):
+            if _places(phrase, text, language):
                 return Bar(phrase, is_missing=False)
         return None
 
 
-def places_of(phrase: str, text: str, language: str) -> list[int]:
-    """Return how many words come before each occurrence of a phrase."""
-    wanted = _stems(phrase, language).replace(f" {_BREAK} ", " ")
+def as_written(phrases: Iterable[str], text: str, language: str) -> list[str]:
+    """Return those of the phrases that a text has, as it first writes them."""
+    found = []
+    for phrase in phrases:
+        for place in _places(phrase, text, language)[:1]:
+            length = len(_wanted(phrase, language).split())
+            first, *others = islice(_token_pattern().finditer(composed(text)), place, place + length)
+            last = others[-1] if others else first
+            found.append(" ".join(first.string[first.start() : last.end()].split()))
+    return found
+
+
+def has_words(phrase: str) -> bool:
+    return bool(word_pattern().search(phrase))
+
+
+def _places(phrase: str, text: str, language: str) -> list[int]:
+    """Return how many tokens come before each occurrence of a phrase."""
+    wanted = _wanted(phrase, language)
     stems = _stems(text, language)
-    if wanted not in stems or not wanted.strip():
+    if wanted not in stems or wanted.isspace():
         return []
     # The WHO is not "who".
-    if phrase.isupper() and phrase.lower() in COMMON_WORDS[language]:
-        wanted = f" {phrase} "
-        stems = f" {' '.join(_words(text))} "
+    if phrase.isupper() and is_function_word(phrase, language):
+        return [place for place, word in enumerate(_tokens(text)) if word == phrase]
     places = []
     count = 0
     for before in re.split(f"(?={re.escape(wanted)})", stems)[:-1]:
@@ -62,19 +93,35 @@ def places_of(phrase: str, text: str, language: str) -> list[int]:
     return places
 
 
-def has_words(phrase: str) -> bool:
-    return bool(word_pattern().search(phrase))
-
-
-def _words(text: str) -> list[str]:
-    words = []
-    for sentence in _SENTENCE_END.split(_LETTER_TO_DIGIT.sub(" ", composed(text))):
-        words += [*word_pattern().findall(sentence), _BREAK]
-    return words[:-1]
+@lru_cache(maxsize=1000)
+def _wanted(phrase: str, language: str) -> str:
+    return _joined(filter(None, _tokens(phrase)), language)
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def _stems(text: str, language: str) -> str:
-    """Join a text's stems, with a space on both sides of each, so that a phrase is a substring."""
+    return _joined(_tokens(text), language)
+
+
+def _joined(tokens: Iterable[str], language: str) -> str:
+    """Join the stems with a space on both sides of each, so that a phrase is a substring."""
     code = _CODES[language]
-    return f" {' '.join(word if word == _BREAK else term_of(word, code) for word in _words(text))} "
+    return f" {' '.join(term_of(token, code) for token in tokens)} "
+
+
+def _tokens(text: str) -> list[str]:
+    """Return the words, with an empty one for the end of each sentence, so that no phrase runs across it."""
+    return list(_token_pattern().findall(composed(text)))
+
+
+@cache
+def _token_pattern() -> Any:
+    import regex
+
+    letter = r"[\p{L}\p{M}]"
+    spaced = f"[{letter}--{UNSPACED}]"
+    # Digits stand apart, so that "Covid19" is "Covid-19". Without spaces, each character is a word.
+    word = rf"{spaced}+(?:[\xad\u200c\u200d\u2060]+{spaced}+)*|\p{{N}}+|{letter}"
+    # A short word before a full stop may be an abbreviation, and a line may be broken within a sentence.
+    sentence_end = r"(?<=[\p{Ll}\p{Lo}\d]{3})\.(?=\s)|[!?;。]|\n(?!\p{Ll})"
+    return regex.compile(f"(?V1)({word})|{sentence_end}")

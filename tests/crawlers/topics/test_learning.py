@@ -6,7 +6,7 @@ import pytest
 from crawlers import FieldmarkError, TopicModel, learn_topics
 from crawlers.topics import fitting
 from crawlers.topics.learning import split_words
-from crawlers.topics.model import terms_of
+from crawlers.topics.terms import terms_of
 from tests.support.processes import ROOT
 from tests.support.subjects import WORDS, stories
 
@@ -106,7 +106,7 @@ def test_scripts_without_spaces_are_understood(water, sport, new):
 
 
 def test_the_words_behind_a_verdict_are_as_the_story_writes_them(model):
-    assert set(model.words_behind("The Floods and the dykes of the town", 2)) == {"floods", "dykes"}
+    assert set(model.words_behind("The Floods and the dykes of the town", 2)) == {"Floods", "dykes"}
 
 
 def test_it_is_least_sure_of_a_story_between_two_topics(model):
@@ -126,6 +126,7 @@ def test_a_stored_model_classifies_without_the_libraries_that_learned_it(model):
 
 def test_a_model_keeps_a_bounded_number_of_terms(monkeypatch):
     monkeypatch.setattr(fitting, "MAX_TERMS", 15)
+    fitting.term_matrix.cache_clear()
     assert len(learn_topics([(RARE[0], "water")], RARE).rarities) == 15
 
 

@@ -1,0 +1,220 @@
+"""Learns one topic against everything else, however small its share.
+
+A score is a weighted sum of a few signs: the mentions of the starting words, and how much a text resembles the
+topic's likely members. The weights start from what holds for most topics, and the answers move them. Resemblance to
+the answered texts themselves is added. Together this is Bayesian logistic regression, in its dual form.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawlers.topics import sentences
+from crawlers.topics.fitting import Array, TermMatrix
+from crawlers.topics.model import LearnedTopic, Scorer, SecondLook
+from crawlers.topics.phrases import TopicWords
+from crawlers.topics.terms import language_in
+
+Places = NDArray[np.intp]
+
+# A score is the log odds plus this. Zero is then a chance of 0.3, which balances missed texts against wrong ones.
+BORDER = 0.8
+# The log odds by the mentions alone, to begin with: a constant, then presence, repetition and earliness.
+FIRST_GUESS = np.array([-0.8, 0, 0.7, 3.3])
+
+
+class Priors(NamedTuple):
+    """The weights before any answer: a constant, the three of the mentions, then those of resemblance.
+
+    They are mixed by how many members there are of each kind.
+    """
+
+    # For as long as there are hardly any.
+    literal: list[float]
+    with_words: list[float]
+    without_words: list[float]
+
+
+FIRST_PRIORS = Priors(
+    literal=[-5.2, 5.0, 0.5, 2.6, 0],
+    with_words=[-5.2, 2.4, 0.1, 2.6, 3.5],
+    without_words=[-3.6, 0.8, 0.1, 2.6, 3.5],
+)
+SECOND_PRIORS = Priors(
+    literal=[-3.9, 4.0, 0.5, 1.5, 0, 0],
+    with_words=[-3.9, 2.0, 0.3, 1.5, 1.9, 1.6],
+    without_words=[-3.0, 1.1, 0.3, 1.5, 1.9, 1.6],
+)
+# How far the answers may move each weight, and how much they say of texts like them, as variances.
+VARIANCES = np.array([1, 0.5, 0.5, 0.5, 1.5, 1.5])
+VARIANCE_BY_TERMS = 16
+VARIANCE_BY_SENTENCES = 12
+
+ROUNDS = 2
+MAX_STEPS = 30
+# One member, or a few unlike ones, say nothing of how new ones score. This share of their own score is assumed.
+LEAST_RESEMBLANCE = 0.18
+# A text must show something of the topic even if every answer was yes.
+HIGHEST_BIAS = -0.5
+
+# The sentence model learns from the answered texts, and from this many of the likeliest others.
+LIKELIEST = 200
+# It seldom changes a verdict whose first score is outside this range.
+DOUBTFUL = (-4.0, 4.0)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of each text before anything is learned."""
+
+    # A constant and the mentions.
+    signs: Array
+    # Whether a text has a starting word, and no required or excluded word keeps it out.
+    is_candidate: NDArray[np.bool_]
+    answered: Places
+    answers: Array
+
+    def membership(self, log_odds: Array) -> Array:
+        """Return each text's chance of being in the topic.
+
+        Only a text with a starting word has one without an answer. A rare topic would else drift into the nearest
+        large subject.
+        """
+        chances = _chance(log_odds) * self.is_candidate
+        chances[self.answered] = self.answers
+        return chances
+
+
+class Resemblance(NamedTuple):
+    """A linear measure that gives 0 to the usual text and 1 to the usual member."""
+
+    # Of each text that it was learned from, as if that were new.
+    values: Array
+    weights: Array
+    bias: float
+
+
+class Adjusted(NamedTuple):
+    """The weights of the signs after the answers, and what each answered text adds to the texts like it."""
+
+    weights: Array
+    shares: Array
+
+
+def learn_single(
+    name: str, words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool], sentence_model: str
+) -> LearnedTopic:
+    """Learn a topic from its words, and from the answers about some of the texts, by their places."""
+    evidence = _evidence(words, texts, answers)
+    answered = evidence.answered
+    likeness = VARIANCE_BY_TERMS * texts.likeness(answered)
+    membership = evidence.membership(evidence.signs @ FIRST_GUESS)
+    for _ in range(ROUNDS):
+        by_terms = _resemblance_by_terms(texts, membership)
+        signs = np.column_stack([evidence.signs, by_terms.values])
+        prior = _prior(FIRST_PRIORS, evidence, membership)
+        first = _adjusted(prior, signs[answered], likeness[answered], evidence.answers)
+        scores = signs @ first.weights + likeness @ first.shares
+        membership = evidence.membership(scores - BORDER)
+    fit = _scorer(texts, answered, first, by_terms)
+
+    read = np.union1d(np.argsort(-scores, kind="stable")[:LIKELIEST], answered)
+    vectors = np.array(sentences.vectors([texts.texts[place] for place in read], sentence_model))
+    if not len(vectors) or (1 - membership[read]).sum() < 1:
+        return LearnedTopic(name, fit, words=words)
+    centre = vectors.mean(axis=0)
+    vectors -= centre
+    by_sentences = _resemblance_by_sentences(vectors, membership[read])
+    rows = np.searchsorted(read, answered)
+    second = _adjusted(
+        _prior(SECOND_PRIORS, evidence, membership),
+        np.column_stack([signs[answered], by_sentences.values[rows]]),
+        likeness[answered] + VARIANCE_BY_SENTENCES * vectors[rows] @ vectors[rows].T,
+        evidence.answers,
+    )
+    weights = second.weights[-1] * by_sentences.weights + VARIANCE_BY_SENTENCES * second.shares @ vectors[rows]
+    scorer = _scorer(texts, answered, second, by_terms)
+    bias = float(scorer.bias + second.weights[-1] * by_sentences.bias - weights @ centre)
+    scorer = Scorer(scorer.weights, bias, scorer.mention_weights, weights.round(5).tolist())
+    lowest = max(DOUBTFUL[0], float(np.sort(scores)[-LIKELIEST:][0]))
+    return LearnedTopic(name, fit, words=words, second_look=SecondLook(scorer, lowest, DOUBTFUL[1]))
+
+
+def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> Evidence:
+    signs = []
+    is_candidate = []
+    for text in texts.texts:
+        language = language_in(text) or texts.language
+        mentions = words.mentions_in(text, language)
+        signs.append([1, *mentions])
+        is_candidate.append(bool(mentions.presence) and not words.bar_in(text, language))
+    answered = sorted(answers)
+    given = np.array([answers[place] for place in answered], dtype=float)
+    return Evidence(np.array(signs, dtype=float), np.array(is_candidate), np.array(answered, dtype=np.intp), given)
+
+
+def _prior(priors: Priors, evidence: Evidence, membership: Array) -> Array:
+    with_words = membership[evidence.is_candidate].sum()
+    counts = [evidence.is_candidate.any(), with_words, membership.sum() - with_words]
+    return np.average(np.array(priors), axis=0, weights=counts)
+
+
+def _resemblance_by_terms(texts: TermMatrix, membership: Array) -> Resemblance:
+    """Fit the chances of membership by ridge regression, which finds what sets the members apart from their like."""
+    shares, fitted, left_out = texts.ridge(membership)
+    is_outside = membership < 0.5
+    usual = np.median(left_out[is_outside]) if is_outside.any() else 0
+    return _scaled(
+        texts.spread(texts.matrix.T @ shares), shares.sum() - usual, fitted - usual, left_out - usual, membership
+    )
+
+
+def _resemblance_by_sentences(vectors: Array, membership: Array) -> Resemblance:
+    """Take the direction from the centre of the other texts to that of the members."""
+    outside = (1 - membership) / (1 - membership).sum()
+    shares = membership / membership.sum() - outside
+    weights = shares @ vectors
+    fitted = vectors @ weights
+    left_out = fitted - shares * (vectors * vectors).sum(axis=1)
+    usual = left_out @ outside
+    return _scaled(weights, -usual, fitted - usual, left_out - usual, membership)
+
+
+def _scaled(weights: Array, bias: float, fitted: Array, left_out: Array, membership: Array) -> Resemblance:
+    usual_member = np.average(left_out, weights=membership)
+    unit = max(usual_member, LEAST_RESEMBLANCE * np.average(fitted, weights=membership), 1e-6)
+    values = (left_out + membership * (unit - usual_member)) / unit
+    return Resemblance(values, weights / unit, float(bias / unit))
+
+
+def _adjusted(prior: Array, signs: Array, likeness: Array, answers: Array) -> Adjusted:
+    """Find the likeliest weights, given the answered texts, by Newton's method."""
+    variances = VARIANCES[: len(prior)]
+    covariance = (signs * variances) @ signs.T + likeness
+    expected = signs @ prior - BORDER
+    shares = np.zeros(len(answers))
+    for _ in range(MAX_STEPS):
+        chances = _chance(expected + covariance @ shares)
+        curvature = np.eye(len(answers)) + (chances * (1 - chances))[:, None] * covariance
+        step = np.linalg.solve(curvature, answers - chances - shares)
+        largest_change = abs(covariance @ step).max(initial=0)
+        # A long step would overshoot.
+        shares += step / max(1, largest_change / 2)
+        if largest_change < 0.01:
+            break
+    return Adjusted(prior + variances * (shares @ signs), shares)
+
+
+def _scorer(texts: TermMatrix, answered: Places, adjusted: Adjusted, by_terms: Resemblance) -> Scorer:
+    constant, *mention_weights, resemblance = adjusted.weights[:5].tolist()
+    weights = resemblance * by_terms.weights + VARIANCE_BY_TERMS * texts.spread(
+        texts.matrix[answered].T @ adjusted.shares
+    )
+    return texts.scorer(weights, min(constant + resemblance * by_terms.bias, HIGHEST_BIAS), mention_weights)
+
+
+def _chance(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
