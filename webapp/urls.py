@@ -109,6 +109,8 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/pages/<int:page_id>", sites.correct_page, name="correct-page"),
     path("crawlers/<int:crawler_id>/sample", sites.mark_story, name="mark-story"),
     path("crawlers/<int:crawler_id>/scope", sites.scope, name="site-scope"),
+    path("crawlers/<int:crawler_id>/part", sites.choose_part, name="site-part"),
+    path("crawlers/<int:crawler_id>/pages/retry", sites.retry_pages, name="retry-pages"),
     path("crawlers/<int:crawler_id>/point", sites.choose_area, name="point"),
     path("crawlers/<int:crawler_id>/stories/<slug:key>", stories.show_story, name="story"),
     # Topics

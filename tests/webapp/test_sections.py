@@ -2,8 +2,10 @@
 
 import json
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils.timezone import now
 
 from crawlers.definition import parse_definition
@@ -132,6 +134,34 @@ def test_the_whole_site_can_be_asked_for_and_an_export_keeps_that(paper, server)
     assert run(definitions.add_crawler(parse_definition(json.dumps(exported).encode())).crawler).new == 18
 
 
+def test_the_screen_names_the_section_at_once_and_offers_the_whole_site_and_back(paper, server, editor):
+    shown = editor.post("/add", {"url": server.url("/sport/"), "kind": "site"}, follow=True).text
+    crawler = Crawler.objects.get()
+    assert ("<bdi>/sport/</bdi>" in shown, "Follow the whole site" in shown, run(crawler).new) == (True, True, 6)
+    shown = editor.post(f"/crawlers/{crawler.pk}/part", {"part": "whole"}, follow=True).text
+    assert ("Follow only this section" in shown, run(crawler).new) == (True, 12)
+    editor.post(f"/crawlers/{crawler.pk}/part", {"part": "section"})
+    paper.publish(3)
+    assert run(crawler).new == 1
+
+    editor.post(f"/crawlers/{crawler.pk}/part", {"part": "whole"})
+    server.serve("/sport/", "", status=404)
+    assert run(crawler).new == 2, "the whole site does not depend on the section"
+
+
+def test_the_screen_refuses_a_section_that_leads_to_the_front_page(paper, server, editor):
+    paper.redirect("/sprot/", "/")
+    shown = editor.post("/add", {"url": server.url("/sprot/"), "kind": "site"}).text
+    assert ("leads to the front page" in shown, Crawler.objects.count()) == (True, 0)
+
+
+def test_a_site_that_was_stored_by_a_sections_address_stays_whole(paper, server):
+    crawlers = [follow(server, path, name=path) for path in ("/sport/", "/?section=sport", "/")]
+    import_module("webapp.migrations.0027_sections_and_failed_pages").keep_whole_sites(apps, None)
+    assert [fresh(crawler).site.whole_site for crawler in crawlers] == [True, True, False]
+    assert run(crawlers[0]).new == 18
+
+
 def test_a_new_address_brings_its_own_section(paper, server):
     crawler = follow(server, "/sport/")
     run(crawler)
@@ -213,3 +243,15 @@ def test_known_failures_leave_a_quiet_day_green_and_are_tried_again_after_a_mont
     server.routes.update(working)
     crawler.pages.update(fetched_at=now() - timedelta(days=31))
     assert run(crawler).new == 12
+
+
+def test_pages_that_were_given_up_are_listed_and_can_be_tried_again(server, editor):
+    paper = Newspaper(server, 2, extra='<a href="/late">Late</a>')
+    crawler = follow(server)
+    for _ in range(4):
+        run(crawler)
+    shown = editor.get(f"/crawlers/{crawler.pk}/pages?show=failed").text
+    assert ("/late" in shown, "The page does not exist" in shown, "sitemap.xml" in shown) == (True, True, False)
+    server.serve("/late", story_page(9, paper.today), HTML)
+    editor.post(f"/crawlers/{crawler.pk}/pages/retry")
+    assert run(crawler).new == 1

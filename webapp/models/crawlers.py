@@ -247,6 +247,11 @@ class Crawler(models.Model):
         return "sign_in" in (errors or {})
 
     @property
+    def has_error_beside_alarm(self) -> bool:
+        """Whether its last run failed for a cause that its alarm does not name already."""
+        return bool(self.error) and not (self.alarm and self.alarm in self.error)
+
+    @property
     def is_down(self) -> bool:
         return self.failures >= FAILURES_TO_BE_DOWN
 

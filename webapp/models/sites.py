@@ -1,8 +1,11 @@
 """What a crawler of the kind "site" has beyond the others."""
 
+from urllib.parse import unquote
+
 from django.db import models
 
 from crawlers.scope import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
+from crawlers.spider.failures import cause_of
 from webapp.models.fields import OrderedJSONField
 
 
@@ -32,6 +35,10 @@ class Site(models.Model):
     yields = OrderedJSONField(default=dict)
     # The address and the confines under which its pages were found.
     walked_as = OrderedJSONField(default=dict)
+
+    @property
+    def shown_section(self) -> str:
+        return unquote(self.section)
 
 
 class SitePage(models.Model):
@@ -113,3 +120,8 @@ class SitePage(models.Model):
                 fields=["crawler", "look_at"], condition=models.Q(look_at__isnull=False), name="young_stories"
             ),
         )
+
+    @property
+    def cause(self) -> str:
+        """Why its last fetch failed, in words."""
+        return cause_of(self.error)

@@ -71,9 +71,17 @@ def pages(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "stories": found.filter(state=SitePage.STORY),
         "others": found.exclude(state=SitePage.STORY),
         "corrected": found.exclude(is_story_by_hand=None),
+        "failed": sites.failing_pages(crawler).defer("signs"),
     }
     page = page_of(request, chosen.get(shown, found))
     return render(request, "sites/pages.html", {"crawler": crawler, "page": page, "shown": shown})
+
+
+@require_POST
+def retry_pages(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    sites.retry_failing_pages(_site(crawler_id))
+    messages.success(request, "They will be tried again in a moment.")
+    return redirect("site-report", crawler_id)
 
 
 @require_POST
@@ -150,6 +158,17 @@ def scope(request: HttpRequest, crawler_id: int) -> HttpResponse:
         messages.success(request, SCOPE_SAVED)
         return redirect("site-scope", crawler_id)
     return render(request, "sites/scope.html", {"crawler": crawler, "form": form})
+
+
+@require_POST
+def choose_part(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = _site(crawler_id)
+    if request.POST.get("part") == "section":
+        sites.keep_to_own_section(crawler)
+    else:
+        sites.set_scope(crawler, section="")
+    messages.success(request, SCOPE_SAVED)
+    return redirect(crawler)
 
 
 def choose_area(request: HttpRequest, crawler_id: int) -> HttpResponse:

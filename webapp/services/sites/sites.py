@@ -5,23 +5,29 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
+from django.db import transaction
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import TruncDate
 from django.utils.timezone import localdate, now
 
 from crawlers import FieldmarkError
+from crawlers.addresses import normalised
 from crawlers.formats import refuse_obstacle
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.scope import Scope
 from crawlers.sources import Source
+from crawlers.spider import starts
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from webapp.models import Crawler, Run
-from webapp.models.sites import Site
+from webapp.models.sites import Site, SitePage
 from webapp.services.crawlers import crawlers
 from webapp.services.marking import assets
+from webapp.services.runs.crawling import start
 from webapp.services.sources import sources
 
 # The most new stories in each class of the histogram, but for the last.
@@ -44,18 +50,55 @@ def all_sites() -> QuerySet[Crawler]:
 
 
 def add_address(url: str) -> Crawler:
-    """Add a site. It looks at the front page first, so that a mistyped address is noticed at once."""
+    """Add a site. It looks at the address first, so that a mistyped one is noticed at once."""
     other = all_sites().filter(url=url).only("name").first()
     if other:
         raise FieldmarkError(f"The crawler “{other.name}” follows this site already.")
-    document = sources.first_page(Source(url)).document
-    document.require_page("This is a feed, not a site's front page. Choose “A list of items” for it.")
-    settings = crawlers.Settings(crawlers.name_for(document.title, url), Source(url), crawlers.DAILY, "")
-    return crawlers.create_site(settings, Scope())
+    source = Source(url)
+    address = normalised(url) or source.shown_url
+    first = sources.first_page(source)
+    first.document.require_page("This is a feed, not a site's front page. Choose “A list of items” for it.")
+    with sources.open_session(source) as session:
+        gatherer = Gatherer(session)
+
+        @cache
+        def get(link: str) -> FetchedDocument:
+            return first if link == address else gatherer.get(link)
+
+        kind = starts.kind_of_address(address, lambda link: get(link).fetched)
+    # A story's headline is no name for its paper.
+    title = "" if kind == starts.STORY else first.document.title
+    settings = crawlers.Settings(crawlers.name_for(title, url), source, crawlers.DAILY, "")
+    with transaction.atomic():
+        crawler = crawlers.create_site(settings, Scope())
+        start.note_address(crawler.site, address, kind)
+    return crawler
 
 
 def set_scope(crawler: Crawler, **scope: object) -> None:
+    """Change what is crawled. Another section is tried at once, so that a wrong one does not go unnoticed for a day."""
+    has_other_section = scope.get("section", crawler.site.section) != crawler.site.section
+    if has_other_section:
+        scope["whole_site"] = not scope["section"]
     Site.objects.filter(crawler=crawler).update(**scope)
+    if has_other_section and not crawler.paused:
+        crawlers.run_soon(crawler)
+
+
+def keep_to_own_section(crawler: Crawler) -> None:
+    set_scope(crawler, section=starts.section_of(normalised(crawler.url) or crawler.shown_url))
+
+
+def failing_pages(crawler: Crawler) -> QuerySet[SitePage]:
+    """Return the pages whose last fetch failed, by cause. What robots.txt closes is no failure."""
+    failing = crawler.pages.exclude(error__in=("", "robots")).exclude(state=SitePage.OTHER)
+    return failing.order_by("error", "pk")
+
+
+def retry_failing_pages(crawler: Crawler) -> None:
+    """Have the next run fetch them, also those that were given up, and ask for that run."""
+    failing_pages(crawler).filter(priority=None).update(priority=F("score"))
+    crawlers.run_soon(crawler)
 
 
 def front_page_view(crawler: Crawler) -> dict[str, Any]:

@@ -206,10 +206,10 @@ class Crawl:
         try:
             return self._read_front(start.first_address(self.site, self._address))
         except FetchError as error:
-            # The old address of a site that has moved is given up in the end.
-            if not self.site.home or error.kind == "busy":
+            second = start.second_address(self.site, self._address)
+            if not second or error.kind == "busy":
                 raise
-            return self._read_front(self.site.home)
+            return self._read_front(second)
 
     def _note_start_page(self, url: str, fetched: Fetched, contents: PageContents, is_front: bool = False) -> Visit:
         page = self.frontier.page_at(url)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of
@@ -107,7 +106,7 @@ def _describe(crawl: Crawl, reason: EmptyReason | None) -> str:
     if counts.doubles:
         remarks.append(f"Marked as gone: {counted(counts.doubles, 'record')} whose story another record has in full.")
     if crawl.site.section and not (reason and reason.is_alarm):
-        remarks.append(f"Only the section {unquote(crawl.site.section)} is followed.")
+        remarks.append(f"Only the section {crawl.site.shown_section} is followed.")
     if crawl.has_just_moved:
         remarks.append(f"The site has moved to {crawl.bounds.home}, and Fieldmark has followed it.")
     if counts.errors.total() and not remarks[0].startswith(MOSTLY_FAILED):
@@ -162,14 +161,14 @@ def _find_missing_section(crawl: Crawl) -> EmptyReason | None:
         return None
     if isinstance(error, SectionMissing):
         return EmptyReason(BROKEN, str(error))
-    return EmptyReason(BROKEN, f"The section {unquote(crawl.site.section)} could not be fetched. {error}")
+    return EmptyReason(BROKEN, f"The section {crawl.site.shown_section} could not be fetched. {error}")
 
 
 def _find_empty_section(crawl: Crawl, crawler: Crawler) -> EmptyReason | None:
     if not crawl.site.section or crawl.site.max_days or crawler.record_count or crawler.held_count:
         return None
     advice = "Check its address in a browser. If it has stories, say under Pages which they are."
-    return EmptyReason(BROKEN, f"No story was found in the section {unquote(crawl.site.section)}. {advice}")
+    return EmptyReason(BROKEN, f"No story was found in the section {crawl.site.shown_section}. {advice}")
 
 
 def _find_mostly_failed(crawl: Crawl, crawler: Crawler) -> EmptyReason | None:

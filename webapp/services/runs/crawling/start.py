@@ -29,20 +29,28 @@ def examine_address(site: Site, address: str, fetch: Fetch) -> None:
     """Find out, once, what the address is. A section's confines the crawl, unless a person has said what to follow."""
     if site.address_kind:
         return
-    is_chosen = bool(site.section or site.area or site.whole_site)
     try:
-        site.address_kind = starts.kind_of_address(address, fetch)
+        kind = starts.kind_of_address(address, fetch)
     except (FetchError, SectionMissing):
-        if is_chosen:
+        if _is_chosen(site):
             return
         raise
+    note_address(site, address, kind)
+
+
+def note_address(site: Site, address: str, kind: str) -> None:
+    site.address_kind = kind
     stored = Site.objects.filter(pk=site.pk)
-    if site.address_kind == starts.SECTION and not is_chosen:
+    if kind == starts.SECTION and not _is_chosen(site):
         site.section = starts.section_of(address)
         # A person may have chosen meanwhile.
         stored.filter(section="", whole_site=False).update(section=site.section)
     site.walked_as |= {"url": address, "section": site.section}
-    stored.update(address_kind=site.address_kind, walked_as=site.walked_as)
+    stored.update(address_kind=kind, walked_as=site.walked_as)
+
+
+def _is_chosen(site: Site) -> bool:
+    return bool(site.section or site.area or site.whole_site)
 
 
 def forget_address(site: Site, earlier_address: str) -> None:
@@ -58,6 +66,14 @@ def first_address(site: Site, address: str) -> str:
     if site.address_kind == starts.STORY:
         return origin_of(address) + "/"
     return address
+
+
+def second_address(site: Site, address: str) -> str:
+    """Return where to begin if the first address fails, as that of a site which has moved does in the end."""
+    is_widened = site.address_kind == starts.SECTION and not (site.section or site.area)
+    if is_widened and origin_of(site.home or address) == origin_of(address):
+        return origin_of(address) + "/"
+    return site.home
 
 
 @contextmanager
