@@ -117,6 +117,7 @@ urlpatterns = [
     path("topics", topics.list_topics, name="topics"),
     path("topics/<int:topic_id>", topics.records, name="topic"),
     path("topics/<int:topic_id>/status", topics.status, name="topic-status"),
+    path("topics/<int:topic_id>/retry-model", topics.retry_sentence_model, name="retry-sentence-model"),
     path("topics/<int:topic_id>/teach", topics.train, name="train-topic"),
     path("topics/<int:topic_id>/ticks", topics.ticks, name="topic-ticks"),
     path("topics/<int:topic_id>/ticks/<int:row>", topics.answer, name="tick"),

@@ -18,7 +18,7 @@ ACTIONS = """
     sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
     make-robots-exception move-dates move-dates-of-draft revoke-robots-exception show-in-browser withdraw
     accept-queued answer-queued look-ahead take-back-queued
-    answer-pair join-records part-record take-back-answer
+    answer-pair join-records part-record take-back-answer retry-sentence-model
     keep-entries read-study skip-story
 """
 FILES = """

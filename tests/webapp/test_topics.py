@@ -267,7 +267,7 @@ def test_an_excluded_word_takes_records_out_with_a_reason_and_a_tick_still_wins(
     assert "Ticked as in, although it has" in editor.get(topic.get_absolute_url()).text
 
 
-@pytest.mark.parametrize("words", [WORDS])
+@pytest.mark.parametrize("words", [WORDS, []])
 def test_a_required_word_keeps_all_others_out(editor, crawler, words):
     retitle(0, "flood in Leiden")
     topic = topics.create("Floods", words, required=["leiden"])

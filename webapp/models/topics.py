@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from crawlers.definition import MAX_NAME_LENGTH
+from crawlers.topics.sentences import State
 from webapp.models.crawlers import WithoutRemoved, new_secret
 from webapp.models.fields import OrderedJSONField, PackedField
 
@@ -24,8 +25,8 @@ class Topic(models.Model):
     # How many records there were then, and how many of them had its words.
     learned_among = models.PositiveBigIntegerField(default=0)
     learned_with_words = models.PositiveBigIntegerField(default=0)
-    # Whether the sentence model was at hand then.
-    learned_with_sentences = models.BooleanField(default=False)
+    # The fingerprint of the sentence model that was at hand then, or blank.
+    sentence_model = models.CharField(max_length=32, blank=True, default="")
     # The rows that the model is least sure of.
     questions = OrderedJSONField(default=list)
 
@@ -53,11 +54,15 @@ class TopicClassifier(models.Model):
 class SentenceModelStatus(models.Model):
     """One row: how the crawler process stands with the sentence model. The screens may be on another machine."""
 
-    # A value of `crawlers.topics.sentences.State`.
+    # A value of `State`.
     state = models.CharField(max_length=12)
     problem = models.TextField(blank=True)
     # A person has asked not to wait for the next try.
     is_retry_wanted = models.BooleanField(default=False)
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.state in (State.ABSENT, State.FETCHING) or self.is_retry_wanted
 
 
 class SentenceVector(models.Model):

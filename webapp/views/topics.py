@@ -12,10 +12,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from crawlers import FieldmarkError
 from crawlers.search.query import parse_query
+from crawlers.topics import sentences
 from webapp.forms.fields import MOST_ID_DIGITS
 from webapp.forms.topics import WORD_FIELDS, TopicForm
 from webapp.models.topics import Topic
-from webapp.services.topics import cards, texts, topics
+from webapp.services.topics import cards, sentence_model, texts, topics
 from webapp.views.common import page_of, way_back
 
 PAGE_SIZE = 20
@@ -37,7 +38,7 @@ def list_topics(request: HttpRequest) -> HttpResponse:
         return _effect_of_words(request, form)
     if form.is_valid():
         return redirect("train-topic", topics.create(**form.cleaned_data).pk)
-    return render(request, "topics/list.html", {"topics": topics.with_counts(), "form": form})
+    return render(request, "topics/list.html", {"topics": topics.with_counts(), "form": form, **_model_context()})
 
 
 def records(request: HttpRequest, topic_id: int) -> HttpResponse:
@@ -72,7 +73,19 @@ def _status_context(topic: Topic) -> dict[str, Any]:
         "ticked_in": topic.ticks.filter(is_in=True).count(),
         "ticked_out": topic.ticks.filter(is_in=False).count(),
         "refiled_percent": max(0, 100 * (last_row - topic.refile_below) // last_row),
+        **_model_context(),
     }
+
+
+def _model_context() -> dict[str, Any]:
+    return {"sentence_model": sentence_model.status(), "megabytes": sentences.MEGABYTES, "hub": sentences.HOST}
+
+
+@require_POST
+def retry_sentence_model(request: HttpRequest, topic_id: int) -> HttpResponse:
+    topic = get_object_or_404(Topic, pk=topic_id)
+    sentence_model.ask_for_retry()
+    return redirect(topic)
 
 
 def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
@@ -84,7 +97,7 @@ def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
         topics.edit(topic, **form.cleaned_data)
         messages.success(request, "Saved.")
         return redirect(topic)
-    return render(request, "topics/settings.html", {"topic": topic, "form": form})
+    return render(request, "topics/settings.html", {"topic": topic, "form": form, **_model_context()})
 
 
 def _effect_of_words(request: HttpRequest, form: TopicForm) -> HttpResponse:

@@ -18,7 +18,7 @@ from webapp.services.runs import reports
 from webapp.services.search import index
 from webapp.services.sources import sessions
 from webapp.services.studies import studies
-from webapp.services.topics import filing, learning
+from webapp.services.topics import filing, learning, sentence_model
 
 Job = Callable[[], object]
 
@@ -38,7 +38,8 @@ PERIODIC = (
     PeriodicJob(page_assets.keep_new_assets, 5),
     PeriodicJob(learning.mark_outdated, 15),
     PeriodicJob(filing.learn_stale_topics, 1),
-    PeriodicJob(filing.file_new_records, 5),
+    PeriodicJob(filing.file_new_records, 2),
+    PeriodicJob(sentence_model.remove_unused_vectors, 3600),
     PeriodicJob(studies.update_outcomes, 2),
     PeriodicJob(updating.update_collections, 10),
     PeriodicJob(updating.finish_collections, 2),

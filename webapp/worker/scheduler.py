@@ -14,6 +14,7 @@ from webapp.models.workspace import HEARTBEAT_EVERY
 from webapp.services.alerts import alerts
 from webapp.services.captures import disk
 from webapp.services.marking import queue_work
+from webapp.services.topics import sentence_model
 from webapp.worker import jobs
 from webapp.worker.dispatcher import GRACE_SECONDS, RETRY_SECONDS, Dispatcher, dead_leases_end
 from webapp.worker.jobs import PeriodicJob
@@ -31,7 +32,7 @@ def run_until(stopped: threading.Event) -> None:
         PeriodicJob(_record_heartbeat, HEARTBEAT_EVERY.total_seconds()),
     ]
     leader_only = [PeriodicJob(_start_imports, TICK_SECONDS), PeriodicJob(alerts.send_due, 2 * TICK_SECONDS)]
-    leader_only += jobs.PERIODIC
+    leader_only += [PeriodicJob(sentence_model.start_fetching, 2 * TICK_SECONDS), *jobs.PERIODIC]
     periodic = every_process + [PeriodicJob(partial(_if_leading, leadership, job), every) for job, every in leader_only]
 
     # By default APScheduler drops a job that starts more than a second late.
@@ -67,6 +68,7 @@ def run_once() -> None:
             dispatcher.wait_until_idle()
         finally:
             dispatcher.abandon()
+        sentence_model.fetch_and_wait()
 
 
 def _is_any_still_due(started: datetime, deadline: float) -> bool:

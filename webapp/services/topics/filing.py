@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import F
 
-from crawlers.topics import TopicModel
+from crawlers.topics import TopicModel, sentences
 from crawlers.topics.sampling import SAMPLE_SIZE
 from webapp.batching import BATCH, JOB_SECONDS, batches, giving_way, short_transaction, work_off
 from webapp.database import keep_from_deletion
@@ -16,6 +16,7 @@ from webapp.models.topics import Filing, Topic
 from webapp.services.captures import disk
 from webapp.services.search import index
 from webapp.services.topics import learning, texts
+from webapp.services.topics.sentence_model import StoredVectors
 from webapp.services.topics.texts import RecordText
 
 FIRST_RECORDS = 200
@@ -56,7 +57,7 @@ def relearn(topic_id: int) -> None:
     topic = Topic.objects.filter(pk=topic_id).first()
     if topic is None or not topic.is_stale:
         return
-    with giving_way():
+    with giving_way(), sentences.kept_in(StoredVectors()):
         sample = learning.learn(topic)
         topic = Topic.objects.filter(pk=topic_id).first()
         model = topic and learning.model_of(topic)
@@ -103,7 +104,7 @@ def _step(topic_id: int) -> bool:
     model = learning.model_of(topic)
     if model is None:
         return False
-    with giving_way():
+    with giving_way(), sentences.kept_in(StoredVectors()):
         if changed:
             batch = texts.of_rows([position.row for position in changed])
             _file(topic, model, batch, followed_change=changed[-1].change, followed_row=changed[-1].row)

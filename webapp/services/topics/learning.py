@@ -31,10 +31,12 @@ def learn(topic: Topic) -> list[RecordText]:
     """
     index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
     among = record_count()
-    with_sentences = has_sentence_model()
+    sentence_model = sentences.fingerprint()
     with_words = set(texts.with_words(topic.words, topic.required).values_list("record", flat=True))
     answered = set(topic.ticks.exclude(is_in=None).values_list("row", flat=True))
-    sample = texts.of_rows(draw_sample([row for row in texts.all_rows() if row not in answered], with_words))
+    # Drawn before the answered ones are taken out, so that an answer brings no other record into it.
+    drawn = draw_sample(texts.all_rows(), with_words)
+    sample = texts.of_rows([row for row in drawn if row not in answered])
     model = _model_from(topic, _examples(topic), [text.text for text in sample])
     questions = least_sure(topic, model, sample)
     data = model.to_data()
@@ -43,7 +45,7 @@ def learn(topic: Topic) -> list[RecordText]:
             learned_revision=topic.revision,
             learned_among=among,
             learned_with_words=len(with_words),
-            learned_with_sentences=with_sentences,
+            sentence_model=sentence_model,
             questions=questions,
             refile_below=texts.beyond_last_row(),
         )
@@ -105,7 +107,7 @@ def mark_outdated() -> None:
 
 
 def _is_outdated(topic: Topic) -> bool:
-    if topic.learned_with_sentences != has_sentence_model():
+    if topic.sentence_model != sentences.fingerprint():
         return True
     if _differ_much(record_count(), topic.learned_among):
         return True
@@ -114,10 +116,6 @@ def _is_outdated(topic: Topic) -> bool:
 
 def _differ_much(one: int, other: int) -> bool:
     return max(one, other) > GROWTH * min(one, other)
-
-
-def has_sentence_model() -> bool:
-    return sentences.state() is sentences.State.READY
 
 
 def record_count() -> int:
