@@ -40,13 +40,13 @@ class Priors(NamedTuple):
 
 FIRST_PRIORS = Priors(
     literal=[-5.2, 5.0, 0.5, 2.6, 0],
-    with_words=[-5.2, 2.4, 0.1, 2.6, 3.5],
-    without_words=[-3.6, 0.8, 0.1, 2.6, 3.5],
+    with_words=[-5.2, 3.0, 0.25, 2.5, 2.9],
+    without_words=[-4.8, 1.5, 0.1, 2.6, 4.3],
 )
 SECOND_PRIORS = Priors(
     literal=[-3.9, 4.0, 0.5, 1.5, 0, 0],
     with_words=[-3.9, 2.0, 0.3, 1.5, 1.9, 1.6],
-    without_words=[-3.0, 1.1, 0.3, 1.5, 1.9, 1.6],
+    without_words=[-3.9, 1.7, 0.3, 1.5, 2.8, 1.1],
 )
 # How far the answers may move each weight, and how much they say of texts like them, as variances.
 VARIANCES = np.array([1, 0.5, 0.5, 0.5, 1.5, 1.5])

@@ -239,23 +239,19 @@ def _hub() -> Any:
     return huggingface_hub
 
 
-def _hub_folder() -> Path:
-    return Path(_hub().constants.HF_HUB_CACHE, f"models--{NAME.replace('/', '--')}")
-
-
 def _hub_snapshot() -> Path:
-    return _hub_folder() / "snapshots" / REVISION
+    return Path(_hub().constants.HF_HUB_CACHE, f"models--{NAME.replace('/', '--')}", "snapshots", REVISION)
 
 
 def _failure_note() -> Path:
     """Return the file by which the other processes of this machine learn of a failed download."""
-    return _hub_folder() / "fieldmark-failure.txt"
+    return Path(_hub().constants.HF_HUB_CACHE, ".locks", "fieldmark-failure.txt")
 
 
 def _download_lock() -> Any:
     from filelock import FileLock
 
-    return FileLock(_hub_folder() / "fieldmark.lock")
+    return FileLock(_failure_note().with_name("fieldmark.lock"))
 
 
 def _is_being_fetched() -> bool:

@@ -66,7 +66,7 @@ class Exchange(BaseHTTPRequestHandler):
         handler = source.routes.get(self.path) or source.routes.get(self.path.partition("?")[0], _not_found)
         handler(self)
 
-    do_POST = do_PUT = do_OPTIONS = do_GET
+    do_HEAD = do_POST = do_PUT = do_OPTIONS = do_GET
 
     def handle(self) -> None:
         self.server.connections.add(self.connection)

@@ -1,0 +1,176 @@
+"""The sentence model: fetching, keeping vectors, and doing without it. The last tests load the real one."""
+
+import math
+import operator
+import os
+
+import pytest
+
+from crawlers import TopicModel, learn_topics
+from crawlers.topics import sentences
+from crawlers.topics.encoder import Encoder
+from crawlers.topics.sentences import State
+from tests.support.sentence_model import serve_as_hub, start_afresh, write_tiny_model
+from tests.support.subjects import stories
+
+NEWS = [*stories("water", 8), *(story for name in ("football", "council", "music") for story in stories(name, 20))]
+NEW = [*stories("water", 10, seed=2), *stories("football", 10, seed=2)]
+RIGHT = ["water"] * 10 + [None] * 10
+
+
+def learn(**options):
+    return learn_topics([], NEWS, {"water": ["flood", "dyke", "river", "sluice"]}, **options)
+
+
+def verdicts(model):
+    return [model.classify(story) for story in NEW]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    start_afresh(monkeypatch, tmp_path)
+    return write_tiny_model(tmp_path)
+
+
+@pytest.fixture
+def hub(server, tmp_path, monkeypatch):
+    serve_as_hub(server, tmp_path, monkeypatch)
+    return server
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The texts that the model has read."""
+    texts = []
+    encode = Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, text: texts.append(text) or encode(self, text))
+    return texts
+
+
+def test_the_model_is_fetched_once_with_a_word_to_the_user(hub, caplog, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_private")
+    assert (sentences.state(), learn(fetch=False).uses_sentences, hub.requests) == (State.ABSENT, False, [])
+    model = learn()
+    assert (sentences.state(), model.uses_sentences, verdicts(model)) == (State.READY, True, RIGHT)
+    assert caplog.text.count("Fetching a sentence model") == 1
+    assert not any("hf_private" in str(request.headers) for request in hub.requests)
+    hub.requests.clear()
+    assert (learn(), hub.requests) == (model, [])
+
+
+def test_a_download_is_seen_while_it_lasts(hub):
+    states = []
+    send = hub.routes["/model.safetensors"]
+    hub.routes["/model.safetensors"] = lambda exchange: (states.append(sentences.state()), send(exchange))
+    assert sentences.fetch()
+    assert set(states) == {State.FETCHING}
+
+
+@pytest.mark.parametrize("missing", ["/config.json", "/model.safetensors"])
+def test_after_a_failed_download_topics_go_by_words_and_the_hub_is_left_alone(hub, missing):
+    send = hub.routes.pop(missing)
+    assert verdicts(learn()) == RIGHT
+    hub.requests.clear()
+    assert (learn().uses_sentences, sentences.state(), hub.requests) == (False, State.FAILED, [])
+    # As another process sees it.
+    sentences._failures.clear()
+    assert sentences.failure().startswith("The sentence model could not be fetched from huggingface.co: ")
+    hub.routes[missing] = send
+    assert (sentences.fetch(again=True), sentences.failure()) == (True, "")
+
+
+def test_a_silent_hub_is_asked_only_once(hub, monkeypatch):
+    monkeypatch.setattr(sentences, "SECONDS_TO_ANSWER", 0.2)
+    hub.routes["/config.json"] = lambda exchange: exchange.pause()
+    assert (sentences.fetch(), sentences.fetch()) == (False, False)
+    assert len(hub.requests) <= 1
+
+
+def test_a_file_that_was_cut_short_is_fetched_again(hub, tmp_path):
+    sentences.fetch()
+    os.truncate(next((tmp_path / "cache").rglob("model.safetensors")), 100)
+    assert sentences.state() == State.ABSENT
+    assert learn().uses_sentences
+
+
+def test_switched_off_it_is_not_fetched(hub, monkeypatch):
+    start_afresh(monkeypatch, "off")
+    assert (verdicts(learn()), sentences.state(), hub.requests) == (RIGHT, State.OFF, [])
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
+@pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, path.stat().st_size - 9)])
+def test_a_damaged_folder_is_named_and_done_without(folder, name, damage):
+    damage(folder / name)
+    model = learn()
+    assert (model.uses_sentences, verdicts(model), sentences.state()) == (False, RIGHT, State.FAILED)
+    assert str(folder) in sentences.failure()
+
+
+def test_a_stored_model_goes_by_words_where_its_sentence_model_is_not(folder, monkeypatch, encoded):
+    model = learn()
+    assert TopicModel.from_json(model.to_json()) == model
+    by_words = learn(use_sentences=False).least_sure(NEW, 20)
+    assert model.least_sure(NEW, 20) != by_words
+    other = write_tiny_model(folder / "other")
+    (other / "config.json").write_text((other / "config.json").read_text() + "\n")
+    for setting in ("off", other):
+        start_afresh(monkeypatch, setting)
+        assert (verdicts(model), model.least_sure(NEW, 20)) == (RIGHT, by_words)
+
+
+def test_only_doubtful_stories_are_read_and_each_once(folder, encoded):
+    news = [*NEWS, *stories("council", 300, seed=1)]
+    model = learn_topics([], news, {"water": ["flood", "dyke"]})
+    assert len(set(encoded)) == len(encoded) <= 200
+    encoded.clear()
+    for story in stories("football", 20, seed=3):
+        model.classify(story)
+    model.words_behind(NEW[0])
+    assert learn_topics([], news, {"water": ["flood", "dyke"]}) == model
+    assert encoded == []
+
+
+def test_vectors_in_a_store_are_not_computed_again(folder, monkeypatch, encoded):
+    class Store:
+        def __init__(self):
+            self.vectors = {}
+            self.put = self.vectors.update
+
+        def get(self, keys):
+            return {key: self.vectors[key] for key in keys if key in self.vectors}
+
+    with sentences.kept_in(Store()):
+        model = learn()
+        start_afresh(monkeypatch, folder)
+        encoded.clear()
+        assert (learn(), encoded) == (model, [])
+
+
+def test_the_process_keeps_a_bounded_number_of_vectors(folder, monkeypatch):
+    monkeypatch.setattr(sentences, "CACHED_VECTORS", 5)
+    for story in NEW:
+        sentences.vectors([story], sentences.fingerprint())
+    assert 0 < len(sentences._cached) <= 5
+
+
+@pytest.fixture
+def real_model(monkeypatch):
+    start_afresh(monkeypatch, "")
+    if not sentences.fetch() and not os.environ.get("CI"):
+        pytest.skip(sentences.failure())
+    assert sentences.state() == State.READY, sentences.failure()
+
+
+@pytest.mark.usefixtures("real_model")
+def test_the_real_model_knows_a_sentence_in_other_languages():
+    floods = [
+        "The river burst its banks and flooded the village.",
+        "Der Fluss trat über die Ufer und überschwemmte das Dorf.",
+        "El río se desbordó e inundó el pueblo.",
+        "河水决堤，淹没了村庄。",
+    ]
+    flood, *others = sentences.vectors([*floods, "The striker scored twice in the cup final."], sentences.fingerprint())
+    *translations, football = (math.fsum(map(operator.mul, flood, other)) for other in others)
+    assert min(translations) > 0.75
+    assert football < 0.2
