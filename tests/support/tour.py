@@ -50,7 +50,7 @@ def tour(page, installation, web, server):
     _follow(page, "in ward 7")
     yield "reading a story"
     yield from _collections(page, installation, server, visit)
-    for stops in (_records, _marking, _many, _topics, _reading, _searching, _settings):
+    for stops in (_records, _marking, _many, _topics, _reading, _studies, _searching, _settings):
         yield from stops(page, server, visit)
 
 
@@ -232,6 +232,27 @@ def _reading(page, server, visit):
     yield from visit("/reading", "/settings/password", "/search")
     page.context.add_cookies(owners_cookies)
     yield from visit("/settings/people/1/reader")
+
+
+def _studies(page, server, visit):
+    tabs = ("/readers", "/disagreements", "/questions", "/results", "/stories?state=open")
+    yield from visit("/topics/1/questions", *(f"/studies/1{tab}" for tab in tabs), "/studies/1/stories/1")
+    _follow(page, "Decide “Is the story about")
+    click_through(page.get_by_role("button", name="Yes"))
+    _follow(page, "Decide “Where is it?”")
+    yield "deciding a passage"
+    page.goto(page.url.partition("/stories")[0])
+    expect(page.get_by_role("columnheader", name="Alpha")).to_be_visible()
+    yield "a study's progress"
+    yield from visit("/studies/1/questions/new")
+    follow(page, "Cancel")
+    _follow(page, "Remove “How many")
+    yield "removing a question"
+    follow(page, "Keep it")
+    _follow(page, "Edit “How many")
+    page.get_by_label("A choice", exact=True).check()
+    page.get_by_label("When to ask it").select_option(index=1)
+    yield "editing a question"
 
 
 def _searching(page, server, visit):

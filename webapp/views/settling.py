@@ -1,5 +1,6 @@
 """A study's stories with their answers, and the screen on which its owner settles one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.contrib import messages
@@ -80,14 +81,13 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
     compared = settling.compare(study, story)
     chosen = [each for each in compared if each.is_asked and each.question.id == request.GET.get("question")]
     current = next(iter(chosen or [each for each in compared if each.is_disputed]), None)
-    marked = [entry for each in compared if each.question.kind == PASSAGE for _, entry in each.given]
     context = {
         "study": study,
         "story": story,
         "under": "study-disputed" if story.state == DISPUTED else "study-stories",
         "readers": [name for name, _ in compared[0].given],
         "rows": [_row_of(each, story) for each in compared],
-        "passages": " ".join(marked),
+        "passages": " ".join(_passages_in(compared)),
         "current": current,
         "next_id": settling.next_disputed(study, story.pk),
     }
@@ -97,10 +97,17 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
     return render(request, "studies/story.html", context)
 
 
-def _row_of(compared: ComparedQuestion, story: StudyStory) -> dict[str, object]:
-    question = compared.question
-    given = [_in_words(question, entry, story) for _, entry in compared.given]
-    return {"compared": compared, "given": given, "settled": _in_words(question, compared.settled, story)}
+def _passages_in(compared: Sequence[ComparedQuestion]) -> Iterator[str]:
+    for each in compared:
+        if each.question.kind == PASSAGE:
+            yield each.settled
+            yield from (entry for _, entry in each.given)
+
+
+def _row_of(compared: ComparedQuestion, story: StudyStory) -> tuple[ComparedQuestion, list[tuple[str, str]], str]:
+    """Put each reader's answer and the settled one into words."""
+    given = [(name, _in_words(compared.question, entry, story)) for name, entry in compared.given]
+    return compared, given, _in_words(compared.question, compared.settled, story)
 
 
 def _offers(compared: ComparedQuestion, story: StudyStory) -> list[OfferedAnswer]:
@@ -157,7 +164,7 @@ def decide(request: HttpRequest, study_id: int, story_id: int, question_id: str)
     question = next(each for each in (SUBJECT, *study.questions) if each.id == question_id)
     decided = entry_of(story.decisions[question_id])
     words = Truncator(_in_words(question, decided, story)).chars(LONGEST_QUOTE)
-    said = f"{Truncator(story.title).chars(LONGEST_QUOTE)}: {question.wording} {words}"
+    said = f"Decided for “{Truncator(story.title).chars(LONGEST_QUOTE)}”: {question.wording} {words}"
     return offer_undo(request, page, said, request.path, {"undo": seen, "seen": decided}, is_answer=True)
 
 
