@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -15,6 +16,8 @@ from crawlers.addresses import target_of
 from crawlers.digests import digest
 from crawlers.spider import shapes
 from crawlers.spider.duplicates import LEAST_OVERLAP
+from crawlers.values.ages import find_age
+from crawlers.values.locales import UNSPACED
 
 # A shorter number among an address's words is as likely one of the headline's.
 LEAST_DIGITS_AMONG_WORDS = 3
@@ -22,20 +25,17 @@ LEAST_DIGITS_AMONG_WORDS = 3
 # Shares of the old text. A new one that is shorter than this is a stub.
 LEAST_LENGTH = 0.7
 # One that only drops the ending is cut short, if that is so much or more than one paragraph.
-LONGEST_DROPPED_ENDING = 0.35
+LONGEST_DROPPED_ENDING = 0.25
 # A rewritten story still has so many of its words, and a rewritten paragraph so many of its phrases.
 LEAST_WORDS_KEPT = 0.5
 LEAST_PHRASES_KEPT = 0.25
-# A first report, or a teaser, gives way to a text that is so many times as long.
-GROWTH = 3
 # In characters.
 LONGEST_ADVERT = 250
 LONGEST_COUNTER = 100
 SHORTEST_SENTENCE = 40
 
 # Scripts that put no spaces between words are compared by character.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _DIGITS = re.compile(r"\d+")
 _YEAR = r"(?:19|20)\d\d"
@@ -47,7 +47,7 @@ _NUMBER = re.compile(r"(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{8,}(?![a-z0-9])|\d+")
 _ESCAPE = re.compile("%[0-9A-F]{2}")
 
 _BARRIER = re.compile(
-    r"subscri|paywall|(?:log|sign)(?:ged|ned)?[ -]?in\b|register|members only|premium|free articles|cookies|javascript"
+    r"subscri|paywall|(?:log|sign)(?:ged|ned)?[ -]?in\b|members only|free articles|cookies|javascript"
     r"|abonn|abbonat|anmelden|einloggen|inloggen|connectez|suscri|assinante|prenumer|zaloguj|подписк|订阅|会員|구독",
     re.IGNORECASE,
 )
@@ -61,18 +61,16 @@ _PASSING_CLASS = re.compile(
     r"(?<![a-z])(?:ads?|advert\w*|promo\w*|sponsor\w*|banner|anzeige|werbung|counter|views|teaser|related|newsletter)"
     r"(?![a-z])"
 )
-_COUNTER = re.compile(
-    r"\b(?:ago|just now|views?|viewed|reads?|readers|comments?|shares?|shared|likes?|updated|vor|aufrufe|gelesen"
-    r"|kommentare?|il y a|vues|commentaires?|hace|há|visitas|comentarios?|fa|geleden|reacties?|temu|sedan|siden|назад"
-    r"|просмотр\w*)\b|[前전]",
-    re.IGNORECASE,
+_COUNTED = (
+    r"(?:views?|reads?|readers|comments?|shares?|likes?|aufrufe|kommentare?|vues|commentaires?|visitas|comentarios?"
+    r"|visualizzazioni|commenti|reacties?|просмотр\w*)"
 )
 _COUNT = re.compile(
-    r"\d[\d,.]* (?:(?:second|minute|min|hour|day)s? ago|views|comments|shares|likes|aufrufe|kommentare|vues)\b"
-    r"|\b(?:read|viewed|shared) \d[\d,.]* times"
-    r"|\b(?:vor|il y a|hace) \d+ (?:se[ck]|min|stund|heure|hora|tag|jour|día)\w*",
+    rf"\d[\d,.]*k? {_COUNTED}\b|\b{_COUNTED}(?:: | \()\d[\d,.]*|\b(?:read|viewed|shared) \d[\d,.]* times"
+    r"|\d[\d,.]* ?-?mal gelesen|^(?:last )?(?:updated|aktualisiert|mis à jour|actualizado|bijgewerkt)\b[^.!?]{0,40}$",
     re.IGNORECASE,
 )
+_ENDS_AS_SENTENCE = re.compile(r"[.!?。:”\"»“]$")
 
 
 class StoryVersion(NamedTuple):
@@ -129,12 +127,13 @@ def is_same_story(old: StoryVersion, new: StoryVersion, old_address: OldAddress,
     """
     if _differ_in_day(old, new):
         # Some sites date a story by its last edit.
-        return has_same_name and old_address is not OldAddress.STANDS and _keeps_all(_WORD, old.text, new.text)
+        is_word_for_word = are_alike(old.text, new.text) and _keeps_all(_WORD, old.text, new.text)
+        return has_same_name and old_address is not OldAddress.STANDS and is_word_for_word
     if has_same_name and old_address is OldAddress.LEADS_ON and _share_a_long_number(old, new):
         return True
     is_alike = are_alike(old.text, new.text)
     if has_same_name and old_address is OldAddress.GONE:
-        return is_alike or _opening(old.text) == _opening(new.text)
+        return is_alike or _opening(old.text) == _opening(new.text) != ""
     if not is_alike:
         return False
     if old_address is OldAddress.STANDS:
@@ -171,7 +170,9 @@ def _differ_in_day(old: StoryVersion, new: StoryVersion) -> bool:
 
 
 def _share_a_long_number(old: StoryVersion, new: StoryVersion) -> bool:
-    return old.number == new.number and len(old.number) >= LEAST_DIGITS_AMONG_WORDS
+    """A page for signing in has the number too, as the way back, but neither the story's date nor its shape."""
+    is_story_address = bool(old.date and new.date) or shapes.shape_of(old.url) == shapes.shape_of(new.url)
+    return old.number == new.number and len(old.number) >= LEAST_DIGITS_AMONG_WORDS and is_story_address
 
 
 def _opening(text: str) -> str:
@@ -183,51 +184,57 @@ def _opening(text: str) -> str:
 
 def may_replace(old: StoryVersion, new: StoryVersion) -> bool:
     """Tell whether `new` is the whole story still, and no paywall, error page, stub or other story in its place."""
-    if _differ_in_day(old, new):
-        # An address without a number, such as /weather, has another story each day.
-        is_same = _keeps_all(_WORD, old.text, new.text) or (old.number and _keeps_all(_DIGITS, old.text, new.text))
-        if not (is_same and are_alike(old.text, new.text)):
-            return False
-    if len(new.text) >= GROWTH * len(old.text) and (old.title == new.title or _keeps_words(old.text, new.text)):
-        return _share_kept(old.text, new.text) >= LEAST_OVERLAP or not is_barrier(_opening(new.text))
+    if not new.text or (_differ_in_day(old, new) and not _is_only_dated_anew(old, new)):
+        return False
+    was_barrier = is_barrier(old.text) or is_barrier(old.text.rpartition("\n")[2])
+    has_opened = was_barrier and len(new.text) > len(old.text) and not _BARRIER.search(new.text)
+    if not old.text or (has_opened and old.title == new.title):
+        return True
     if len(new.text) < LEAST_LENGTH * len(old.text) or _is_cut_short(old.text, new.text):
         return False
     if _share_kept(old.text, new.text) >= LEAST_OVERLAP:
         return True
-    is_written_anew = old.title != new.title and old.date and new.date and len(new.text) >= len(old.text)
-    is_rewritten = _keeps_words(old.text, new.text) or (is_written_anew and _share_a_long_number(old, new))
-    return bool(is_rewritten) and not _has_new_barrier(old.text, new.text)
+    return _is_rewritten(old, new) and not _has_new_barrier(old.text, new.text)
 
 
 def is_barrier(text: str) -> bool:
-    """Tell whether a short text asks its reader to pay, to sign in or to consent."""
-    return len(text) <= 2 * LONGEST_ADVERT and bool(_BARRIER.search(text))
+    """Tell whether a short text begins by asking its reader to pay, to sign in or to consent."""
+    return len(text) <= 2 * LONGEST_ADVERT and bool(_BARRIER.search(_opening(text)))
+
+
+def _is_only_dated_anew(old: StoryVersion, new: StoryVersion) -> bool:
+    """An address without a number, such as /weather, may have another story each day."""
+    kept = _DIGITS if old.number else _WORD
+    return are_alike(old.text, new.text) and _keeps_all(kept, old.text, new.text)
+
+
+def _is_rewritten(old: StoryVersion, new: StoryVersion) -> bool:
+    if old.title == new.title or _share_kept(old.text, new.text) >= LEAST_PHRASES_KEPT:
+        return _share(set(_words(old.text)), set(_words(new.text))) >= LEAST_WORDS_KEPT
+    # A first report gives way to the full one, and only the number and the day are the same.
+    return _share_a_long_number(old, new) and bool(old.date and new.date) and len(new.text) >= len(old.text)
 
 
 def _is_cut_short(old: str, new: str) -> bool:
     """Tell whether the new text begins as the old one, and then breaks off."""
-    paragraphs = old.split("\n")
-    phrases = _phrases(new)
-    dropped = []
-    while paragraphs and _share(_phrases(paragraphs[-1]), phrases) < LEAST_PHRASES_KEPT:
-        dropped.append(paragraphs.pop())
+    if old.startswith(new.rstrip(". …")) and len(old) - len(new) > SHORTEST_SENTENCE:
+        return True
     # A live blog drops its oldest entries as new ones come in at the top.
     if not are_alike(_opening(old), _opening(new)):
         return False
-    if _has_new_barrier(old, new) or new.endswith(("…", "...")):
-        return _share_kept(old, new) < 1 and (bool(dropped) or _share_kept(paragraphs[-1], new) < LEAST_OVERLAP)
-    if len(new) >= len(old):
-        return False
+    paragraphs = old.split("\n")
+    phrases = _phrases(new)
+    if _has_new_barrier(old, new):
+        return _share(_phrases(paragraphs[-1]), phrases) < LEAST_OVERLAP
+    dropped = list(takewhile(lambda each: _share(_phrases(each), phrases) < LEAST_PHRASES_KEPT, reversed(paragraphs)))
     long_ones = [paragraph for paragraph in dropped if len(paragraph) > LONGEST_COUNTER]
-    return len(long_ones) > 1 or sum(map(len, dropped)) > LONGEST_DROPPED_ENDING * len(old)
+    is_much = len(long_ones) > 1 or sum(map(len, dropped)) > LONGEST_DROPPED_ENDING * len(old)
+    # As much again in their place is a new ending.
+    return is_much and len(new) < len(old) - sum(map(len, dropped)) / 4
 
 
 def _has_new_barrier(old: str, new: str) -> bool:
     return len(_BARRIER.findall(new)) > len(_BARRIER.findall(old))
-
-
-def _keeps_words(old: str, new: str) -> bool:
-    return _share(set(_words(old)), set(_words(new))) >= LEAST_WORDS_KEPT
 
 
 # Whether it has changed at all
@@ -259,10 +266,11 @@ def passing_lines(tree: HtmlElement) -> set[str]:
     for element in tree.iter("p", "div", "span", "li", "section", "a", "time"):
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if element.tag in ("a", "time") or _PASSING_CLASS.search(names):
-            texts = (" ".join(part.text_content().split()) for part in (element, *element.iter("p")))
-            own = set(texts)
-            if max(map(len, own)) <= 2 * LONGEST_ADVERT:
-                lines |= own
+            text = " ".join(element.text_content().split())
+            # A wrapper of the whole story may be named for the adverts in it.
+            if len(text) <= 2 * LONGEST_ADVERT:
+                lines.add(text)
+                lines.update(" ".join(part.text_content().split()) for part in element.iter("p"))
     return lines
 
 
@@ -276,17 +284,22 @@ def _differences(old: str, new: str) -> Iterator[tuple[list[str], list[str]]]:
 
 def _is_counter(line: str) -> bool:
     """Tell whether it is a line such as "Updated 3 hours ago" or "12 comments", which is no sentence."""
-    return len(line) <= LONGEST_COUNTER and not line.endswith((".", "!", "?", "。")) and bool(_COUNTER.search(line))
+    return len(line) <= LONGEST_COUNTER and not _ENDS_AS_SENTENCE.search(line) and _without_counts(line) != line
 
 
 def _has_counted_on(before: str, after: str) -> bool:
     if _is_counter(before) or _is_counter(after):
-        return max(len(before), len(after)) <= LONGEST_COUNTER
+        return not any(len(line) > LONGEST_COUNTER or _ENDS_AS_SENTENCE.search(line) for line in (before, after))
     # In a sentence only the number beside such a word may differ: "Four were hurt two hours ago" can be corrected.
     return _without_counts(before) == _without_counts(after)
 
 
 def _without_counts(line: str) -> str:
+    if len(line) > LONGEST_ADVERT:
+        return line
+    age = find_age(line, None)
+    if age and not age.is_day_name:
+        line = line[: age.start] + line[age.end :]
     return _COUNT.sub("", line)
 
 

@@ -4,9 +4,9 @@ A link only proposes a page. `continues` decides, once that page has been fetche
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -31,7 +31,8 @@ _NEXT_PAGE = re.compile(rf"{_NEXT} {_PAGE}|{_PAGE} {_NEXT}|下一[页頁]|次の
 _PREVIOUS_PAGE = re.compile(rf"{_PREVIOUS} {_PAGE}|{_PAGE} {_PREVIOUS}|上一[页頁]|前のページへ?|이전 페이지")
 # These may as well lead to the next story, so the address must show a page's number.
 _DIRECTION = re.compile(rf"{_NEXT}|{_PREVIOUS}|(?:continue|keep) reading|read (?:on|more)|weiterlesen|次へ|前へ|")
-_NUMBERED = re.compile(rf"\d\d?|(?:\w+ ){{0,4}}{_PAGE} ?\d\d?\b.*|\d\d? {_PAGE}|第?\d\d?(?:[页頁]|ページ)")
+_NAMED_PAGE = re.compile(rf"(?:\w+ ){{0,4}}{_PAGE} ?(\d\d?)\b.*")
+_NUMBERED = re.compile(rf"\d\d?|{_NAMED_PAGE.pattern}|\d\d? {_PAGE}|第?\d\d?(?:[页頁]|ページ)")
 _SINGLE_PAGE = re.compile(
     r"(?:\w+ ){0,3}(?:(?:single|one|1) page(?: view)?|all pages|einer seite(?: \w+)?|une seule page|[eé]+n pagina"
     r"|una sola p[aá]gina)|(?:view|show|read) all|komplettansicht"
@@ -47,7 +48,6 @@ _PAGER_LINE = re.compile(
 _LONGEST_LABEL = 120
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _COMMENTS = re.compile(r"comment(?!ary)|kommentar|comentario|reactie|disqus|\bcpage\b", re.IGNORECASE)
-_AROUND_A_PAGER = 3
 
 # Each finds a page's number in an address. What it matches is what the first page's address lacks.
 _NAMED_NUMBER = re.compile(rf"[?&/,_.;-](?:{_PAGE}|paged|pg|pn|page_?n\w+)[/=_-]?(\d\d?)(?=[/&.]|$)", re.IGNORECASE)
@@ -85,13 +85,25 @@ class _Label(NamedTuple):
     url: str
     words: str
 
+    @property
+    def number(self) -> int | None:
+        """Its number, if it reads "Page 2". A bare number may be a calendar's day."""
+        named = _NAMED_PAGE.fullmatch(self.words)
+        return int(named[1]) if named else None
+
 
 def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
     """Find the links to the story's other pages. `base` is what the page's links are relative to."""
     own = _numberings(url)
     following = earlier = single = None
-    for label in _pager_links(tree, url, base):
+    labels = _pager_links(tree, url, base)
+    # A pager links to every page but the one that it is on.
+    named = {label.number for label in labels}
+    own_number = next(number for number in range(1, len(named) + 2) if number not in named)
+    for label in labels:
         steps = {number - own[stem] for stem, number in _numberings(label.url).items() if stem in own}
+        if label.number and not steps:
+            steps = {label.number - own_number}
         if 1 in steps or _NEXT_PAGE.fullmatch(label.words):
             following = following or label.url
         elif any(step < 0 for step in steps) or _PREVIOUS_PAGE.fullmatch(label.words):
@@ -102,8 +114,8 @@ def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
     return Paging(following, tuple(reversed(before.values())), single)
 
 
-def _pager_links(tree: HtmlElement, url: str, base: str) -> Iterator[_Label]:
-    """Yield the links that are labelled as a pager's are, without those that page through comments."""
+def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_Label]:
+    """Return the links that are labelled as a pager's are, without those that page through comments."""
     found = []
     # Blogs give the next story `rel="next"` too, and its headline as the link's words.
     other_stories = set()
@@ -113,34 +125,36 @@ def _pager_links(tree: HtmlElement, url: str, base: str) -> Iterator[_Label]:
         if element.tag == "link" and not is_relative:
             continue
         text = "".join(element.itertext()).strip() or element.get("aria-label") or element.get("title") or ""
-        words = _words(text[:_LONGEST_LABEL])
-        is_labelled = _is_pager_label(words)
+        words = _pager_words(text[:_LONGEST_LABEL])
+        is_labelled = words is not None and (is_relative or bool(text) or element.find(".//img") is None)
         target = (is_labelled or is_relative) and resolved(element.get("href", ""), base)
         if not target or host_of(target) != host_of(url) or key_of(target) == key_of(url):
             continue
         if _is_for_comments(element, target, url) or not (is_labelled or _NAMED_NUMBER.search(target)):
             other_stories.add(target)
         else:
-            found.append(_Label(target, words))
-    return (label for label in found if label.url not in other_stories)
+            found.append(_Label(target, words or ""))
+    return [label for label in found if label.url not in other_stories]
 
 
-def _is_pager_label(words: str) -> bool:
+# A site's menus are the same on every page.
+@lru_cache(maxsize=4096)
+def _pager_words(text: str) -> str | None:
+    """Return a link's words if they may be a pager's. An arrow has none."""
+    words = _words(text)
     patterns = (_DIRECTION, _NUMBERED, _NEXT_PAGE, _PREVIOUS_PAGE, _SINGLE_PAGE)
-    return any(pattern.fullmatch(words) for pattern in patterns)
+    return words if any(pattern.fullmatch(words) for pattern in patterns) else None
 
 
 def _is_for_comments(link: HtmlElement, target: str, url: str) -> bool:
-    if len(_COMMENTS.findall(target)) > len(_COMMENTS.findall(url)) or _COMMENTS.search(_fragment(link)):
+    fragment = link.get("href", "").partition("#")[2]
+    if len(_COMMENTS.findall(target + fragment)) > len(_COMMENTS.findall(url)):
         return True
-    around = [link, *islice(link.iterancestors("div", "section", "nav", "ul", "p"), _AROUND_A_PAGER)]
-    names = " ".join(f"{element.get('id', '')} {element.get('class', '')}" for element in around)
-    # A wrapper of the whole story may be called "has-comments".
-    return any(_COMMENTS.match(name) for name in names.split())
-
-
-def _fragment(link: HtmlElement) -> str:
-    return str(link.get("href", "")).partition("#")[2]
+    for element in (link, *link.iterancestors()):
+        if _COMMENTS.search(f"{element.get('id', '')} {element.get('class', '')}"):
+            # A wrapper of the whole story may be called "has-comments".
+            return element.find(".//h1") is None
+    return False
 
 
 def _numberings(url: str) -> dict[str, int]:
@@ -193,13 +207,18 @@ def have_one_heading(earlier: StoryPage, later: StoryPage) -> bool:
     """Tell whether two pages have the same headline and date, as far as they show any."""
     if earlier.date and later.date and earlier.date != later.date:
         return False
-    title = _words(without_page_number(earlier.title))
-    if title == _words(without_page_number(later.title)):
+    if _words(without_page_number(earlier.title)) == _words(without_page_number(later.title)):
         return True
     if _numberings(earlier.url).keys().isdisjoint(_numberings(later.url)):
         return False
-    is_named = bool(title) and f" {title} " in f" {_words(later.window_title)} "
-    return is_named or later.canonical == earlier.url
+    if _COMMENTS.search(later.title) and not _COMMENTS.search(earlier.title):
+        return False
+    return names_story(later.window_title, earlier) or later.canonical == earlier.url
+
+
+def names_story(window_title: str, story: StoryPage) -> bool:
+    title = _words(without_page_number(story.title))
+    return bool(title) and f" {title} " in f" {_words(window_title)} "
 
 
 def without_page_number(title: str) -> str:
@@ -211,7 +230,12 @@ def joined(texts: Sequence[str]) -> str:
     lines: list[str] = []
     for text in texts:
         earlier = set(lines)
-        lines += [line for line in text.split("\n") if line and line not in earlier and not _is_pager(line)]
+        # The first page's data may have had the whole text, in one piece.
+        earlier_text = " ".join(lines)
+        for line in text.split("\n"):
+            is_repeated = line in earlier or (len(line) > _LONGEST_LABEL and line in earlier_text)
+            if line and not is_repeated and not _is_pager(line):
+                lines.append(line)
     return "\n".join(lines)
 
 

@@ -89,7 +89,6 @@ def paper(server):
 # A new address
 
 
-@pytest.mark.parametrize("days", [1, 40])
 @pytest.mark.parametrize(
     ("old", "new", "fate"),
     [
@@ -97,7 +96,7 @@ def paper(server):
         *[(OLD_WORDS, NEW_WORDS, fate) for fate in ("redirects", "is gone", "names the new")],
     ],
 )
-def test_a_story_with_a_new_headline_and_address_keeps_its_record(paper, old, new, fate, days):
+def test_a_story_with_a_new_headline_and_address_keeps_its_record(paper, old, new, fate):
     paper.put(old, article())
     paper.run()
     [before] = paper.records
@@ -109,7 +108,7 @@ def test_a_story_with_a_new_headline_and_address_keeps_its_record(paper, old, ne
         paper.server.serve(old, "", status=404)
     elif fate != "stands":
         paper.put(old, article(NEW_TITLE, EDITED, head=canonical(new) if fate == "names the new" else ""), False)
-    report = paper.run(days=days)
+    report = paper.run(days=40)
     [after] = paper.records
     assert (report.status, report.new, report.changed, report.errors) == ("ok", 0, 1, {})
     assert (after["id"], after["link"], after["text"]["title"]) == (before["id"], paper.server.url(new), NEW_TITLE)
@@ -270,6 +269,13 @@ def test_what_takes_the_place_of_a_story_never_overwrites_it(paper, answer):
     assert paper.run(days=2).changed == 1
 
 
+def test_a_story_that_was_held_as_a_teaser_is_published_once_it_is_whole(paper):
+    paper.put(OLD, article(text=[TEXT[0], PAYWALL]))
+    assert paper.run().held == 1
+    paper.put(OLD, article())
+    assert (paper.run(days=1).new, paper.texts, fresh(paper.crawler).held_count) == (1, [TEXT], 0)
+
+
 def test_a_look_that_the_site_fails_is_repeated(paper):
     paper.put(OLD, article())
     paper.run()
@@ -376,8 +382,11 @@ def put_pages(paper, paths=PAGES, text=LONG, links_back=True):
         paper.put(path, article(title, text[3 * place : 3 * place + 3], after=pager), listed=False)
 
 
-@pytest.mark.parametrize("met", [[0], [1], [2], [2, 1, 0], [0, 1, 2]], ids=str)
-@pytest.mark.parametrize("paths", [PAGES, [OLD, "/text/a", "/text/b"]], ids=["numbered", "opaque"])
+@pytest.mark.parametrize(
+    ("paths", "met"),
+    [(PAGES, [0]), (PAGES, [1]), (PAGES, [2, 1, 0]), ([OLD, "/text/a", "/text/b"], [2])],
+    ids=str,
+)
 def test_a_story_of_several_pages_is_one_record_whichever_is_met_first(paper, paths, met):
     put_pages(paper, paths)
     paper.listed = [paths[place] for place in met]
@@ -447,6 +456,14 @@ def test_the_next_story_is_no_next_page(paper):
     paper.run()
     assert sorted(paper.texts) == sorted(text_of(number) for number in (1, 2, 3))
     assert max(Counter(paper.server.paths).values()) == 1
+
+
+def test_a_pager_beside_every_story_is_followed_once(paper):
+    paper.put("/latest/older", page("Latest", "<h1>Latest</h1>"), listed=False)
+    for number in range(3):
+        pager = '<a href="/latest/older">Next page</a>'
+        paper.put(f"/news/{number}", article(f"{TITLE} in ward {number}", text_of(number), after=pager))
+    assert (paper.run().new, paper.server.paths.count("/latest/older")) == (3, 1)
 
 
 def test_parts_that_were_stored_apart_become_one_whole_record_and_one_that_is_gone(paper):

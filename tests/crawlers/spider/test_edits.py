@@ -90,7 +90,6 @@ def test_the_less_the_site_says_the_more_the_texts_must_agree(old, new, is_same_
     [
         version(WITH_FOUR),
         version(TEXT + OTHER),
-        version(TEXT[:-1]),
         version(TEXT[:2] + TEXT[3:]),
         version([*TEXT[:-1], OTHER[0]]),
         version(OTHER[:2] + TEXT[:-2]),
@@ -107,6 +106,8 @@ def test_an_edited_text_replaces_the_old(new):
     "new",
     [
         version(TEXT[:1]),
+        version(TEXT[:-1]),
+        version([" ".join(reversed(line.split())) for line in TEXT], "/latest", "Another"),
         version(TEXT[1:4]),
         version([*TEXT[:4], "More to follow in our printed edition."]),
         version([*TEXT[:-1], PAYWALL]),
@@ -137,6 +138,8 @@ def changes(before, after, passing=()):
         ("Aktualisiert vor 3 Stunden", "Aktualisiert vor 2 Tagen"),
         ("This story has been read 1,204 times.", "This story has been read 1,377 times."),
         ("Advertisement: Shoes at half price.", "Advertisement: A new kitchen for spring."),
+        ("3 tuntia sitten", "2 päivää sitten"),
+        ("Views: 12", "Views: 340"),
         ("", "12 comments"),
     ],
 )

@@ -25,6 +25,7 @@ def paging(path, markup):
         ("/show.php?id=5", "/show.php?page=2&id=5", "Page suivante"),
         ("/c/48213.html", "/c/48213_2.html", "下一页"),
         (STORY, "/read/x7", "Next page"),
+        (STORY, "/read/x7", "Page 2"),
     ],
 )
 def test_the_next_page_is_found(path, target, words):
@@ -46,6 +47,8 @@ def test_the_next_page_may_be_named_only_in_the_head():
         '<a href="?page=2#comments">2</a>',
         '<section id="comments"><div class="pager"><a href="?page=2">Next page</a></div></section>',
         '<a href="https://other.example/?page=2">Next page</a>',
+        '<a href="/calendar/x7">2</a>',
+        '<div class="reader-comments"><ul><li><p><a href="?page=2">2</a></p></li></ul></div>',
         '<a href="/news/">View all</a>',
         '<a href="?page=3">3</a>',
     ],
@@ -75,6 +78,7 @@ def test_a_later_page_leads_back(path, markup, earlier):
         ((STORY, "Wall falls", "2031-03-10"), (f"{STORY}/2", "Wall falls (2/3)", ""), True),
         ((STORY, "Wall falls", ""), (f"{STORY}/2", "What the fishers say", "", "Wall falls - Courier"), True),
         ((STORY, "Wall falls", ""), (f"{STORY}/2", "Ferry is back", "", "Ferry is back - Courier"), False),
+        ((STORY, "Wall falls", ""), (f"{STORY}/2", "Comments: Wall falls", "", "Comments: Wall falls"), False),
         ((STORY, "Police report", "2031-03-10"), (f"{STORY}-2", "Police report", "2031-03-11"), False),
         (("/story/17", "Police report", ""), ("/story/18", "Police report", ""), False),
     ],

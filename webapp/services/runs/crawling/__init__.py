@@ -1,7 +1,7 @@
 """How a site's rows are found. `run.py` stores them, and ends the run, as it does for a list.
 
 `crawl` is the loop. Once `start` has said what it keeps to, it takes pages from the `frontier`, where `revisits` has
-put back known ones, gets them through `fetching`, and notes in `visits` what each turned out to be. `stories` joins
-a story's pages and takes its edits, for which `looks` says when to fetch it again. Afterwards, `diagnosis`
-says how it went.
+put back known ones, gets them through `fetching`, and notes in `visits` what each turned out to be. `stories` settles
+whose story a page has, among its batch's `story_pages`: `joining` adds a story's further pages, `updates` takes its
+edits, and `looks` says when to fetch it again. Afterwards, `diagnosis` says how it went.
 """

@@ -17,10 +17,9 @@ from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.pipeline import ReadingPipeline
-from crawlers.spider.priority import BACKLOG, ENDLESS_PATIENCE
+from crawlers.spider.priority import BACKLOG
 from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
 from crawlers.spider.starts import MOST_REFRESHES, STORY
-from webapp.batching import update_all
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
@@ -28,7 +27,9 @@ from webapp.services.runs import store
 from webapp.services.runs.crawling import looks, revisits, start, visits
 from webapp.services.runs.crawling.fetching import CrawlMonitor, CrawlStopped, Downloader, asks_for_long_pause
 from webapp.services.runs.crawling.frontier import Frontier
-from webapp.services.runs.crawling.stories import LASTING_ERRORS, RecentStories, StoryKeeper
+from webapp.services.runs.crawling.stories import StoryKeeper
+from webapp.services.runs.crawling.story_pages import StoryPages
+from webapp.services.runs.crawling.updates import RecentStories
 from webapp.services.runs.crawling.visits import CrawlBatch, Visit
 from webapp.services.runs.leases import Lease
 from webapp.wording import counted
@@ -69,7 +70,7 @@ class Crawl:
 
         self._lease = lease
         self._crawler = crawler
-        self._started = now()
+        self.started = now()
         self._today = crawler.day_of(now())
         self._address = normalised(crawler.url) or crawler.shown_url
         with transaction.atomic():
@@ -81,9 +82,8 @@ class Crawl:
         self._monitor = CrawlMonitor(lease, crawler, self.counts)
         self._downloader = Downloader(crawler, self._address, self._monitor)
         self._pipeline = ReadingPipeline[Visit]()
-        self._recent = RecentStories(self.frontier, self._started)
+        self._recent = RecentStories(self)
         self._begin_batch()
-        # Then what it finds is news, and not the site's archive.
         self._is_caught_up = bool(crawler.record_count) and not self.frontier.queued.exists()
         self._start_pages: dict[str, Fetched] = {}
         self._requests = 0
@@ -125,7 +125,7 @@ class Crawl:
         except FieldmarkError as error:
             self.front_error = error
             return
-        self._add_missing_keys()
+        looks.upgrade_stories(self._lease, self.frontier.pages, self._today)
         yield self._end_batch()
         while True:
             pages = self.frontier.best(BATCH_PAGES, under_way=[visit.page.pk for visit in self._pipeline.waiting])
@@ -140,13 +140,13 @@ class Crawl:
                 self._look_again(due)
             keeper = self._keeper
             yield self._end_batch()
-            if keeper.stop:
-                raise keeper.stop
-            self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self._started).total_seconds())
+            if keeper.pages.stop:
+                raise keeper.pages.stop
+            self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self.started).total_seconds())
 
     def _begin_batch(self) -> None:
         self._batch = CrawlBatch()
-        self._keeper = StoryKeeper(self, self._batch, self.frontier, self._recent, self._started, self._today)
+        self._keeper = StoryKeeper(StoryPages(self, self._batch), self._recent, self._today)
 
     def _end_batch(self) -> CrawlBatch:
         batch = self._batch
@@ -154,15 +154,7 @@ class Crawl:
         if any(map(_leads_to_further_pages, batch.visits)):
             # Those pages may be among the ones that are still being read.
             self._take_from_pipeline()
-        self._keeper.settle_all()
-        batch.new_stories = visits.find_new_stories(self.site.crawler_id, batch.visits)
-        for visit, (row, _) in zip(batch.new_stories, batch.rows, strict=True):
-            is_news = self._is_caught_up or visit.page.patience == ENDLESS_PATIENCE
-            visit.page.look_at = looks.first_look(row.parts.get("date", ""), self._today, is_news)
-            visits.keep_validators(visit)
-            batch.further_pages += visit.further_pages
-        # A page that is put off keeps its place in the frontier.
-        batch.visits = [visit for visit in batch.visits if not visit.is_put_off or visit.page.priority is None]
+        self._keeper.settle_batch(self._is_caught_up)
         self._begin_batch()
         return batch
 
@@ -297,7 +289,7 @@ class Crawl:
                 return
 
     def _check_limits(self) -> None:
-        stop = self.stop or self._keeper.stop
+        stop = self.stop or self._keeper.pages.stop
         if stop:
             raise stop
         if self._requests >= self.site.max_pages:
@@ -346,7 +338,7 @@ class Crawl:
             raise FetchError("not_found", "A story's address led back to the front page.")
         unstored = (visit.page for visit in self._batch.visits + self._pipeline.waiting if visit.page.key == key)
         target = next(unstored, None) or self.frontier.page_at(url)
-        if target.state == SitePage.STORY or (target.fetched_at and target.fetched_at >= self._started):
+        if target.state == SitePage.STORY or (target.fetched_at and target.fetched_at >= self.started):
             raise _LeadsNowhereNew
 
     def _note_arrival(self, visit: Visit, fetched: Fetched) -> Visit:
@@ -415,19 +407,13 @@ class Crawl:
 
     # Stored stories, and the requests that `StoryKeeper` needs
 
-    def _add_missing_keys(self) -> None:
-        while pages := looks.stories_without_key(self.frontier.pages, self._today):
-            with transaction.atomic():
-                store.lock_leased(self._lease)
-                update_all(pages, ("lookup_key", "look_at"))
-
     def _due_looks(self, has_backlog: bool) -> list[SitePage]:
         room = self.site.max_pages - self._requests
         if has_backlog:
             room = min(room, self.site.max_pages // looks.PAGES_A_LOOK - self._requests_for_looks)
         if room <= 0:
             return []
-        return looks.due(self.frontier.pages, self._started, min(room, BATCH_PAGES))
+        return looks.due(self.frontier.pages, self.started, min(room, BATCH_PAGES))
 
     def _look_again(self, pages: list[SitePage]) -> None:
         """Look at these stories until one needs more than a request, or the batch is full."""
@@ -466,7 +452,7 @@ class Crawl:
             if error.kind != "robots":
                 self._requests += 1
             # A story that has been removed or closed since is no fault of the run.
-            if error.kind not in LASTING_ERRORS:
+            if error.kind not in looks.LASTING_ERRORS:
                 self.counts.add_failure(url, error.kind, str(error), page.tries)
             if error.kind in NO_ANSWER:
                 self._unanswered += 1

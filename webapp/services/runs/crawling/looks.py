@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.timezone import now
 
 from crawlers.spider.edits import StoryVersion, lookup_key
-from webapp.batching import BATCH
+from webapp.batching import BATCH, update_all
 from webapp.models import SourceRow
 from webapp.models.sites import SitePage
+from webapp.services.runs import store
+from webapp.services.runs.leases import Lease
 
 # Counted from when the story was first seen. They fall short of whole days, so that a daily run does not miss them.
 LOOKS_AFTER = tuple(timedelta(hours=hours) for hours in (5, 20, 3 * 24 - 4, 7 * 24 - 4))
@@ -18,6 +21,7 @@ YOUNG_DAYS = 7
 # A look that the site failed to answer is repeated so many times, after this long.
 MOST_REPEATS = 2
 REPEAT_AFTER = timedelta(minutes=50)
+LASTING_ERRORS = ("not_found", "forbidden", "robots", "redirects", "too_large")
 # While earlier runs have left a backlog, looks get one in so many of a run's pages.
 PAGES_A_LOOK = 10
 
@@ -80,18 +84,22 @@ def _is_of_changed_story(news: Announcement, started: datetime) -> bool:
     return news.announced_at is not None or news.changed_at > news.fetched_at
 
 
-def stories_without_key(pages: QuerySet[SitePage], today: date) -> list[SitePage]:
-    """Return some of the stories that an earlier release stored, with their key and, if young, a time to look."""
-    found = list(pages.filter(row__isnull=False, lookup_key=None).select_related("row")[:BATCH])
-    for page in found:
-        assert page.row
-        story = stored_version(page.url, page.row)
-        page.lookup_key = lookup_key(story)
-        if story.date and next_look(page.row.first_seen, story.date, today):
-            page.look_at = page.row.first_seen + LOOKS_AFTER[0]
-    return found
+def upgrade_stories(lease: Lease, pages: QuerySet[SitePage], today: date) -> None:
+    """Give the stories that an earlier release stored their lookup key, and the young ones a time to look."""
+    while found := list(pages.filter(row__isnull=False, lookup_key=None).select_related("row")[:BATCH]):
+        for page in found:
+            assert page.row
+            story = stored_version(page.url, page.row)
+            page.lookup_key = lookup_key(story)
+            if story.date and next_look(page.row.first_seen, story.date, today):
+                page.look_at = page.row.first_seen + LOOKS_AFTER[0]
+        with transaction.atomic():
+            store.lock_leased(lease)
+            update_all(found, ("lookup_key", "look_at"))
 
 
 def stored_version(url: str, row: SourceRow) -> StoryVersion:
-    parts = row.row.parts
-    return StoryVersion(url, parts.get("title", ""), parts.get("date", ""), parts.get("text", ""))
+    """Return a stored story, without its text if that is in doubt."""
+    stored = row.row
+    text = "" if stored.doubt else stored.parts.get("text", "")
+    return StoryVersion(url, stored.parts.get("title", ""), stored.parts.get("date", ""), text)
