@@ -5,7 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from lxml.html import HtmlElement
@@ -53,6 +53,7 @@ _USUAL_PARAGRAPH = 120
 _FAR_FROM_HEADLINE = 600
 # So many paragraphs in a row are running text.
 _RUN = 3
+_MOST_LINES_BETWEEN = 6
 # Shares of a text.
 _LITTLE = 0.25
 _MOST = 0.6
@@ -61,6 +62,8 @@ _MOST = 0.6
 class ShownText(NamedTuple):
     paragraphs: list[str]
     is_under_headline: bool
+    # The markup calls its one paragraph a lead or a summary.
+    is_only_lead: bool = False
 
 
 def shown_texts(tree: HtmlElement, outline: Outline) -> list[ShownText]:
@@ -69,7 +72,9 @@ def shown_texts(tree: HtmlElement, outline: Outline) -> list[ShownText]:
     extracted = ShownText(body.as_extracted(), is_under_headline=False)
     if not body.paragraphs:
         return [extracted]
-    mended = ShownText(body.mended(), outline.headline is not None)
+    paragraphs = body.mended()
+    is_only_lead = len(paragraphs) == 1 and _is_named_lead(outline.lines[body.paragraphs[0]])
+    mended = ShownText(paragraphs, outline.headline is not None, is_only_lead)
     if body.agrees_with_extract:
         return [mended]
     return [mended, extracted]
@@ -185,14 +190,21 @@ class _Body:
         main = [place for place in main if not self._is_clutter(place)]
         for group in groups.values():
             if main and self._continues(main[-1], group):
-                main += [place for place in group if not self._is_clutter(place)]
+                main = sorted({*main, *filterfalse(self._is_clutter, group)})
         return self._without_teasers(main)
 
     def _continues(self, last: int, group: list[int]) -> bool:
         """Tell whether paragraphs of another kind go on with the story. Comments and teasers come one at a time."""
-        run = group[:_RUN]
-        is_run = len(run) == _RUN and run[-1] - run[0] < _RUN and not any(map(self._is_clutter, run))
-        return is_run and 0 < run[0] - last <= _RUN and self.size_of(run) >= _RUN * _USUAL_PARAGRAPH
+        later = [place for place in group if place > last]
+        if not later or later[0] - last > _MOST_LINES_BETWEEN:
+            return False
+        if _article_of(self.lines[later[0]]) is not _article_of(self.lines[last]):
+            return False
+        for start in range(min(len(later) - _RUN + 1, _MOST_LINES_BETWEEN)):
+            run = later[start : start + _RUN]
+            if run[-1] - run[0] < _RUN and self.size_of(run) >= _RUN * _USUAL_PARAGRAPH:
+                return not any(map(self._is_clutter, run))
+        return False
 
     def _without_teasers(self, paragraphs: list[int]) -> list[int]:
         """Cut off a list of teasers at the end. What follows a single link to another story goes on with this one."""
@@ -228,12 +240,17 @@ class _Body:
         return is_pointer and not is_sentence and leads_to(href, self.outline.url) != "away"
 
     def as_extracted(self) -> list[str]:
-        """Return the extract without the headline, the dateline and the comments."""
-        return [
-            text
-            for place, text in self.placed
-            if text not in self.datelines and (place is None or self.start - 1 != place < self.end)
-        ]
+        """Return the extract without the headline, the dateline, the comments and lines of links."""
+        headline = self.lines[self.start - 1].text if self.start else None
+        texts = []
+        for place, text in self.placed:
+            is_wanted = place is None or (place < self.end and not self.lines[place].is_link)
+            if headline and headline in text:
+                # Where it finds nothing, trafilatura gives the whole page as one line.
+                is_wanted = is_wanted and place is not None and self.lines[place].is_prose
+            if is_wanted and text not in self.datelines:
+                texts.append(text)
+        return texts
 
     def mended(self) -> list[str]:
         """Return the extract without clutter, and with the lead, the paragraphs and the subheadings that it lacks."""
@@ -304,8 +321,7 @@ class _Body:
             return True
         if line.block.tag == "h2" and place == self.start:
             return True
-        around = (line.block, *islice(line.block.iterancestors(), 1))
-        return any(_LEAD_CLASS.search(each.get("class", "")[:300]) for each in around)
+        return _is_named_lead(line)
 
     def _subheadings(self, chosen: set[int]) -> list[int]:
         """Return the headings that the story goes on under. The others are those of boxes that were left out."""
@@ -337,6 +353,11 @@ def _paragraph_kind(line: TextLine) -> str:
     return f"p {kind_of(parent, levels=2)}"
 
 
+def _is_named_lead(line: TextLine) -> bool:
+    around = (line.block, *islice(line.block.iterancestors(), 1))
+    return any(_LEAD_CLASS.search(each.get("class", "")[:300]) for each in around)
+
+
 def _opens_with_link(line: TextLine) -> bool:
     return bool(line.links) and (line.is_link or line.text.startswith(line.links[0][1]))
 
@@ -345,7 +366,11 @@ def _is_next_headline(line: TextLine, headline: TextLine) -> bool:
     """Tell whether a line is the headline of another article. Some stories have subheadings of the first rank."""
     if line.rank != 1 or kind_of(line.block, levels=2) != kind_of(headline.block, levels=2):
         return False
-    return next(line.block.iterancestors("article"), None) is not next(headline.block.iterancestors("article"), None)
+    return _article_of(line) is not _article_of(headline)
+
+
+def _article_of(line: TextLine) -> HtmlElement | None:
+    return next(line.block.iterancestors("article"), None)
 
 
 def _is_running_text(line: TextLine, has_extract: bool) -> bool:

@@ -13,6 +13,7 @@ from itertools import islice, takewhile
 import regex
 from lxml.html import HtmlElement
 
+from crawlers.stories.dates import datelines
 from crawlers.stories.lines import TextLine, bare, is_boilerplate, kind_of
 from crawlers.stories.metadata import is_a, text_of_value
 from crawlers.stories.outline import Outline
@@ -48,7 +49,9 @@ _OTHER_ADDRESS = _any_of(r"""
 _MEMBER_LINK = re.compile(r"\b(?:members?|memberlist|users?|u|profile?s?|showuser|viewprofile|benutzer)[/.=?-]", re.I)
 _POST_CLASS = re.compile(r"post|message|reply|answer|topic|thread", re.IGNORECASE)
 _MEMBER_CLASS = re.compile(r"author|user|poster|avatar|member", re.IGNORECASE)
-_LIVE = re.compile(r"\blive|ticker|\bdire[ck]t[oa]?\b|diretta|\bvivo\b|as.it.happened|updates", re.IGNORECASE)
+_LIVE = re.compile(
+    r"\blive(?:\b|blog)|ticker|\bdire[ck]t[oa]?\b|diretta|\bvivo\b|as.it.happened|updates", re.IGNORECASE
+)
 _POST_FURNITURE = _any_of(r"""
 (?:posts|messages|joined|join date|member since|beiträge|registriert|mensajes|berichten|messaggi|сообщени[йя])\b.{0,25}
 (?:reply|quote|reply with quote|antworten|zitieren|répondre|citer|responder|citar|rispondi|ответить|цитата|回复|返信)
@@ -109,7 +112,7 @@ def signs_of_other_kinds(outline: Outline, tree: HtmlElement, is_dated: bool) ->
         "for sale": page.is_for_sale(),
         "job": page.is_job(),
         "address of another kind": is_open and page.has_other_address,
-        "cards": is_plain and len(page.cards) >= _FEWEST_CARDS,
+        "cards": is_plain and page.is_cards(),
         "prices": is_plain and page.has_prices(),
         "phone numbers": (is_plain or is_undated) and page.has_phone_numbers(),
         "fragments": is_plain and page.is_mostly_fragments(),
@@ -137,6 +140,7 @@ class _Traits:
         is_writing = any(is_a(node, _WRITING) for node in outline.declared.nodes) or self._is_inside(_WRITING)
         self.is_declared_story = is_dated and (is_writing or bool(outline.address.day))
         self.has_other_address = bool(_OTHER_ADDRESS.search(outline.url[:2000]))
+        self.is_live = bool(_LIVE.search(" ".join([outline.address.place, *outline.declared.titles])))
 
     def _is_inside(self, kind: re.Pattern[str]) -> bool:
         return any(map(kind.search, self.types_around))
@@ -186,10 +190,9 @@ class _Traits:
             return True
         if self.is_declared_story and not self.has_other_address:
             return False
-        is_live = _LIVE.search(" ".join([self.outline.address.place, *self.outline.declared.titles]))
-        return self._opens_with_post(needs_members=bool(is_live))
+        return self._opens_with_post()
 
-    def _opens_with_post(self, needs_members: bool) -> bool:
+    def _opens_with_post(self) -> bool:
         """Tell whether the first paragraph is in one of several signed posts. A story's comments come after it.
 
         A live blog's entries are signed too, but not by members with a profile, whom one can answer.
@@ -207,7 +210,7 @@ class _Traits:
             if box in by_members and len(by_members.intersection(posts)) > 1:
                 return True
             is_named_post = self.has_other_address or _POST_CLASS.search(box.get("class", ""))
-            if is_named_post and not needs_members and len(set(map(_signature, posts)) - {""}) > 1:
+            if is_named_post and not self.is_live and len(set(map(_signature, posts)) - {""}) > 1:
                 return bool(_signature(box))
         return False
 
@@ -284,6 +287,14 @@ class _Traits:
                 groups.setdefault(kind_of(box, levels=3), []).append(box)
         holding = [boxes for boxes in groups.values() if 2 * sum(prose[box] for box in boxes) > self.own_size]
         return max(holding, key=len, default=[])
+
+    def is_cards(self) -> bool:
+        """Tell a list of cards from a live blog, and from a story that has its date above its numbered entries."""
+        if len(self.cards) < _FEWEST_CARDS or (self.is_dated and self.is_live):
+            return False
+        dated = {text for text, _ in datelines(self.outline)}
+        above = takewhile(lambda line: self.cards[0] not in _surroundings(line), self.lines)
+        return not any(line.text in dated for line in above)
 
     def has_prices(self) -> bool:
         """Tell whether it has a price in place of a date, or one for every other paragraph."""

@@ -37,10 +37,10 @@ WEIGHTS = {
     "in the menu": -3,
     "list address": -3,
     "no prose": -4,
-    "prices": -4,
-    "fragments": -4,
-    "cards": -5,
+    "prices": -5,
+    "fragments": -5,
     "phone numbers": -5,
+    "cards": -6,
     "standing page": -6,
     "front page": -9,
     "declared otherwise": -9,
@@ -125,6 +125,7 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
     # Its text may be in its scripts, or behind a paywall.
     is_declared_item = bool(declared.dates) and (declared.is_article or declared.is_shared_as_article)
     is_declared_item = is_declared_item and address.names_one_item and not is_short
+    is_mostly_teasers = outline.teaser_size > own_size and (outline.teasers > 1 or not own_size)
     signs = {
         "prose": own_size >= 50,
         "paragraphs": len(outline.own) > 1 or own_size >= 250,
@@ -140,7 +141,7 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
         "undated name": not is_dated and size_of(name) < 25 and len(name.split()) < 4,
         "undated plain address": not is_dated and not address.names_one_item,
         "teasers": outline.teasers > 1 and own_size < 1500,
-        "mostly teasers": outline.teaser_size > own_size and (outline.teasers > 1 or not own_size) and not leads,
+        "mostly teasers": is_mostly_teasers and not leads and not (is_declared_item and not own_size),
         "mostly links": link_size > 2 * own_size and own_size < 1000 and not (is_item_with_prose or is_declared_item),
         "in the menu": not is_dated and 0 < len(name) < 30 and _is_in_menu(name, tree),
         "list address": address.is_list and not (is_dated_lead and not outline.teasers),

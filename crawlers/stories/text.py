@@ -51,6 +51,7 @@ _SIZE_OF_WORD = 6
 _COMPARED = 20_000
 # The share of the words of its headline and description that a text has, if it is about the same.
 _RELATED = 0.2
+_RELATED_ELSEWHERE = 0.5
 _NEARLY = 0.9
 _FEWEST_WORDS = 3
 _FEWEST_NEW_WORDS = 5
@@ -67,12 +68,13 @@ class _Candidate(NamedTuple):
     size: int
     # The share of the words of the headline, or of those and the description's, that it has.
     overlap: float
+    # It stands under the headline, or the page's data calls it the story's text.
     is_in_place: bool
     had_pitch: bool
 
     @property
     def is_related(self) -> bool:
-        return self.overlap >= _RELATED
+        return self.overlap >= (_RELATED if self.is_in_place else _RELATED_ELSEWHERE)
 
 
 class _Subject(NamedTuple):
@@ -88,7 +90,8 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
     """Return the story's paragraphs, one to a line. Costly evidence is read only if the text is short or unrelated."""
     is_like_notice = bool(_PAYWALL.search(title) or _BROWSER.search(title))
     subject = _Subject(_stems(title), _stems(outline.declared.description), is_like_notice)
-    shown = [_judge(text.paragraphs, subject, text.is_under_headline) for text in shown_texts(tree, outline)]
+    readings = shown_texts(tree, outline)
+    shown = [_judge(reading.paragraphs, subject, reading.is_under_headline) for reading in readings]
     best = _most_plausible([*shown, _judge(declared_text(outline), subject)])
     if best.size < _SHORT_TEXT or best.had_pitch or not best.is_related:
         others = [marked_text(tree), *texts_in_scripts(tree, outline, title)]
@@ -100,7 +103,7 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
         return StoryText(outline.declared.description, NO_TEXT)
     if not best.text:
         return StoryText("", NO_TEXT)
-    if _is_cut_short(best, outline):
+    if _is_cut_short(best, outline) or (best is shown[0] and readings[0].is_only_lead):
         return StoryText(best.text, CUT_SHORT)
     # A headline alone may well be in other words than the paragraphs under it.
     if not best.is_related and (is_described or not best.is_in_place):
@@ -114,6 +117,8 @@ def _most_plausible(candidates: list[_Candidate]) -> _Candidate:
     for other in candidates[1:]:
         if other.is_related and not best.is_related:
             is_better = other.size >= min(best.size / 2, _SHORT_TEXT // 3)
+        elif other.is_in_place and not best.is_in_place:
+            is_better = other.is_related and other.size >= best.size * _NEARLY
         else:
             is_better = other.size > 2 * best.size and other.overlap >= best.overlap * _NEARLY
         if is_better:
