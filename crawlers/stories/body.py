@@ -2,12 +2,15 @@
 
 import re
 import warnings
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cache, lru_cache
-from itertools import filterfalse, islice, pairwise
+from itertools import accumulate, filterfalse, islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from lxml import html
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
@@ -24,7 +27,7 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 # trafilatura recurses, and its time grows faster than the number of elements.
 _MOST_ELEMENTS = 10_000
 _MOST_DEPTH = 100
-_TOO_DEEP = "boolean(" + "/*" * _MOST_DEPTH + ")"
+_IS_UNWIELDY = f"count(//*) > {_MOST_ELEMENTS} or boolean({'/*' * _MOST_DEPTH})"
 
 _CLUTTER_CLASS = re.compile(
     r"caption|credit|copyright|byline|newsletter|sign-?up|promo(?!t)|related|recommend|read-?(?:more|also|next)|consent"
@@ -48,6 +51,7 @@ _LABEL = re.compile(r"[^:：]{3,25}[:：]\W*")
 # Sizes of text.
 _SHORTEST_LEAD = 40
 _OPENING = 40
+_LONG_TEXT = 1500
 _USUAL_PARAGRAPH = 120
 # Paragraphs count half when so much other prose stands between them and the headline.
 _FAR_FROM_HEADLINE = 600
@@ -57,6 +61,7 @@ _MOST_LINES_BETWEEN = 6
 # Shares of a text.
 _LITTLE = 0.25
 _MOST = 0.6
+_NEARLY_ALL = 0.9
 
 
 class ShownText(NamedTuple):
@@ -68,7 +73,8 @@ class ShownText(NamedTuple):
 
 def shown_texts(tree: HtmlElement, outline: Outline) -> list[ShownText]:
     """Return the story's text. Where the two ways of finding it disagree, return what each has found."""
-    body = _Body(outline, _extract(tree))
+    extract = [] if _is_plain(outline) else _extract(_part_with_story(tree, outline))
+    body = _Body(outline, extract)
     extracted = ShownText(body.as_extracted(), is_under_headline=False)
     if not body.paragraphs:
         return [extracted]
@@ -78,6 +84,40 @@ def shown_texts(tree: HtmlElement, outline: Outline) -> list[ShownText]:
     if body.agrees_with_extract:
         return [mended]
     return [mended, extracted]
+
+
+def _is_plain(outline: Outline) -> bool:
+    """Tell whether all its prose is one run under the headline that ends its container, which leaves no choice."""
+    own = outline.own
+    if outline.headline is None or len(own) < _RUN or own[-1] - outline.headline > len(own) + _RUN:
+        return False
+    containers = {outline.lines[place].block.getparent() for place in own}
+    following = outline.lines[own[-1] + 1 : own[-1] + 2]
+    is_last = all(containers.isdisjoint(line.block.iterancestors()) for line in following)
+    is_unbroken = own[-1] - own[0] < len(own)
+    return len(containers) == 1 and is_unbroken and is_last
+
+
+def _part_with_story(tree: HtmlElement, outline: Outline) -> HtmlElement:
+    """Return a page of the element around the headline and a long text, which spares trafilatura most of its work."""
+    sizes = list(accumulate(outline.lines[place].size for place in outline.own))
+    if outline.headline is None or not sizes or sizes[-1] < _LONG_TEXT:
+        return tree
+    last = outline.own[bisect_left(sizes, _NEARLY_ALL * sizes[-1])]
+    part = _around(outline.lines[outline.headline], outline.lines[last])
+    if part.tag in ("html", "body"):
+        return tree
+    page = html.document_fromstring("<body></body>")
+    page[0].append(copy(part))
+    return page
+
+
+def _around(one: TextLine, other: TextLine) -> HtmlElement:
+    """Return the smallest container of two lines."""
+    if one.block is other.block and one.block.tag != "p":
+        return one.block
+    around_other = {other.block, *other.block.iterancestors()}
+    return next((each for each in one.block.iterancestors() if each in around_other), one.block)
 
 
 @cache
@@ -93,7 +133,7 @@ def _options() -> "Extractor":
 def _extract(tree: HtmlElement) -> list[str]:
     import trafilatura
 
-    if next(islice(tree.iter(), _MOST_ELEMENTS, None), None) is not None or tree.xpath(_TOO_DEEP):
+    if tree.xpath(_IS_UNWIELDY):
         return []
     text = trafilatura.extract(tree, options=_options()) or ""
     if text.startswith("|"):
@@ -139,8 +179,10 @@ class _Body:
         self.placed = _placed(extracted, self.lines, self.start)
         self.extracted = {place for place, _ in self.placed if place is not None}
         prose = sorted(self.own & self.extracted)
+        if not extracted and _is_plain(outline):
+            prose = outline.own
         if len(prose) > 2:
-            self._clear(self._around(prose[len(prose) // 4], prose[3 * len(prose) // 4]))
+            self._clear(_around(self.lines[prose[len(prose) // 4]], self.lines[prose[3 * len(prose) // 4]]))
         self.end = self._find_end()
         self.paragraphs = self._main_paragraphs()
         shared = self.extracted.intersection(self.paragraphs)
@@ -276,7 +318,7 @@ class _Body:
     def _other_text(self) -> Iterator[int]:
         """Yield the lists, quotations and paragraphs of other kinds, among the paragraphs and after them."""
         first, last = self.paragraphs[0], self.paragraphs[-1]
-        container = self._around(first, last)
+        container = _around(self.lines[first], self.lines[last])
         is_whole = self.size_of(self.paragraphs) >= _MOST * self.size_of(self.extracted)
         for place in range(first, self.end):
             line = self.lines[place]
@@ -292,14 +334,6 @@ class _Body:
             if is_wanted and not line.is_heading:
                 yield place
 
-    def _around(self, one: int, other: int) -> HtmlElement:
-        """Return the smallest container of two lines."""
-        around_last = set(self.lines[other].block.iterancestors())
-        first = self.lines[one].block
-        if first is self.lines[other].block and first.tag != "p":
-            return first
-        return next((each for each in first.iterancestors() if each in around_last), first)
-
     def _is_lead(self, place: int) -> bool:
         """Tell whether a line between the headline and the paragraphs is the story's beginning."""
         line = self.lines[place]
@@ -308,7 +342,7 @@ class _Body:
             return False
         if bare(line.text) == bare(self.lines[self.start - 1].text):
             return False
-        if is_extracted and (line.is_prose or _paragraph_kind(line) == _paragraph_kind(self.lines[self.paragraphs[0]])):
+        if (is_extracted and line.is_prose) or _paragraph_kind(line) == _paragraph_kind(self.lines[self.paragraphs[0]]):
             return True
         if line.size < _SHORTEST_LEAD:
             return False

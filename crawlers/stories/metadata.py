@@ -220,7 +220,12 @@ def leads_to(href: str, url: str) -> str:
     """Tell where a link on the page at `url` goes: "here", "home", "site" or "away"."""
     try:
         here = urlsplit(url)
-        there = urlsplit(urljoin(url, href.strip()))
+        there = urlsplit(href.strip())
+        if not there.netloc and there.path.startswith("/"):
+            there = there._replace(netloc=here.netloc)
+        elif not there.netloc:
+            # Joining is slow, and most links do without.
+            there = urlsplit(urljoin(url, href.strip()))
     except ValueError:
         return "away"
     if there.netloc.removeprefix("www.") != here.netloc.removeprefix("www."):

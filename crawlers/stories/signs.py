@@ -99,8 +99,8 @@ def signs_in(outline: Outline, tree: HtmlElement) -> Signs:
     }
 
 
-def _looks_like_story(signs: Signs) -> bool:
-    return sum(WEIGHTS.get(name, 0) for name in signs["seen"]) > 0
+def _score(seen: Iterable[str]) -> int:
+    return sum(WEIGHTS.get(name, 0) for name in seen)
 
 
 def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
@@ -149,6 +149,9 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
         "standing page": _is_standing_page(name, outline, is_dated),
         "front page": address.is_front and not (is_dated_lead and 3 * link_size < own_size),
     }
+    if _score(name for name, is_seen in signs.items() if is_seen) <= 0:
+        # The signs of other kinds are costly, and all count against a page.
+        return signs
     return signs | signs_of_other_kinds(outline, tree, is_dated)
 
 
@@ -229,7 +232,7 @@ def is_story(signs: Signs, rule: Rule | None = None) -> bool:
         verdicts = {verdict for distance, verdict in distances if distance == nearest}
         if nearest < _UNLIKE and len(verdicts) == 1:
             return verdicts.pop()
-    return _looks_like_story(signs)
+    return _score(signs["seen"]) > 0
 
 
 def _distance(signs: Signs, page: Signs) -> float:

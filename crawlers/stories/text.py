@@ -17,9 +17,8 @@ UNRELATED = "The text that was found has nothing in common with the headline, so
 
 # A notice names its subject, and turns to the reader. A story about cookies or subscriptions does only the first.
 _PAYWALL = re.compile(
-    r"subscri(?:be|ption)|\b(?:log|sign) ?in\b|free (?:articles|account)|abonn|\babo\b|anmelden|inloggen|suscr[ií]"
-    r"|abbona|assin(?:e|ante|atura)|prenumer|logg[a ]+inn?|подпис[кч]|会員|订阅",
-    re.IGNORECASE,
+    r"subscri(?:be|ption)|log ?in\b|sign ?in\b|free (?:articles|account)|abonn| abo\b|anmelden|inloggen|suscr[ií]"
+    r"|abbona|assin(?:e|ante|atura)|prenumer|logg[a ]+inn?|подпис[кч]|会員|订阅"
 )
 _READ_THE_REST = re.compile(
     r"(?:continue|keep) reading|to continue|read (?:on|this|the (?:full|rest|whole))|unlock|already a (?:subs|member)"
@@ -27,16 +26,14 @@ _READ_THE_REST = re.compile(
     r"|(?:reached|used) (?:all )?your|weiter(?:zu)?lesen|bereits abonn|lire la suite|réservée? aux|déjà abonn"
     r"|verder (?:te )?lezen|al abonnee|(?:seguir|sigue|continuar?) le[yn]e?n?do|para (?:suscriptores|assinantes)"
     r"|continua(?:re)? a leggere|riservato agli|läsa? vidare|les(?:e)? videre|læs(?:e)? videre|czytaj dalej"
-    r"|читать дал|限定|続きを|阅读全文",
-    re.IGNORECASE,
+    r"|читать дал|限定|続きを|阅读全文"
 )
-_OFFER = re.compile(r"(?:unlimited|full|digital) access|subscribe (?:now|today)|jetzt abonnieren|abonnez-vous", re.I)
-_BROWSER = re.compile(r"cookies\b|javascript|ad.?block|browser|navigateur|navegador|браузер", re.IGNORECASE)
+_OFFER = re.compile(r"(?:unlimited|full|digital) access|subscribe (?:now|today)|jetzt abonnieren|abonnez-vous")
+_BROWSER = re.compile(r"cookies\b|javascript|ad.?block|browser|navigateur|navegador|браузер")
 _TO_READER = re.compile(
     r"\b(?:(?:we|partners|site|website) uses?|enable|disable|consent|your (?:browser|experience|device)|accept all"
     r"|(?:verwende|nutze|aktiviere)n|verwendet|dein browser|ihr browser|utilis(?:e|ons|ent)|activer|votre navigateur"
-    r"|gebruik(?:en|t)?|utiliza(?:mos)?|usamos|utilizz(?:a|iamo)|använder|bruker|bruger|używamy|используе[мт])\b",
-    re.IGNORECASE,
+    r"|gebruik(?:en|t)?|utiliza(?:mos)?|usamos|utilizz(?:a|iamo)|använder|bruker|bruger|używamy|используе[мт])\b"
 )
 _QUOTATION = re.compile(r'["“”„«»「]')
 # Words by their first letters, so that endings do not matter, and pairs of letters in scripts without spaces.
@@ -88,7 +85,7 @@ class _Subject(NamedTuple):
 
 def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
     """Return the story's paragraphs, one to a line. Costly evidence is read only if the text is short or unrelated."""
-    is_like_notice = bool(_PAYWALL.search(title) or _BROWSER.search(title))
+    is_like_notice = bool(_PAYWALL.search(title.lower()) or _BROWSER.search(title.lower()))
     subject = _Subject(_stems(title), _stems(outline.declared.description), is_like_notice)
     readings = shown_texts(tree, outline)
     shown = [_judge(reading.paragraphs, subject, reading.is_under_headline) for reading in readings]
@@ -138,7 +135,7 @@ def _judge(paragraphs: list[str], subject: _Subject, is_in_place: bool = True) -
         if len(words) >= _FEWEST_WORDS:
             shares.append(sum(word in opening for word in words) / len(words))
     overlap = max(shares, default=float(bool(text)))
-    return _Candidate(text, size_of(text), overlap, is_in_place, any(map(_READ_THE_REST.search, notices)))
+    return _Candidate(text, size_of(text), overlap, is_in_place, bool(_READ_THE_REST.search(" ".join(notices).lower())))
 
 
 def _stems(text: str) -> set[str]:
@@ -155,6 +152,7 @@ def _notices(paragraphs: list[str]) -> list[str]:
 def _is_notice(paragraph: str) -> bool:
     if len(paragraph) > _LONGEST_NOTICE or _QUOTATION.search(paragraph):
         return False
+    paragraph = paragraph.lower()
     if _PAYWALL.search(paragraph) and (_READ_THE_REST.search(paragraph) or _OFFER.search(paragraph)):
         return True
     return bool(_BROWSER.search(paragraph) and _TO_READER.search(paragraph))

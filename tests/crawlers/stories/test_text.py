@@ -93,9 +93,10 @@ def state(record):
 
 BLOCKS = [{"type": "text", "content": text} for text in PARAGRAPHS] + [{"type": "image", "content": OTHER[0]}]
 SPANS = [{"_type": "block", "children": [{"text": text[:9]}, {"text": text[9:]}]} for text in PARAGRAPHS]
+ARC = state({"headlines": {"basic": HEADLINE}, "content_elements": BLOCKS})
 EMBEDDED = {
     "markup": f'<script type="application/json">{state({"title": HEADLINE, "body": WHOLE})}</script>',
-    "blocks": f"<script>Fusion.content={state({'headlines': {'basic': HEADLINE}, 'content_elements': BLOCKS})}</script>",
+    "blocks": f"<script>Fusion.content={ARC}</script>",
     "spans": f"<script>window.__NUXT__={state({'headline': HEADLINE, 'content': SPANS})};</script>",
     "microdata": f'<meta itemprop="articleBody" content="{WHOLE}">',
 }
