@@ -113,7 +113,9 @@ def why_closed(study: Study, assignment: Assignment) -> str:
         return ""
     if assignment.is_skipped:
         return "You have skipped this story, so it is left to other readers."
-    if assignment.place is None and not _with_room_for(study, _reader_of(assignment)).filter(pk=story.pk).exists():
+    if assignment.place is not None:
+        return ""
+    if not study.is_open or not _with_room_for(study, _reader_of(assignment)).filter(pk=story.pk).exists():
         return "This story lay unfinished for a while, and no longer needs your answers."
     return ""
 
