@@ -256,7 +256,7 @@ def _studies(page, server, visit):
 
 
 def _searching(page, server, visit):
-    yield from visit("/search?from=soon", "/search?q=council&compare=bridge")
+    yield from visit("/search?from=soon", "/search?q=council&compare=bridge&from=2020&to=2999")
     _follow(page, "Council approves")
     yield "a page's capture"
     page.go_back()
