@@ -82,15 +82,15 @@ def _joined(names: list[str]) -> str | None:
 def _names_of_paper(outline: Outline) -> list[str]:
     declared = outline.declared
     names = [text_of_value(declared.meta.get(name)) for name in _PAPER_META_NAMES]
-    names += _named(declared.article.get("publisher"), declared)
+    publishers = _nodes_in(declared.article.get("publisher"), declared)
+    names += [name for node in publishers if "Person" not in listed(node.get("@type")) for name in _names_of(node)]
     names += [text_of_value(node.get("name")) for node in declared.nodes if node.get("@type") == "WebSite"]
     for line in outline.lines[: outline.headline or 0][:_LINES_UNDER]:
         names += [words for href, words in line.links[:1] if " " in words and leads_to(href, outline.url) == "home"]
     # "Headline - Paper" or "Paper - Headline". An opinion piece may have its author in between.
-    for title in declared.titles[-1:]:
-        parts = _TITLE_SEPARATOR.split(title)
-        if len(parts) > 1:
-            names.append(min(parts[-1], parts[0], key=len))
+    parts = _TITLE_SEPARATOR.split("".join(declared.titles[-1:]))
+    if len(parts) > 1 and not declared.site_name:
+        names.append(min(parts[-1], parts[0], key=len))
     with suppress(ValueError):
         names += (urlsplit(outline.url).hostname or "").split(".")[:-1]
     return sorted({name for name in names if len(name) > 2}, key=lambda name: (-len(name), name))
@@ -102,30 +102,51 @@ def _names_of_paper(outline: Outline) -> list[str]:
 def _stated_names(outline: Outline, reader: NameReader) -> Iterator[list[str]]:
     """Yield what each kind of markup says, the most reliable first."""
     declared = outline.declared
-    for key in ("author", "creator"):
-        yield [name for text in _named(declared.article.get(key), declared) for name in reader.stated(text)]
+    # Several plug-ins may each describe the article.
+    articles = [node for node in declared.nodes if node.get("headline") == declared.article.get("headline", "")]
+    for article in [declared.article, *articles[:_MOST_AUTHORS]]:
+        nodes = _nodes_in(article.get("author") or article.get("creator"), declared)
+        people = [node for node in nodes if not _is_organisation(node)]
+        agencies = [node for node in nodes if _is_organisation(node) and not _is_publisher(node, outline)]
+        for chosen in (people, agencies):
+            yield [name for node in chosen for text in _names_of(node) for name in reader.stated(text)]
     for name in _META_NAMES:
-        if name in declared.meta and outline.lines:
-            # Each author may have a tag of their own.
-            tags = outline.lines[0].block.getroottree().iter("meta")
-            own = (tag for tag in tags if (tag.get("property") or tag.get("name") or "").lower() == name)
-            texts = [text_of_value(tag.get("content")) for tag in islice(own, _MOST_AUTHORS)]
-            yield [found for text in texts for found in reader.stated(text)]
+        if name in declared.meta:
+            yield [found for text in _contents_of(name, outline) for found in reader.stated(text)]
 
 
-def _named(value: Any, declared: Declared) -> list[str]:
-    """Give the names of a JSON-LD value: texts, nodes, or references to other nodes."""
-    names = []
+def _contents_of(name: str, outline: Outline) -> list[str]:
+    """Give the contents of the meta tags with a name, since each author may have one."""
+    tags = [tag for line in outline.lines[:1] for tag in line.block.getroottree().iter("meta")]
+    named = [tag.get("content") for tag in tags if (tag.get("property") or tag.get("name", "")).lower() == name]
+    return [text_of_value(content) for content in named[:_MOST_AUTHORS] or [outline.declared.meta[name]]]
+
+
+def _nodes_in(value: object, declared: Declared) -> list[dict[str, Any]]:
+    """Give the nodes of a JSON-LD value, which may also be bare names or references to other nodes."""
+    nodes = []
     for each in listed(value)[:_MOST_AUTHORS]:
         if not isinstance(each, dict):
-            names.append(text_of_value(each))
-            continue
-        node = each
-        if "name" not in each and "@id" in each:
-            node = next((other for other in declared.nodes if other.get("@id") == each["@id"]), each)
-        in_parts = f"{text_of_value(node.get('givenName'))} {text_of_value(node.get('familyName'))}".strip()
-        names += map(text_of_value, listed(node.get("name") or in_parts)[:_MOST_AUTHORS])
-    return names
+            nodes.append({"name": each})
+        elif "name" not in each and "@id" in each:
+            nodes.append(next((other for other in declared.nodes if other.get("@id") == each["@id"]), each))
+        else:
+            nodes.append(each)
+    return nodes
+
+
+def _names_of(node: dict[str, Any]) -> list[str]:
+    in_parts = f"{text_of_value(node.get('givenName'))} {text_of_value(node.get('familyName'))}".strip()
+    return [text_of_value(name) for name in listed(node.get("name") or in_parts)[:_MOST_AUTHORS]]
+
+
+def _is_organisation(node: dict[str, Any]) -> bool:
+    return text_of_value(node.get("@type")).endswith("Organization")
+
+
+def _is_publisher(node: dict[str, Any], outline: Outline) -> bool:
+    address = text_of_value(node.get("url"))
+    return bool(address) and leads_to(address, outline.url) == "home"
 
 
 # Lines that say "By"
@@ -215,12 +236,17 @@ def _marked_names(outline: Outline, reader: NameReader) -> list[str]:
     if not outline.lines:
         return []
     headline = outline.lines[_top_of(outline)].block
+    around_headline = {headline, *headline.iterancestors()}
     for elements in _stretches(outline, headline):
         names: list[str] = []
         first = None
         for element in elements:
             is_wanted = first is None or (element.tag, element.get("class")) == (first.tag, first.get("class"))
-            if not (is_wanted and _is_marked(element)) or _is_of_others(element, headline):
+            if (
+                not (is_wanted and _is_marked(element))
+                or element in around_headline
+                or _is_of_others(element, headline)
+            ):
                 continue
             found = reader.marked(_text_of_byline(element))
             if found and first is None:

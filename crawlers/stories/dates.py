@@ -79,17 +79,18 @@ def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None 
     """
     now = (fetched_at or datetime.now(UTC)).astimezone(UTC)
     today = now.date()
+    usual_zone = load_time_zone(timezone or "UTC")
     language = outline.declared.language
     in_address = _parse_day(outline.address.day or "", None, today)
     for written in (*outline.declared.dates, *_dates_in_markup(outline), *outline.declared.page_dates):
         day = _parse_day(written, language, today)
         if day:
-            return PublicationDay(_own_day(outline, written, day, in_address, timezone).isoformat())
+            return PublicationDay(_own_day(outline, written, day, in_address, usual_zone).isoformat())
     for text, is_doubtful in (*islice(datelines(outline), _MOST_DATELINES), (outline.declared.general_date, True)):
         day = _parse_day(text, language, today)
         age = None if day else _age_in(text, language)
         if age and not in_address and not (is_doubtful and age.is_day_name):
-            return _counted_back(age, now, _zone_of(outline, timezone))
+            return _counted_back(age, now, _zone_of(outline, usual_zone))
         if not day or (fetched_at and day > today + _DAY):
             continue
         if in_address and abs(in_address - day) > _DAY:
@@ -98,7 +99,7 @@ def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None 
         if may_be_day_of_visit:
             continue
         if _IN_UTC.search(text):
-            day = _own_day(outline, text, day, in_address, timezone)
+            day = _own_day(outline, text, day, in_address, usual_zone)
         return PublicationDay(day.isoformat())
     if in_address:
         return PublicationDay(in_address.isoformat())
@@ -108,7 +109,7 @@ def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None 
 # The paper's own day
 
 
-def _own_day(outline: Outline, written: str, day: date, in_address: date | None, timezone: str | None) -> date:
+def _own_day(outline: Outline, written: str, day: date, in_address: date | None, usual_zone: tzinfo) -> date:
     """Correct a day that software wrote, often in UTC, to the one that it was where the paper is."""
     moment = _parse_moment(written, outline.declared.language)
     is_in_utc = moment is not None and moment.utcoffset() == timedelta()
@@ -123,7 +124,7 @@ def _own_day(outline: Outline, written: str, day: date, in_address: date | None,
     if in_address and abs(in_address - day) <= _DAY:
         return in_address
     if moment and is_in_utc:
-        return moment.astimezone(_zone_of(outline, timezone)).date()
+        return moment.astimezone(_zone_of(outline, usual_zone)).date()
     return day
 
 
@@ -157,14 +158,14 @@ def _parse_moment(written: str, language: str | None) -> datetime | None:
     return moment
 
 
-def _zone_of(outline: Outline, timezone: str | None) -> tzinfo:
+def _zone_of(outline: Outline, usual_zone: tzinfo) -> tzinfo:
     """Return the first offset from UTC that the page gives with a time, or else the given zone."""
     for written in _written_times(outline):
         offset = _OFFSET.search(written)
         zone = offset and offset_zone(offset[1])
         if zone and zone.utcoffset(None):
             return zone
-    return load_time_zone(timezone or "UTC")
+    return usual_zone
 
 
 def _written_times(outline: Outline) -> Iterator[str]:

@@ -39,12 +39,13 @@ _WRITTEN = _any_of(
 _SEPARATORS = "|｜·•—–/／;»>"
 # "By" opens the line or one of its parts, or follows a date or a word such as "written". "Edited by" names no author.
 _LABEL = re.compile(
-    rf"""(?:^|[{_SEPARATORS},\n\d-]|\b(?:{_WRITTEN})(?:\ (?:and|&)\ \w+)?)\s*(?:{_BY})(?:\s*:|(?=\s))
+    rf"""(?:^|[{_SEPARATORS},\n\d]|\s-|\b(?:{_WRITTEN})(?:\ (?:and|&)\ \w+)?)\s*(?:{_BY})(?:\s*:|(?=\s))
        | \b(?:{_WRITTEN})\ d[ae](?=\s)
        | (?:^|[{_SEPARATORS},\n\d(（])\s*(?:{_LABELS})\s*[:：/／|｜=＝]
        | (?:^|[\s(（【])\w{{0,5}}[记記]者[\s:：]""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NAME_LIKE_LABEL = re.compile(r"(?:Di|Oleh|Nga) \S+")
 _OTHER_CREDIT = re.compile(
     r"\b(?:photo\w*|foto\w*|фото|pictures?|images?|imagen|bild|beeld|illustr\w+|ilustr\w+|videos?|graphics?|edited|"
     r"reviewed|checked|translated|sponsored|presented|powered|designed)\b|摄|攝|撮影|写真|사진",
@@ -93,13 +94,15 @@ _NOBODY = _words(
     "admin administrator administrador administrateur webmaster user staff desk newsdesk team newsroom editorial "
     "editors redaktion redaktionen redactie redaction redaccion redacao redazione redakcja redakce toimitus "
     "редакция редакція админ администратор anonymous anonym unknown unbekannt none null undefined name default "
-    "byline contributed submitted sponsored share follow subscribe email profile posts more about comments "
+    "byline contributed submitted sponsored share follow subscribe email profile posts about comments view bio "
     "編集部 编辑部 管理员 管理者 관리자"
 )
 _OF_ORGANISATIONS = _words(
     "the press news times post herald journal gazette tribune daily weekly media agency agencies service bureau "
     "university institute department network radio magazine online zeitung new"
 )
+# Any other word in lower case is an account's name.
+_AGENCIES = _words("dpa afp apa sda epd ap reuters")
 # A name may go on with one of these: "on 4 March", "in Berlin", "for the Courier".
 _AFTER_NAME = _words("on in at for of from to am um aus fur le a pour el en para il da op voor den pa em na w в")
 
@@ -115,19 +118,25 @@ class NameReader:
         inverted = re.fullmatch(r"([^\s,]+), ([^\s,]+(?: \w\.)?)", text)
         if inverted and all(self._names_in(part) for part in inverted.groups()):
             text = f"{inverted[2]} {inverted[1]}"
-        if re.fullmatch(r"[a-z]+ [a-z]+", text) and not _LABEL.match(text):
+        if text.islower() and re.fullmatch(r"[^\W\d_]+ [^\W\d_]+", text) and not _LABEL.match(text):
             text = text.title()
         return self.marked(text.replace(";", ","))
 
     def marked(self, text: str) -> list[str]:
         """Read an element that the markup calls a byline."""
         label = _LABEL.search(text[:LONGEST_BYLINE])
-        # "Di Maio" is a name.
-        if label and not (len(text.split()) == 2 and label[0].istitle() and fold(label[0]) in _PARTICLES):
+        if label and not _NAME_LIKE_LABEL.fullmatch(text):
             return self._after(label, text)
         if _OTHER_CREDIT.search(_END_OF_NAMES.split(text)[0]):
             return []
-        return self._names_in(re.sub(r"^d[ae] (?=\S+ \S)", "", text))
+        names = self._names_in(re.sub(r"^d[ae] (?=\S+ \S)", "", text))
+        if not names or names[0] == text.strip():
+            return names
+        # Beside a date there may as well stand a section, or the word for "Published".
+        is_doubtful = not _is_full_name(names[0]) or fold(names[0]).split()[0] in _BEFORE_ROLE
+        if is_doubtful and re.search(r"[\d:]", text):
+            return []
+        return names
 
     def labelled(self, text: str) -> list[str]:
         """Read a line that only its words show to be a byline: a label before a name, or a job title after it."""
@@ -172,9 +181,7 @@ class NameReader:
         text = _BRACKETED.sub(" ", text)
         text = _UNSPACED_ROLE.sub(" ", _SUFFIX.sub(" ", text))
         for paper in self.papers:
-            text = re.sub(
-                rf"(?<!\w)(?:the )?{re.escape(paper.removeprefix('The '))}(?!\w)", "|", text, flags=re.IGNORECASE
-            )
+            text = _before_paper(text, paper.removeprefix("The "))
         age = find_age(text, self.language or "en")
         if age:
             text = f"{text[: age.start]}|{text[age.end :]}"
@@ -213,6 +220,15 @@ class NameReader:
         return False
 
 
+def _before_paper(text: str, paper: str) -> str:
+    """Cut the text off where it names the paper. A name of one word, such as "Sun", may also be a person's."""
+    for match in re.finditer(rf"(?<!\w)(?:the )?{re.escape(paper)}(?!\w)", text, re.IGNORECASE):
+        before = text[: match.start()]
+        if " " in paper or len(_JOINT.split(before)[-1].split()) > 1:
+            return before
+    return text
+
+
 def _pieces_of(text: str) -> Iterator[tuple[str, str]]:
     """Split at commas and at "and". Each piece comes with what joins it to the last, folded."""
     parts = ["", *_JOINT.split(text)]
@@ -238,6 +254,8 @@ def _beside_role(words: list[str]) -> list[str]:
 
 
 def _may_be_in_name(word: str) -> bool:
+    if word in _AGENCIES:
+        return True
     # As in "d'Arcy" and "al-Masri".
     stem = re.sub(r"^\w\w?['’-]", "", word.lstrip("\"'“‘"))
     return word in _PARTICLES or (

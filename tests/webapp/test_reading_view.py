@@ -82,7 +82,7 @@ def test_a_corrected_date_moves_a_story_and_an_undated_one_comes_last(site, edit
     corrections.correct(record_of(site, 2), {"date": ("2001-01-01", "2001-01-01")})
     for query, numbers in (("", [1, 0, 2, 3]), ("?sort=date", [2, 0, 1, 3])):
         listed = open_page(editor, site.get_absolute_url() + query)
-        assert listed.xpath("//a[@class='name']/text()") == list(map(title_of, numbers))
+        assert listed.xpath("//a[@class='story-link']/text()") == list(map(title_of, numbers))
 
 
 @pytest.mark.parametrize(

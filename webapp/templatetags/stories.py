@@ -2,11 +2,11 @@
 
 from django import template
 from django.urls import reverse
-from django.utils.text import Truncator
 
 register = template.Library()
 
 SNIPPET_LENGTH = 220
+LONGEST_WORD = 30
 
 
 @register.simple_tag(takes_context=True)
@@ -19,4 +19,9 @@ def story_address(context: template.Context, crawler_id: int, key: str) -> str:
 @register.filter
 def snippet(text: str) -> str:
     """Give the opening of a text, in one line."""
-    return Truncator(" ".join(text[: 2 * SNIPPET_LENGTH].split())).chars(SNIPPET_LENGTH)
+    line = " ".join(text[: 2 * SNIPPET_LENGTH].split())
+    if len(line) <= SNIPPET_LENGTH:
+        return line
+    # Some scripts have no spaces to cut at.
+    end = max(line.rfind(" ", 0, SNIPPET_LENGTH), SNIPPET_LENGTH - LONGEST_WORD)
+    return f"{line[:end]} …"

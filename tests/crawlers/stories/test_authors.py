@@ -40,6 +40,9 @@ def meta(content, name="author"):
         meta(f"Ann Lee, {PAPER}"),
         meta("Lee, Ann", "DC.creator"),
         meta("ann lee"),
+        meta(f"Ann Lee, {PAPER}, Millbrook Valley, England"),
+        described([{"@type": "Organization", "name": "Valley Radio"}, {"name": "Ann Lee"}]),
+        described(None, {"@type": "Article", "headline": HEADLINE, "author": "Ann Lee"}),
     ],
 )
 def test_the_markup_names_the_author(head):
@@ -100,6 +103,9 @@ def test_the_byline_names_the_author(byline):
         ("Por José Ortega y Gil", "José Ortega y Gil"),
         ("Par Anne d'Arcy", "Anne d'Arcy"),
         ('<span class="author">De Vries</span>', "De Vries"),
+        ('<span class="author">Oleh Lys</span>', "Oleh Lys"),
+        ('<span class="author">dpa</span>', "dpa"),
+        ("By Ann Millbrooknews", "Ann Millbrooknews"),
         ("Автор: Анна Ли", "Анна Ли"),
         ("بقلم: أحمد علي", "أحمد علي"),
         ("本报记者 张三", "张三"),
@@ -148,6 +154,14 @@ def test_the_byline_counts_wherever_it_stands_and_above_the_uploaders_account(pa
         *({"head": meta(name)} for name in ("admin", "Webmaster", "jsmith", "Staff Reporter", "Redaktion", "@ann")),
         *({"head": meta(name)} for name in (PAPER, "Millbrook Courier", "Courier", "Millbrook News", "Courier Staff")),
         {"head": meta("ann@courier.example")},
+        {"head": meta(f"{PAPER}, Millbrook Valley, England")},
+        {
+            "head": described(
+                {"@type": "Organization", "name": "Valley Papers", "url": "https://millbrooknews.example/"}
+            )
+        },
+        {"byline": '<p class="byline">Veröffentlicht am 4. März 2026</p>'},
+        {"byline": '<p class="byline">4 March 2026 | Local Politics</p>'},
         {"head": meta("https://courier.example/profile/ann-lee", "article:author")},
         {"head": described({"name": 7, "@id": []}, {"@type": "Comment", "author": "Bob Roe"})},
         {"byline": "<p>By Staff Writer</p>"},
