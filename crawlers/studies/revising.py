@@ -116,7 +116,10 @@ def _conditions(questions: Sequence[StudyQuestion]) -> set[tuple[str, tuple[str,
 def count_dropped(
     before: Sequence[StudyQuestion], after: Sequence[StudyQuestion], submissions: Iterable[StudyAnswers]
 ) -> int:
-    """Count the answers that count now and would not, since their question is gone or no longer asked there."""
+    """Count the answers whose question would be gone, or would no longer be asked there."""
+    removed = {question.id for question in before} - {question.id for question in after}
+    if removed:
+        return sum(len(removed & answers.keys()) for answers in submissions)
     return sum(
         len(counted_answers(before, answers).keys() - counted_answers(after, answers).keys()) for answers in submissions
     )

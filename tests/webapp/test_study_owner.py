@@ -145,6 +145,7 @@ def test_a_narrower_condition_is_asked_first_and_can_be_changed_back(editor, stu
     assert exported(editor, study, story) == AS_EXPORTED
     send(editor, page)
     assert "cause" not in exported(editor, study, story)
+    assert "its 2 answers" in words(editor.get(f"/studies/{study.pk}/questions/q3/remove"))
     edit(editor, study, "q3", depends_on="")
     assert exported(editor, study, story) == AS_EXPORTED
 
