@@ -20,17 +20,20 @@ ACTIONS = """
     accept-queued answer-queued look-ahead take-back-queued
     answer-pair join-records part-record take-back-answer retry-sentence-model
     keep-entries read-study skip-story
+    decide-answer move-question pause-study
 """
 FILES = """
     capture-download download download-collection download-definition download-tag download-topic drawing
     define-collection
     search-feed secret-export
     collection-event secret-event
+    study-answers
 """
 PARTS_OF_PAGES = """
     collection-page topic-status
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
     edit-progress further-pages page-lists preview-built-link row-cutout start-upload time-zones upload-piece
+    study-agreement
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics

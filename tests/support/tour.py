@@ -30,7 +30,7 @@ SHOWS = season(14)
 LONG_NAME = "Stadsschouwburgprogrammeringsoverzicht-voor-het-hele-seizoen-2041"
 TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></tr>"
 LIST_TABS = ("/review", "/runs", "/patterns", "/versions", "/captures", "/share", "/settings", "/remove")
-COLLECTION_TABS = ("/edit", "/share", "/alerts", "/remove", "/review")
+COLLECTION_TABS = ("/edit", "/questions", "/share", "/alerts", "/remove", "/review")
 SITE_TABS = ("/report", "/pages", "/scope")
 SETTINGS = ("/fields", "/alerts", "/people", "/password", "/api", "/storage")
 

@@ -79,9 +79,8 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
     study = get_object_or_404(Study, pk=study_id)
     story = get_object_or_404(study.stories.prefetch_related("assignments"), pk=story_id)
     compared = settling.compare(study, story)
-    chosen = [each for each in compared if each.is_asked and each.question.id == request.GET.get("question")]
-    current = next(iter(chosen or [each for each in compared if each.is_disputed]), None)
-    context = {
+    current = _question_to_decide(compared, request.GET.get("question"))
+    context: dict[str, object] = {
         "study": study,
         "story": story,
         "under": "study-disputed" if story.state == DISPUTED else "study-stories",
@@ -95,6 +94,14 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
         context["offers"] = _offers(current, story)
         context["input"] = question_inputs([current.question])[0]
     return render(request, "studies/story.html", context)
+
+
+def _question_to_decide(compared: Sequence[ComparedQuestion], chosen_id: str | None) -> ComparedQuestion | None:
+    """Give the one that the owner has chosen, or else the first that is disputed."""
+    for each in compared:
+        if each.is_asked and each.question.id == chosen_id:
+            return each
+    return next((each for each in compared if each.is_disputed), None)
 
 
 def _passages_in(compared: Sequence[ComparedQuestion]) -> Iterator[str]:

@@ -22,7 +22,9 @@ from webapp.views.common import way_back
 
 def begin(request: HttpRequest, subject_id: int, model: type[Topic | Collection]) -> HttpResponse:
     """Lead to the study of a topic or a collection, or ask for the first question of one."""
-    study = studies.study_of(get_object_or_404(model, pk=subject_id))
+    subject = get_object_or_404(model, pk=subject_id)
+    assert isinstance(subject, Topic | Collection)
+    study = studies.study_of(subject)
     if study.pk and request.method != "POST":
         return redirect(study)
     return _write_question(request, study, None)
