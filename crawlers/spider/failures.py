@@ -1,6 +1,7 @@
 """The pages that a crawl could not get: which they were and why, and whether they make the run a failure."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 MOST_GROUPS = 20
@@ -60,6 +61,9 @@ class FailedPages:
             counted = self._fresh + self._repeated
         faults = counted.total() - counted["not_found"]
         return counted.total() > fetched and (counted.total() >= LEAST_FAILURES or faults >= LEAST_FAULTS)
+
+    def count_fresh(self, kinds: Iterable[str]) -> int:
+        return sum(self._fresh[kind] for kind in kinds)
 
     def to_data(self) -> list[dict[str, Any]]:
         """Return the groups, the largest first."""

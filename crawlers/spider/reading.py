@@ -79,7 +79,7 @@ def read(
 ) -> PageContents:
     """Read a page, a feed or a sitemap. `verdict` says whether a page is a story, if that is settled already."""
     url = normalised(fetched.url) or fetched.url
-    kind = (fetched.content_type or "").partition(";")[0].strip().lower()
+    kind = _media_type(fetched.content_type)
     if role == SITEMAP or (kind not in _PAGE_TYPES and sitemaps.is_sitemap(fetched.data)):
         return PageContents(SITEMAP, sitemaps.sitemap_links(fetched.data, url))
     if role == FEED:
@@ -90,6 +90,14 @@ def read(
         with suppress(FieldmarkError):
             return PageContents(FEED, feed_links(fetched))
     return PageContents()
+
+
+def is_page_type(content_type: str | None) -> bool:
+    return _media_type(content_type) in _PAGE_TYPES
+
+
+def _media_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip().lower()
 
 
 def _read_page(

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from crawlers.addresses import normalised, path_of, target_of
+from crawlers.addresses import host_of, normalised, path_of, target_of
 from crawlers.formats.page import HEADING_TAGS
 from crawlers.sources import Fetched
 from crawlers.spider import shapes
@@ -29,6 +29,7 @@ BOX_LEVELS = 5
 # Two pages are seldom cached at the same moment, so a box with a heading may differ a little between them.
 LEAST_BOX_OVERLAP = 0.6
 
+_BOX_HEADING_TAGS = frozenset(HEADING_TAGS) - {"h1"}
 _DEFAULT_FILE = re.compile(r"(?<=/)(?:index|default)\.\w{3,5}$")
 _SIDE_NAME = re.compile(
     r"(?:^|[\s_-])(?:most[-_]?(?:read|viewed|popular)|popular|trending|ticker|(?:right|left)[-_]?rail)(?:$|[\s_-])"
@@ -61,24 +62,28 @@ class IndexPage:
         self.feeds = feed_links(self.tree, base)
         self.links: dict[HtmlElement, Link] = {}
         for anchor, url in islice(anchors(self.tree, base), MOST_A_PAGE):
-            self.links[anchor] = Link(url, (_words_of(anchor) or anchor.get("title", ""))[:LONGEST_TEXT])
+            text = _words_of(anchor) or anchor.get("aria-label") or anchor.get("title", "")
+            self.links[anchor] = Link(url, text[:LONGEST_TEXT])
         self.keys = {key_of(link.url) for link in self.links.values()}
 
     @cached_property
     def content(self) -> dict[HtmlElement, Link]:
         """The links that the markup does not put in a menu, a side column or the footer."""
-        main = self.tree
-        for candidate in self.tree.xpath("//main | //*[@role='main']")[:1]:
-            if any(is_headline(_words_of(anchor)) for anchor in candidate.iter("a")):
-                main = candidate
         content = {}
-        unread = [main]
+        unread = [self.tree]
         while unread:
             element = unread.pop()
             if element in self.links:
                 content[element] = self.links[element]
             unread += [child for child in element.iterchildren("*", reversed=True) if not _is_side_part(child)]
-        return content
+
+        in_main = set(self.tree.xpath("//main//a | //*[@role='main']//a")) & content.keys()
+        headlines = [anchor for anchor in in_main if is_headline(content[anchor].text)]
+        if not headlines:
+            return content
+        # A list may go on below the main part, in the same markup.
+        styles = {_style_of(anchor) for anchor in headlines} - {""}
+        return {anchor: link for anchor, link in content.items() if anchor in in_main or _style_of(anchor) in styles}
 
     @cached_property
     def boxes(self) -> dict[HtmlElement, HeadlineBox]:
@@ -90,8 +95,11 @@ class IndexPage:
         return {box: HeadlineBox(_heading_of(box), frozenset(urls)) for box, urls in held.items() if len(urls) > 1}
 
     def is_same_as(self, other: "IndexPage") -> bool:
-        own_urls, other_urls = ({link.url for link in page.content.values()} for page in (self, other))
-        return (self.title, self.heading, own_urls) == (other.title, other.heading, other_urls)
+        return (self.title, self.heading) == (other.title, other.heading) and self._urls == other._urls
+
+    @property
+    def _urls(self) -> set[str]:
+        return {link.url for link in self.content.values()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +108,8 @@ class Section:
     beginnings: tuple[str, ...]
     # The site's front page, which shows what every page of the site has.
     front: IndexPage | None = None
+    # Another section's page, which shows what every section has.
+    neighbour: IndexPage | None = None
     # The address of its own page, if that is missing. What its lists give then cannot be trusted either.
     missing_url: str = ""
 
@@ -115,18 +125,36 @@ class Section:
         return self._later_pages(page) + self.listed_on(page) + self._own_feeds(page)
 
     def listed_on(self, page: IndexPage) -> list[Link]:
+        return list(self._listed_anchors(page).values())
+
+    def neighbour_to_compare(self, page: IndexPage) -> str | None:
+        """Return the address of the section next to this one in the menu, if a box on the page may be the site's."""
+        listed = self._listed_anchors(page)
+        headlines = [link.url for link in listed.values() if is_headline(link.text)]
+        doubtful = {url for url in headlines if not self.contains(url)}
+        if not any(box.heading and box.urls & doubtful and headlines[0] not in box.urls for box in page.boxes.values()):
+            return None
+        menu = [link.url for link in page.links.values() if shapes.names_section(link.url, link.text)]
+        own_place = next((place for place, url in enumerate(menu) if key_of(url) == key_of(page.url)), 0)
+        for _, url in sorted(enumerate(menu), key=lambda entry: abs(entry[0] - own_place)):
+            is_alike = host_of(url) == host_of(page.url) and shapes.shape_of(url) == shapes.shape_of(page.url)
+            if is_alike and not self.contains(url):
+                return url
+        return None
+
+    def _listed_anchors(self, page: IndexPage) -> dict[HtmlElement, Link]:
         in_menus = {link.url for anchor, link in page.links.items() if anchor not in page.content}
         listed = {}
         for anchor, link in page.content.items():
             is_home = key_of(link.url) == key_of(page.url) or target_of(link.url) == "/"
             if is_headline(link.text) or not (is_home or link.url in in_menus):
                 listed[anchor] = link
-        if self.front:
-            shared = _shared_with_front(page, self.front)
-            unshared = [link for anchor, link in listed.items() if anchor not in shared]
-            if any(is_headline(link.text) for link in unshared):
-                return unshared
-        return list(listed.values())
+        for other in filter(None, (self.front, self.neighbour)):
+            shared = _shared_with(page, other)
+            unshared = {anchor: link for anchor, link in listed.items() if anchor not in shared}
+            if any(is_headline(link.text) for link in unshared.values()):
+                listed = unshared
+        return listed
 
     def _later_pages(self, page: IndexPage) -> list[Link]:
         elsewhere = {key_of(link.url) for link in page.links.values() if is_headline(link.text)}
@@ -134,9 +162,9 @@ class Section:
             elsewhere |= self.front.keys
         later = []
         for anchor, link in page.links.items():
-            is_paging = shapes.is_paging(link.url, link.text) or "next" in anchor.get("rel", "").split()
+            is_paging = shapes.is_paging(link.url, link.text) and key_of(link.url) not in elsewhere
             # A calendar's days are numbers too.
-            if is_paging and key_of(link.url) not in elsewhere and shapes.period_in(link.url) is None:
+            if "next" in anchor.get("rel", "").split() or (is_paging and shapes.period_in(link.url) is None):
                 later.append(Link(link.url, link.text, is_section_list=True))
         return later
 
@@ -181,26 +209,26 @@ def _path_and_pairs(target: str) -> tuple[str, set[str]]:
     return _DEFAULT_FILE.sub("", unquote(path)), pairs
 
 
-def _shared_with_front(page: IndexPage, front: IndexPage) -> set[HtmlElement]:
+def _shared_with(page: IndexPage, other: IndexPage) -> set[HtmlElement]:
     """Return the links that stand on every page of the site, although no markup says so."""
     shared: set[HtmlElement] = set()
     lead = None
-    heading = next((h1 for h1 in page.tree.iter("h1") if _words_of(h1) != front.heading), None)
+    heading = next((h1 for h1 in page.tree.iter("h1") if _words_of(h1) != other.heading), None)
     if heading is not None:
         above = set(heading.xpath("preceding::a"))
-        shared = {anchor for anchor in above & page.links.keys() if key_of(page.links[anchor].url) in front.keys}
+        shared = {anchor for anchor in above & page.links.keys() if key_of(page.links[anchor].url) in other.keys}
         headlines = (
             link.url for anchor, link in page.content.items() if anchor not in above and is_headline(link.text)
         )
         lead = next(headlines, None)
 
-    front_lists = {box.urls for box in front.boxes.values()}
-    front_headed = {box.heading: box.urls for box in front.boxes.values() if box.heading}
+    other_lists = {box.urls for box in other.boxes.values()}
+    other_headed = {box.heading: box.urls for box in other.boxes.values() if box.heading}
     for element, box in page.boxes.items():
-        namesake = front_headed.get(box.heading, frozenset())
+        namesake = other_headed.get(box.heading, frozenset())
         is_alike = len(box.urls & namesake) >= LEAST_BOX_OVERLAP * len(box.urls | namesake)
         # The front page may well repeat the top of the section.
-        if (is_alike or box.urls in front_lists) and lead not in box.urls:
+        if (is_alike or box.urls in other_lists) and lead not in box.urls:
             shared.update(element.iter("a"))
     return shared
 
@@ -227,9 +255,15 @@ def _has_side_heading(element: HtmlElement) -> bool:
 def _heading_of(element: HtmlElement) -> str:
     """Return the heading that an element starts with or follows, unless that is a headline."""
     for near in (next(element.iterchildren("*"), None), next(element.itersiblings("*", preceding=True), None)):
-        if near is not None and near.tag in HEADING_TAGS and near.find(".//a") is None:
+        if near is not None and near.tag in _BOX_HEADING_TAGS and near.find(".//a") is None:
             return _words_of(near).casefold()
     return ""
+
+
+def _style_of(anchor: HtmlElement) -> str:
+    """Return the first classes of a link and of the element around it."""
+    elements = [anchor, *islice(anchor.iterancestors(), 1)]
+    return " ".join(name for element in elements for name in element.get("class", "").split()[:1])
 
 
 def _words_of(element: HtmlElement | None) -> str:

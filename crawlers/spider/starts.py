@@ -4,8 +4,8 @@ Each function is given a way to fetch pages, which should remember them: the sam
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, unquote
 
 from crawlers.addresses import host_of, origin_of, path_of, target_of
@@ -16,6 +16,7 @@ from crawlers.source_keys import SourceKeys
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import refresh_target
+from crawlers.spider.reading import is_page_type
 from crawlers.spider.sections import IndexPage, Section, section_at
 from crawlers.stories import read_story
 from crawlers.stories.metadata import read_address
@@ -61,7 +62,11 @@ def kind_of_address(url: str, fetch: Fetch) -> str:
     """Tell what a normalised address leads to. It raises SectionMissing for a section that is not there."""
     if _has_front_name(url):
         return FRONT
-    page = fetch_section_page(url, fetch)
+    with _naming_section(url):
+        if not is_page_type(fetch(url).content_type):
+            # A feed or a sitemap leads to stories as a front page does.
+            return FRONT
+        page = _fetch_page(url, fetch)
     front = front_page_of(url, fetch)
     if _is_front(url, page, front):
         return FRONT
@@ -69,7 +74,7 @@ def kind_of_address(url: str, fetch: Fetch) -> str:
     story = None if is_in_menu else read_story(page.fetched.data, page.url, page.fetched.content_type)
     if story and (story.date or read_address(page.url).names_one_item):
         return STORY
-    open_section(section_of(url), url, page, front, fetch)
+    check_section(section_of(url), url, page, front, fetch)
     return SECTION
 
 
@@ -79,18 +84,24 @@ def section_of(url: str) -> str:
 
 
 def fetch_section_page(url: str, fetch: Fetch) -> IndexPage:
-    try:
+    with _naming_section(url):
         return _fetch_page(url, fetch)
+
+
+@contextmanager
+def _naming_section(url: str) -> Iterator[None]:
+    try:
+        yield
     except FetchError as error:
         if error.kind == "not_found":
             raise SectionMissing(section_of(url)) from None
         raise
 
 
-def open_section(
+def check_section(
     name: str, url: str, page: IndexPage, front: IndexPage | None, fetch: Fetch, known_title: str | None = None
-) -> Section:
-    """Return the section whose page `url` gave, or raise SectionMissing.
+) -> None:
+    """Raise SectionMissing unless the page that `url` gave is a section's.
 
     `known_title` is what that page was called when it was last found good.
     """
@@ -101,7 +112,8 @@ def open_section(
         raise SectionMissing(name, f"its address leads to {unquote(section_of(page.url))} instead")
     if front and page.is_same_as(front):
         raise SectionMissing(name, "the site shows its front page there")
-    if _says_not_found(page):
+    # A paper may have such words in its name.
+    if _says_not_found(page) and not (front and _says_not_found(front)):
         raise SectionMissing(name, "the site says that it has no such page")
     if not page.links:
         refuse_obstacle(page.fetched.read())
@@ -116,10 +128,15 @@ def open_section(
     made_up = None if is_trusted else _try_page(_made_up_address(url), fetch)
     if made_up and page.is_same_as(made_up):
         raise SectionMissing(name, "the site shows the same page for any address that it does not have")
-    if host_of(page.url) != host_of(url):
-        # The old site's menus say nothing about the new one's.
-        return replace(section, front=None)
-    return section
+
+
+def open_section(name: str, page: IndexPage, front: IndexPage | None, fetch: Fetch) -> Section:
+    """Return the section whose page this is. Another section's page is fetched if that may explain one of its boxes."""
+    section = Section((name, section_of(page.url)), front)
+    url = section.neighbour_to_compare(page)
+    if not url:
+        return section
+    return Section(section.beginnings, front, _try_page(url, fetch))
 
 
 def front_page_of(url: str, fetch: Fetch) -> IndexPage | None:

@@ -1,6 +1,7 @@
 """Sites that are added by a section's address, sections that are missing, and runs that mostly fail."""
 
 import json
+import socket
 from datetime import timedelta
 from importlib import import_module
 
@@ -86,6 +87,19 @@ def test_a_section_may_have_any_address_and_its_later_pages_another(paper, serve
     crawler = follow(server, path)
     assert run(crawler).status == "ok"
     assert sorted(titles(crawler)) == paper.sport
+
+
+def test_a_box_that_only_the_sections_have_is_known_by_another_section(paper, server):
+    box = f"<div><h2>Muualla</h2><ul>{paper.teasers([5, 6])}</ul></div>"
+    for name, numbers in (("Sport", [1, 4]), ("Local", [9, 12])):
+        paper.serve(f"/{name.lower()}/", page(name, f"<h1>{name}</h1><ul>{paper.teasers(numbers)}</ul>{box}"))
+    crawler = follow(server, "/sport/")
+    run(crawler)
+    assert sorted(titles(crawler)) == sorted(map(title_of, [1, 4]))
+
+
+def test_a_feeds_address_is_no_section(paper, server):
+    assert run(follow(server, "/rss")).new == 18
 
 
 def test_a_section_setting_gives_the_same_and_follows_a_renaming(paper, server):
@@ -243,6 +257,14 @@ def test_known_failures_leave_a_quiet_day_green_and_are_tried_again_after_a_mont
     server.routes.update(working)
     crawler.pages.update(fetched_at=now() - timedelta(days=31))
     assert run(crawler).new == 12
+
+
+def test_a_site_that_stops_answering_halfway_fails_the_run(server):
+    paper = Newspaper(server, 40, per_page=40)
+    for path in paper.story_paths[:20]:
+        server.route(path, lambda exchange: exchange.connection.shutdown(socket.SHUT_RDWR))
+    done = run(follow(server))
+    assert (done.status, done.new > 15, "no longer answered" in done.message) == ("failed", True, True)
 
 
 def test_pages_that_were_given_up_are_listed_and_can_be_tried_again(server, editor):

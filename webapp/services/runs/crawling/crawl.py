@@ -19,14 +19,15 @@ from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.pipeline import ReadingPipeline
 from crawlers.spider.priority import BACKLOG
 from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
-from crawlers.spider.starts import MOST_REFRESHES, STORY
+from crawlers.spider.starts import STORY
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
 from webapp.services.runs import store
-from webapp.services.runs.crawling import looks, revisits, start, visits
+from webapp.services.runs.crawling import looks, revisits, visits
 from webapp.services.runs.crawling.fetching import CrawlMonitor, CrawlStopped, Downloader, asks_for_long_pause
 from webapp.services.runs.crawling.frontier import Frontier
+from webapp.services.runs.crawling.start import CrawlStart, OpenedSection
 from webapp.services.runs.crawling.stories import StoryKeeper
 from webapp.services.runs.crawling.story_pages import StoryPages
 from webapp.services.runs.crawling.updates import RecentStories
@@ -64,7 +65,7 @@ class Crawl:
         # The front page's visit once it has answered, or why it could not be had.
         self.front: Visit | None = None
         self.front_error: FieldmarkError | None = None
-        self.opened = start.OpenedSection()
+        self.opened = OpenedSection()
         # Why the frontier was not worked off.
         self.stop: CrawlStopped | None = None
 
@@ -85,7 +86,6 @@ class Crawl:
         self._recent = RecentStories(self)
         self._begin_batch()
         self._is_caught_up = bool(crawler.record_count) and not self.frontier.queued.exists()
-        self._start_pages: dict[str, Fetched] = {}
         self._requests = 0
         self._requests_for_looks = 0
         self._unanswered = 0
@@ -94,6 +94,13 @@ class Crawl:
     @property
     def has_just_moved(self) -> bool:
         return host_of(self.bounds.home) not in self._earlier_hosts
+
+    @property
+    def has_lost_contact(self) -> bool:
+        """Whether the site has stopped answering, and not only at pages where it never did."""
+        return (
+            self._unanswered >= MOST_UNANSWERED and self.counts.failed_pages.count_fresh(NO_ANSWER) >= MOST_UNANSWERED
+        )
 
     def batches(self) -> Generator[CrawlBatch, None, None]:
         """Crawl the site. Each batch must be stored, with `write`, before the next is asked for."""
@@ -166,22 +173,18 @@ class Crawl:
     # The front page
 
     def _visit_front(self) -> None:
-        start.examine_address(self.site, self._address, self._fetch_start_page)
-        with start.naming_section(self.site, self._address):
-            fetched, contents = self._find_front()
-        self.opened = start.open_section(self.site, self._address, fetched, self._fetch_start_page)
-        self._start_pages.clear()
+        start = CrawlStart(self._crawler, self._address, self.frontier, self._fetch_start_page)
+        fetched, contents = start.read_first_page()
+        self.opened = start.open_section(fetched)
         home = normalised(fetched.url) or self._address
         self.bounds = self._bounds_at(home)
         self.site.home = "" if home == self._address else home
 
-        self.front = self._note_start_page(home, fetched, contents, is_front=True)
+        self.front = self._note_start_page(fetched, contents, is_front=True)
         started_at = [self.front]
-        if self.opened.fetched:
-            url = normalised(self.opened.fetched.url) or home
-            started_at.append(
-                self._note_start_page(url, self.opened.fetched, read(self.opened.fetched, PAGE, verdict=False))
-            )
+        section_page = self.opened.fetched
+        if section_page:
+            started_at.append(self._note_start_page(section_page, read(section_page, PAGE, verdict=False)))
 
         seeds = self._find_seeds()
         with transaction.atomic():
@@ -194,16 +197,8 @@ class Crawl:
                 captures.keep(fetched, self._crawler)
         self._batch.visits += started_at
 
-    def _find_front(self) -> tuple[Fetched, PageContents]:
-        try:
-            return self._read_front(start.first_address(self.site, self._address))
-        except FetchError as error:
-            second = start.second_address(self.site, self._address)
-            if not second or error.kind == "busy":
-                raise
-            return self._read_front(second)
-
-    def _note_start_page(self, url: str, fetched: Fetched, contents: PageContents, is_front: bool = False) -> Visit:
+    def _note_start_page(self, fetched: Fetched, contents: PageContents, is_front: bool = False) -> Visit:
+        url = normalised(fetched.url) or self._address
         page = self.frontier.page_at(url)
         visit = Visit(page, is_first=page.fetched_at is None, is_front=is_front)
         page.url = url
@@ -216,28 +211,11 @@ class Crawl:
             page.signs = None
         return visit
 
-    def _fetch_start_page(self, url: str, known: SitePage | None = None) -> Fetched:
-        if url not in self._start_pages:
-            self._start_pages[url] = self._downloader.fetch(url, known, self.bounds)
-            self.counts.fetched += 1
-            self._requests += 1
-        return self._start_pages[url]
-
-    def _read_front(self, url: str) -> tuple[Fetched, PageContents]:
-        for _ in range(MOST_REFRESHES):
-            page = self.frontier.page_at(url)
-            # An alarm is lifted only by a fresh look, and a section is checked by one.
-            is_known = url == page.url == self.bounds.home and not (self._crawler.alarm or self.site.section)
-            fetched = self._fetch_start_page(url, page if is_known else None)
-            if fetched.unchanged:
-                return fetched, PageContents()
-            contents = read(fetched, PAGE, verdict=False, area=self.site.area)
-            if not contents.sends_on_to:
-                return fetched, contents
-            url = contents.sends_on_to
-        raise FetchError(
-            "redirects", "The front page keeps leading to other addresses; use the address that a browser ends up at."
-        )
+    def _fetch_start_page(self, url: str, known: SitePage | None) -> Fetched:
+        fetched = self._downloader.fetch(url, known, self.bounds)
+        self.counts.fetched += 1
+        self._requests += 1
+        return fetched
 
     def _bounds_at(self, home: str) -> Bounds:
         earliest = None

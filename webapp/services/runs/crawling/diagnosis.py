@@ -75,7 +75,7 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
         alarm = crawler.alarm
 
     run = _make_run(crawl, crawler, "unchanged", _describe(crawl, reason))
-    if failure:
+    if failure or crawl.has_lost_contact:
         run.status = "failed"
     elif alarm:
         run.status = "attention"

@@ -1,7 +1,6 @@
-"""The start of a crawl: what the site's address turns out to be, and the section that the crawl keeps to."""
+"""The start of a crawl: its first page, what the site's address turns out to be, and the section that it keeps to."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from crawlers import FieldmarkError
@@ -10,10 +9,13 @@ from crawlers.formats.document import UnreadableDocument
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider import starts
 from crawlers.spider.duplicates import key_of
-from crawlers.spider.links import resolved
+from crawlers.spider.links import PAGE, resolved
+from crawlers.spider.reading import PageContents, read
 from crawlers.spider.sections import IndexPage, Section
-from crawlers.spider.starts import Fetch, SectionMissing
+from crawlers.spider.starts import MOST_REFRESHES, SectionMissing
+from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
+from webapp.services.runs.crawling.frontier import Frontier
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,20 +27,116 @@ class OpenedSection:
     error: FieldmarkError | None = None
 
 
-def examine_address(site: Site, address: str, fetch: Fetch) -> None:
-    """Find out, once, what the address is. A section's confines the crawl, unless a person has said what to follow."""
-    if site.address_kind:
-        return
-    try:
-        kind = starts.kind_of_address(address, fetch)
-    except (FetchError, SectionMissing):
-        if _is_chosen(site):
+class CrawlStart:
+    """Fetches the few pages with which a crawl begins, each once. `download` sends a known page's validators."""
+
+    def __init__(
+        self, crawler: Crawler, address: str, frontier: Frontier, download: Callable[[str, SitePage | None], Fetched]
+    ) -> None:
+        self._site = crawler.site
+        self._has_alarm = bool(crawler.alarm)
+        self._address = address
+        self._frontier = frontier
+        self._download = download
+        self._fetched: dict[str, Fetched] = {}
+
+    def read_first_page(self) -> tuple[Fetched, PageContents]:
+        """Return the front page, or the section's page if that is the site's address."""
+        self._examine_address()
+        try:
+            return self._read_at_either_address()
+        except FetchError as error:
+            if error.kind == "not_found" and self._starts_at_section():
+                raise SectionMissing(self._site.section) from None
+            raise
+
+    def open_section(self, first: Fetched) -> OpenedSection:
+        """Look at the site's section, if it has one. It raises SectionMissing if the first page shows that."""
+        name = self._site.section
+        if not name:
+            return OpenedSection()
+        if self._site.area:
+            return OpenedSection(Section((name,)))
+        first_page = IndexPage(first)
+        if self._starts_at_section():
+            front = starts.front_page_of(self._address, self._fetch)
+            return OpenedSection(self._check_section(self._address, first_page, front))
+
+        url = resolved(name, first_page.url) or first_page.url
+        if key_of(url) == key_of(first_page.url):
+            # The site's address leads to the section.
+            return OpenedSection(Section((name,)))
+        try:
+            page = starts.fetch_section_page(url, self._fetch)
+            return OpenedSection(self._check_section(url, page, first_page), page.fetched)
+        except (FetchError, SectionMissing, UnreadableDocument) as error:
+            # A setting such as "/2027/" has no page of its own, and yet its stories can be found.
+            return OpenedSection(Section((name,), missing_url=url), error=error)
+
+    def _examine_address(self) -> None:
+        if self._site.address_kind:
             return
-        raise
-    note_address(site, address, kind)
+        try:
+            kind = starts.kind_of_address(self._address, self._fetch)
+        except (FetchError, SectionMissing):
+            if _is_chosen(self._site):
+                return
+            raise
+        note_address(self._site, self._address, kind)
+
+    def _read_at_either_address(self) -> tuple[Fetched, PageContents]:
+        site = self._site
+        root = origin_of(self._address) + "/"
+        # A story shows few of the others, and may be taken down.
+        first = root if site.address_kind == starts.STORY else self._address
+        # The old address of a site that has moved is given up in the end, and a whole site outlives a section.
+        second = site.home
+        is_widened = site.address_kind == starts.SECTION and not (site.section or site.area)
+        if is_widened and origin_of(site.home or root) == origin_of(root):
+            second = root
+        try:
+            return self._read(first)
+        except FetchError as error:
+            if not second or error.kind == "busy":
+                raise
+            return self._read(second)
+
+    def _read(self, url: str) -> tuple[Fetched, PageContents]:
+        # An alarm is lifted only by a fresh look, and a section is checked by one.
+        needs_fresh_look = self._has_alarm or bool(self._site.section)
+        for _ in range(MOST_REFRESHES):
+            page = self._frontier.page_at(url)
+            is_known = url == page.url == (self._site.home or self._address) and not needs_fresh_look
+            fetched = self._fetch(url, page if is_known else None)
+            if fetched.unchanged:
+                return fetched, PageContents()
+            contents = read(fetched, PAGE, verdict=False, area=self._site.area)
+            if not contents.sends_on_to:
+                return fetched, contents
+            url = contents.sends_on_to
+        raise FetchError(
+            "redirects", "The front page keeps leading to other addresses; use the address that a browser ends up at."
+        )
+
+    def _fetch(self, url: str, known: SitePage | None = None) -> Fetched:
+        if url not in self._fetched:
+            self._fetched[url] = self._download(url, known)
+        return self._fetched[url]
+
+    def _starts_at_section(self) -> bool:
+        named = self._site.section and resolved(self._site.section, self._address)
+        own = resolved(starts.section_of(self._address), self._address)
+        return bool(named and own and key_of(named) == key_of(own))
+
+    def _check_section(self, url: str, page: IndexPage, front: IndexPage | None) -> Section:
+        known = self._frontier.pages.filter(key=key_of(page.url), state=SitePage.INDEX)
+        known_title = known.values_list("title", flat=True).first()
+        starts.check_section(self._site.section, url, page, front, self._fetch, known_title)
+        return starts.open_section(self._site.section, page, front, self._fetch)
 
 
 def note_address(site: Site, address: str, kind: str) -> None:
+    """Store what the address is. A section's confines the crawl, unless a person has said what to follow."""
     site.address_kind = kind
     stored = Site.objects.filter(pk=site.pk)
     if kind == starts.SECTION and not _is_chosen(site):
@@ -49,10 +147,6 @@ def note_address(site: Site, address: str, kind: str) -> None:
     stored.update(address_kind=kind, walked_as=site.walked_as)
 
 
-def _is_chosen(site: Site) -> bool:
-    return bool(site.section or site.area or site.whole_site)
-
-
 def forget_address(site: Site, earlier_address: str) -> None:
     """Drop what was concluded from an address that the site no longer has."""
     if site.address_kind == starts.SECTION and site.section == starts.section_of(earlier_address):
@@ -61,68 +155,5 @@ def forget_address(site: Site, earlier_address: str) -> None:
     site.save(update_fields=["section", "address_kind"])
 
 
-def first_address(site: Site, address: str) -> str:
-    """Return where each crawl begins. A story shows few of the others, and may be taken down."""
-    if site.address_kind == starts.STORY:
-        return origin_of(address) + "/"
-    return address
-
-
-def second_address(site: Site, address: str) -> str:
-    """Return where to begin if the first address fails, as that of a site which has moved does in the end."""
-    is_widened = site.address_kind == starts.SECTION and not (site.section or site.area)
-    if is_widened and origin_of(site.home or address) == origin_of(address):
-        return origin_of(address) + "/"
-    return site.home
-
-
-@contextmanager
-def naming_section(site: Site, address: str) -> Iterator[None]:
-    """Report a first page that is not found as a missing section, if it is the section's."""
-    try:
-        yield
-    except FetchError as error:
-        if error.kind == "not_found" and _starts_at_section(site, address):
-            raise SectionMissing(site.section) from None
-        raise
-
-
-def _starts_at_section(site: Site, address: str) -> bool:
-    if not site.section:
-        return False
-    named = resolved(site.section, address)
-    own = resolved(starts.section_of(address), address)
-    return bool(named and own and key_of(named) == key_of(own))
-
-
-def open_section(site: Site, address: str, first: Fetched, fetch: Fetch) -> OpenedSection:
-    """Look at the site's section, if it has one. `first` is the page at which the crawl begins.
-
-    If that is the section's own page and shows it missing, this raises SectionMissing.
-    """
-    if not site.section:
-        return OpenedSection()
-    if site.area:
-        return OpenedSection(Section((site.section,)))
-    first_page = IndexPage(first)
-    if _starts_at_section(site, address):
-        front = starts.front_page_of(address, fetch)
-        known_title = _known_title(site, first_page.url)
-        return OpenedSection(starts.open_section(site.section, address, first_page, front, fetch, known_title))
-
-    url = resolved(site.section, first_page.url) or first_page.url
-    try:
-        page = starts.fetch_section_page(url, fetch)
-        if key_of(page.url) == key_of(first_page.url) == key_of(url):
-            # The site has moved to where its section was.
-            return OpenedSection(Section((site.section,)))
-        section = starts.open_section(site.section, url, page, first_page, fetch, _known_title(site, page.url))
-    except (FetchError, SectionMissing, UnreadableDocument) as error:
-        # A setting such as "/2027/" has no page of its own, and yet its stories can be found.
-        return OpenedSection(Section((site.section,), missing_url=url), error=error)
-    return OpenedSection(section, page.fetched)
-
-
-def _known_title(site: Site, url: str) -> str | None:
-    known = SitePage.objects.filter(crawler=site.crawler_id, key=key_of(url), state=SitePage.INDEX)
-    return known.values_list("title", flat=True).first()
+def _is_chosen(site: Site) -> bool:
+    return bool(site.section or site.area or site.whole_site)
