@@ -1,38 +1,24 @@
 """The text that a story's page shows: what trafilatura extracts, corrected by the paragraphs under the headline."""
 
 import re
-import warnings
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from copy import copy
-from functools import cache, lru_cache
-from itertools import accumulate, filterfalse, islice, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from itertools import chain, filterfalse, islice, pairwise
+from typing import NamedTuple
 
-from lxml import html
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
+from crawlers.stories.extraction import container_of, extract
 from crawlers.stories.lines import TextLine, bare, kind_of
 from crawlers.stories.metadata import leads_to
 from crawlers.stories.outline import Outline
 
-if TYPE_CHECKING:
-    from trafilatura.settings import Extractor
-
-# Importing trafilatura warns about a kind of proxy for its own downloads, which are never used.
-warnings.filterwarnings("ignore", "SOCKS support in urllib3")
-
-# trafilatura recurses, and its time grows faster than the number of elements.
-_MOST_ELEMENTS = 10_000
-_MOST_DEPTH = 100
-_IS_UNWIELDY = f"count(//*) > {_MOST_ELEMENTS} or boolean({'/*' * _MOST_DEPTH})"
-
 _CLUTTER_CLASS = re.compile(
     r"caption|credit|copyright|byline|newsletter|sign-?up|promo(?!t)|related|recommend|read-?(?:more|also|next)|consent"
     r"|outbrain|taboola|advert|breadcrumb|disclaimer|author|comment(?!ary)|cookie|popular|trending|most-?read"
-    r"|sr-only|visually-?hidden|screen-?reader"
+    r"|replies|responses|kommentare|reacties|sr-only|visually-?hidden|screen-?reader"
     r"|(?<![a-z])(?:ads?|bio|share|sharing|tags|modal|popup|cta)(?![a-z])"
 )
 _LEAD_CLASS = re.compile(
@@ -46,12 +32,12 @@ _COMMENTS_HEADING = re.compile(
     re.IGNORECASE,
 )
 _BYLINE = re.compile(r"(?:by|von|par|por|door) [^.!?]{3,60}", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?:\S+ ){5,}\S+(?<![ap]\.m)\.")
 _LABEL = re.compile(r"[^:：]{3,25}[:：]\W*")
 
 # Sizes of text.
 _SHORTEST_LEAD = 40
 _OPENING = 40
-_LONG_TEXT = 1500
 _USUAL_PARAGRAPH = 120
 # Paragraphs count half when so much other prose stands between them and the headline.
 _FAR_FROM_HEADLINE = 600
@@ -61,7 +47,6 @@ _MOST_LINES_BETWEEN = 6
 # Shares of a text.
 _LITTLE = 0.25
 _MOST = 0.6
-_NEARLY_ALL = 0.9
 
 
 class ShownText(NamedTuple):
@@ -73,8 +58,10 @@ class ShownText(NamedTuple):
 
 def shown_texts(tree: HtmlElement, outline: Outline) -> list[ShownText]:
     """Return the story's text. Where the two ways of finding it disagree, return what each has found."""
-    extract = [] if _is_plain(outline) else _extract(_part_with_story(tree, outline))
-    body = _Body(outline, extract)
+    if _is_plain(outline):
+        body = _Body(outline, [outline.lines[place].text for place in outline.own])
+    else:
+        body = _Body(outline, extract(tree, outline))
     extracted = ShownText(body.as_extracted(), is_under_headline=False)
     if not body.paragraphs:
         return [extracted]
@@ -96,50 +83,6 @@ def _is_plain(outline: Outline) -> bool:
     is_last = all(containers.isdisjoint(line.block.iterancestors()) for line in following)
     is_unbroken = own[-1] - own[0] < len(own)
     return len(containers) == 1 and is_unbroken and is_last
-
-
-def _part_with_story(tree: HtmlElement, outline: Outline) -> HtmlElement:
-    """Return a page of the element around the headline and a long text, which spares trafilatura most of its work."""
-    sizes = list(accumulate(outline.lines[place].size for place in outline.own))
-    if outline.headline is None or not sizes or sizes[-1] < _LONG_TEXT:
-        return tree
-    last = outline.own[bisect_left(sizes, _NEARLY_ALL * sizes[-1])]
-    part = _around(outline.lines[outline.headline], outline.lines[last])
-    if part.tag in ("html", "body"):
-        return tree
-    page = html.document_fromstring("<body></body>")
-    page[0].append(copy(part))
-    return page
-
-
-def _around(one: TextLine, other: TextLine) -> HtmlElement:
-    """Return the smallest container of two lines."""
-    if one.block is other.block and one.block.tag != "p":
-        return one.block
-    around_other = {other.block, *other.block.iterancestors()}
-    return next((each for each in one.block.iterancestors() if each in around_other), one.block)
-
-
-@cache
-def _options() -> "Extractor":
-    from trafilatura.settings import Extractor
-
-    options = Extractor(fast=True, comments=False)
-    # Below this length trafilatura takes the whole page instead, menus and all.
-    options.min_extracted_size = 50
-    return options
-
-
-def _extract(tree: HtmlElement) -> list[str]:
-    import trafilatura
-
-    if tree.xpath(_IS_UNWIELDY):
-        return []
-    text = trafilatura.extract(tree, options=_options()) or ""
-    if text.startswith("|"):
-        # It has kept a table that only lays out the page.
-        return []
-    return text.splitlines()
 
 
 def _placed(texts: list[str], lines: list[TextLine], start: int) -> list[tuple[int | None, str]]:
@@ -171,18 +114,16 @@ class _Body:
         self.lines = outline.lines
         self.start = 0 if outline.headline is None else outline.headline + 1
         self.own = set(outline.own)
-        self.datelines = {dateline for dateline, _ in datelines(outline)}
-        # By element: whether it is in a box of clutter. Those around the headline or the extract are not, by any name.
+        self.datelines = {text for text, _ in datelines(outline) if not _SENTENCE.fullmatch(text)}
+        # The elements around the headline and the extract are no clutter, whatever their names.
+        self._cleared: set[HtmlElement] = set()
+        # By element, as far as is known: whether it is in a box of clutter.
         self._in_clutter: dict[HtmlElement, bool] = {}
         if outline.headline is not None:
             self._clear(self.lines[outline.headline].block)
         self.placed = _placed(extracted, self.lines, self.start)
         self.extracted = {place for place, _ in self.placed if place is not None}
-        prose = sorted(self.own & self.extracted)
-        if not extracted and _is_plain(outline):
-            prose = outline.own
-        if len(prose) > 2:
-            self._clear(_around(self.lines[prose[len(prose) // 4]], self.lines[prose[3 * len(prose) // 4]]))
+        self._clear_extract()
         self.end = self._find_end()
         self.paragraphs = self._main_paragraphs()
         shared = self.extracted.intersection(self.paragraphs)
@@ -192,22 +133,32 @@ class _Body:
         return sum(self.lines[place].size for place in places)
 
     def _clear(self, element: HtmlElement) -> None:
-        self._in_clutter.update(dict.fromkeys((element, *element.iterancestors()), False))
+        self._cleared.update((element, *element.iterancestors()))
+        self._in_clutter = dict.fromkeys(self._cleared, False)
+
+    def _clear_extract(self) -> None:
+        """Clear the container of most of the extracted prose, and that of each run of it."""
+        prose = sorted(self.own & self.extracted)
+        spans = [(one, other) for one, other in zip(prose, prose[_RUN - 1 :], strict=False) if other - one < _RUN]
+        if len(prose) >= _RUN:
+            spans.append((prose[len(prose) // 4], prose[3 * len(prose) // 4]))
+        for one, other in spans:
+            if self._is_in_clutter(self.lines[one].block):
+                self._clear(container_of(self.lines[one], self.lines[other]))
 
     def _find_end(self) -> int:
         """Return the place at which the comments begin, or the next story of an endless page."""
-        kinds: set[str] = set()
-        has_begun = False
-        headline = self.lines[self.start - 1] if self.start else None
+        paragraphs = 0
         for place in range(self.start, len(self.lines)):
             line = self.lines[place]
-            if line.is_prose and not has_begun:
-                kind = _paragraph_kind(line)
-                has_begun = kind in kinds
-                kinds.add(kind)
-            elif has_begun and line.stands_out:
-                is_next_story = headline is not None and _is_next_headline(line, headline)
-                if is_next_story or (not line.is_link and _COMMENTS_HEADING.fullmatch(line.text)):
+            if line.is_prose and not (self._is_in_clutter(line.block) or _is_named_lead(line)):
+                paragraphs += 1
+            elif paragraphs and line.stands_out:
+                if self.start and _is_next_headline(line, self.lines[self.start - 1]):
+                    return place
+                # Beside the byline, the number of comments is often a link or in bold.
+                is_section = not line.is_link and (line.is_heading or paragraphs > 1)
+                if is_section and _COMMENTS_HEADING.fullmatch(line.text):
                     return place
         return len(self.lines)
 
@@ -259,7 +210,7 @@ class _Body:
 
     def _is_in_clutter(self, element: HtmlElement) -> bool:
         unknown = []
-        for each in (element, *element.iterancestors()):
+        for each in chain([element], element.iterancestors()):
             if each in self._in_clutter:
                 break
             unknown.append(each)
@@ -299,14 +250,15 @@ class _Body:
         chosen = {place for place in range(self.start, self.paragraphs[0]) if self._is_lead(place)}
         chosen.update(self.paragraphs, self._other_text())
         chosen.update(self._subheadings(chosen))
-        # The lines have a table cell by cell, so its rows come from the extract.
+        # The lines have a table cell by cell, so its rows come from the extract, unless they hold paragraphs.
+        long_openings = {_opening(self.lines[place].text) for place in chosen if self.lines[place].size > _OPENING}
         rows = defaultdict(list)
         before = self.start
         for place, text in self.placed:
-            if text.startswith("|"):
-                rows[before].append(text)
-            elif place is not None:
+            if place is not None:
                 before = place
+            elif text.startswith("|") and long_openings.isdisjoint(map(_opening, text.split("|"))):
+                rows[before].append(text)
         texts = []
         for place in range(self.start, self.end):
             if place in chosen and self.lines[place].text not in self.datelines:
@@ -317,8 +269,9 @@ class _Body:
 
     def _other_text(self) -> Iterator[int]:
         """Yield the lists, quotations and paragraphs of other kinds, among the paragraphs and after them."""
-        first, last = self.paragraphs[0], self.paragraphs[-1]
-        container = _around(self.lines[first], self.lines[last])
+        first = self.paragraphs[0]
+        last = self.paragraphs[-1]
+        container = container_of(self.lines[first], self.lines[last])
         is_whole = self.size_of(self.paragraphs) >= _MOST * self.size_of(self.extracted)
         for place in range(first, self.end):
             line = self.lines[place]
@@ -331,7 +284,7 @@ class _Body:
                 is_inside = container in (line.block, *line.block.iterancestors())
                 if is_whole and not is_inside and not (is_wanted and line.is_prose):
                     return
-            if is_wanted and not line.is_heading:
+            if is_wanted and (not line.is_heading or (is_extracted and _is_written_out(line))):
                 yield place
 
     def _is_lead(self, place: int) -> bool:
@@ -342,7 +295,10 @@ class _Body:
             return False
         if bare(line.text) == bare(self.lines[self.start - 1].text):
             return False
-        if (is_extracted and line.is_prose) or _paragraph_kind(line) == _paragraph_kind(self.lines[self.paragraphs[0]]):
+        if _paragraph_kind(line) == _paragraph_kind(self.lines[self.paragraphs[0]]):
+            # A label with a number says when it was updated, or how long it takes to read.
+            return line.is_prose or not re.search(r"\d", line.text)
+        if is_extracted and _is_written_out(line):
             return True
         if line.size < _SHORTEST_LEAD:
             return False
@@ -385,6 +341,11 @@ def _paragraph_kind(line: TextLine) -> str:
     if line.block.tag != "p" or parent is None:
         return kind_of(line.block, levels=2)
     return f"p {kind_of(parent, levels=2)}"
+
+
+def _is_written_out(line: TextLine) -> bool:
+    """Some lists have all their text in headings."""
+    return line.is_prose or (line.is_heading and not line.is_link and line.size >= _USUAL_PARAGRAPH)
 
 
 def _is_named_lead(line: TextLine) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 import regex
 from lxml.html import HtmlElement
@@ -30,14 +30,16 @@ _THING = re.compile(
     r"|(?:Software|Web|Mobile)Application|Service|\w*Business|\w*Store|Restaurant|Hotel|Dentist|Physician|\w*Event)$"
 )
 _LIST = re.compile(r"\b(?:CollectionPage|ProfilePage|AboutPage|ContactPage|OfferCatalog)$")
+_PAGE = re.compile(r"WebPage$")
 _NEWS = re.compile(r"(?:NewsArticle|LiveBlogPosting)$")
 _WRITING = re.compile(r"(?:Article|BlogPosting|Review)$")
 _SHARED_AS_THING = re.compile(r"(?:og:)?(?:product|business|restaurant|place)\b|\w+:(?:product|item|listing|job)")
 
 _FORUM_SOFTWARE = re.compile(r"discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum|discuz|invision", re.IGNORECASE)
 _THREAD_ADDRESS = _any_of(r"""
-\b(?:viewtopic|showthread|showtopic|viewthread|viewforum|forumdisplay)\b|/(?:threads?|questions)/[^/]*\d|/thread-\d
-/t/[^/]+/\d+(?:/\d+)?$|/r/\w+/comments/|/(?:td|m)-p/\d|[?&]topic=\d+\.\d|/forums?/(?:.*/)?(?:topics?|threads?)/
+\b(?:viewtopic|showthread|showtopic|viewthread|viewforum|forumdisplay)\b|[?&]topic=\d+\.\d|//forums\.
+/(?:threads?|questions|discussion)[/-](?:[^/]*\.)?\d+(?:[/.-]|$)|/topic/\d+-|/t/[^/]+/\d+(?:/\d+)?$|/r/\w+/comments/
+/(?:td|m)-p/\d|/(?:forums?|community|boards?)[./](?:.*/)?(?:t|topics?|threads?|discussions?|questions?)/
 """)
 # "Forum" and "Careers" are also the names of newspapers' sections.
 _OTHER_ADDRESS = _any_of(r"""
@@ -46,7 +48,7 @@ _OTHER_ADDRESS = _any_of(r"""
 /(?:directory|listings?|classifieds|propert(?:y|ies)|biz|members?|profiles?)/
 /(?:account|cart|checkout|log-?in|register|sign-?(?:in|up))(?:[./?]|$)|(?:forgot|reset)\W?password|password[/_]
 """)
-_MEMBER_LINK = re.compile(r"\b(?:members?|memberlist|users?|u|profile?s?|showuser|viewprofile|benutzer)[/.=?-]", re.I)
+_MEMBER_LINK = re.compile(r"^[^?#]*\b(?:members?|memberlist|users?|u|profile?s?|benutzer)[/.?]|[?&]showuser=")
 _POST_CLASS = re.compile(r"post|message|reply|answer|topic|thread", re.IGNORECASE)
 _MEMBER_CLASS = re.compile(r"author|user|poster|avatar|member", re.IGNORECASE)
 _LIVE = re.compile(
@@ -92,6 +94,7 @@ _FEWEST_PHONE_DIGITS = 9
 _NEAR_HEADLINE = 10
 _PRICE_NEAR_HEADLINE = 25
 _LONGEST_LABEL = 60
+_LONGEST_NAME = 40
 _LONG_TEXT = 1500
 _FEWEST_CARDS = 4
 _FEWEST_FIELDS = 4
@@ -115,7 +118,9 @@ def signs_of_other_kinds(outline: Outline, tree: HtmlElement, is_dated: bool) ->
         "cards": is_plain and page.is_cards(),
         "prices": is_plain and page.has_prices(),
         "phone numbers": (is_plain or is_undated) and page.has_phone_numbers(),
-        "fragments": is_plain and page.is_mostly_fragments(),
+        "fragments": is_plain and not page.is_cards() and page.is_mostly_fragments(),
+        "scattered": is_undated and page.is_scattered(),
+        "declared page": is_undated and page.is_declared_page(),
         "form": is_undated and page.is_form(),
     }
 
@@ -136,7 +141,8 @@ class _Traits:
         # The types of the microdata around the headline and the first paragraph.
         self.types_around: set[str] = set()
         for line in self.lines[:1] + self.paragraphs[:1]:
-            self.types_around.update(each.get("itemtype", "") for each in line.block.iterancestors())
+            inside_body = takewhile(lambda each: each.tag != "body", line.block.iterancestors())
+            self.types_around.update(each.get("itemtype", "") for each in inside_body)
         is_writing = any(is_a(node, _WRITING) for node in outline.declared.nodes) or self._is_inside(_WRITING)
         self.is_declared_story = is_dated and (is_writing or bool(outline.address.day))
         self.has_other_address = bool(_OTHER_ADDRESS.search(outline.url[:2000]))
@@ -163,22 +169,29 @@ class _Traits:
 
     def is_declared_otherwise(self) -> bool:
         declared = self.outline.declared
-        is_news = is_a(declared.article, _NEWS)
-        if self._is_inside(_NEVER_STORY) or any(is_a(node, _NEVER_STORY) for node in declared.nodes):
-            # Some papers declare their comments, or the jobs beside a story.
-            return not is_news
+        nodes = [node for node in declared.nodes if is_a(node, _NEVER_STORY)]
         if self.is_declared_story:
-            return False
+            # Some papers declare their comments, or the jobs beside a story.
+            is_other = self._is_inside(_NEVER_STORY) or any(map(self._is_subject, nodes))
+            return is_other and not is_a(declared.article, _NEWS)
+        if nodes or self._is_inside(_NEVER_STORY):
+            return True
         if _SHARED_AS_THING.match(declared.meta.get("og:type", "").lower()) or self._is_inside(_THING):
             return True
         if not declared.is_article and any(is_a(node, _LIST) for node in declared.nodes):
             return not self.opens_as_story
-        return any(is_a(node, _THING) and self._is_named(text_of_value(node.get("name"))) for node in declared.nodes)
+        return any(is_a(node, _THING) and self._is_subject(node) for node in declared.nodes)
 
-    def _is_named(self, name: str) -> bool:
-        """Tell a thing that is the page's subject from the site's owner, and from one that a headline mentions."""
-        headline = bare(self.lines[0].text) if self.lines else ""
-        return bool(headline) and bare(name) == headline
+    def _is_subject(self, node: dict[str, object]) -> bool:
+        """Tell a thing that the page is about from the site's owner, and from one that a headline only mentions."""
+        name = bare(text_of_value(node.get("headline") or node.get("title") or node.get("name")))
+        return bool(name and self.lines) and name == bare(self.lines[0].text)
+
+    def is_declared_page(self) -> bool:
+        """Tell whether it says what it is, and that is no article."""
+        declared = self.outline.declared
+        is_page = declared.meta.get("og:type") == "website" or any(is_a(node, _PAGE) for node in declared.nodes)
+        return is_page and not declared.is_article
 
     # Threads
 
@@ -298,7 +311,7 @@ class _Traits:
 
     def has_prices(self) -> bool:
         """Tell whether it has a price in place of a date, or one for every other paragraph."""
-        prices = sum(map(_is_price, self.labels))
+        prices = sum(map(_is_price, self.lines))
         if prices and not self.is_dated and self.head_has(_is_price):
             return True
         return prices >= _FEWEST_CARDS and 2 * prices >= len(self.paragraphs)
@@ -309,6 +322,17 @@ class _Traits:
             return True
         numbers = {number for line in self.lines for number in _phone_numbers(line)}
         return len(numbers) >= _FEWEST_CARDS and 2 * len(numbers) >= len(self.paragraphs)
+
+    def is_scattered(self) -> bool:
+        """Tell whether the prose lies in many small boxes, as on a page that presents a firm or its services."""
+        sizes: Counter[HtmlElement | None] = Counter()
+        for line in self.paragraphs:
+            sizes[line.block.getparent()] += line.size
+        # Some papers give each paragraph a box, but theirs follow one another.
+        adjacent = sum(other == one + 1 for one, other in pairwise(self.outline.own))
+        if 2 * adjacent > len(self.paragraphs):
+            return False
+        return len(sizes) > _FEWEST_CARDS and 3 * max(sizes.values()) < self.own_size
 
     def is_mostly_fragments(self) -> bool:
         """Tell whether the paragraphs are scattered among far more labels, cells and links."""
@@ -334,13 +358,13 @@ def _alike(element: HtmlElement) -> list[HtmlElement]:
 
 
 def _is_about_member(line: TextLine) -> bool:
-    return bool(_POST_FURNITURE.fullmatch(line.text)) or any(_MEMBER_LINK.search(href) for href, _ in line.links)
+    return bool(_POST_FURNITURE.fullmatch(line.text)) or any(_MEMBER_LINK.search(href[:200]) for href, _ in line.links)
 
 
 def _signature(post: HtmlElement) -> str:
     """Return the name that a post is signed with, if its markup shows one."""
     named = (each for each in islice(post.iter("*"), 1, 100) if _MEMBER_CLASS.search(each.get("class", "")))
-    return next(filter(None, map(_label_of, named)), "")
+    return next((name for name in map(_label_of, named) if 0 < len(name) <= _LONGEST_NAME), "")
 
 
 def _phone_numbers(line: TextLine) -> set[str]:
@@ -349,7 +373,9 @@ def _phone_numbers(line: TextLine) -> set[str]:
 
 
 def _is_price(line: TextLine) -> bool:
-    return line.size <= _LONGEST_LABEL and not line.is_prose and bool(_PRICE.search(line.text))
+    is_label = line.size <= _LONGEST_LABEL and not line.is_prose
+    is_linked_card = line.is_link and not line.is_heading
+    return (is_label or is_linked_card) and bool(_PRICE.search(line.text))
 
 
 def _label_of(control: HtmlElement) -> str:

@@ -66,13 +66,14 @@ class _Section:
 def outline_of(tree: HtmlElement, url: str) -> Outline:
     lines = lines_of(tree)
     declared = declared_by(tree)
+    address = read_address(url)
     headline = _find_headline(lines, declared, url)
     sections = [section for section in _sections(lines, headline, url) if section.places]
     teasers = [section for section in sections if section.is_teaser()]
     if len(sections) == 1 and not sections[0].is_surely_teaser():
         # The link above the only prose is a byline, or the way back.
         teasers = []
-    elif declared.is_article or declared.dates:
+    elif declared.is_article or declared.dates or (declared.is_shared_as_article and address.names_one_item):
         # A linked heading over most of an article's prose is its author, or a story that it recommends.
         half = _prose_size(lines) / 2
         teasers = [teaser for teaser in teasers if not teaser.is_longer(half, lines)]
@@ -81,7 +82,7 @@ def outline_of(tree: HtmlElement, url: str) -> Outline:
     for section in sections:
         own += [place for place in section.places if place not in in_teasers and place > (headline or -1)]
     teaser_size = sum(lines[place].size for place in in_teasers)
-    return Outline(url, read_address(url), declared, lines, headline, own, len(teasers), teaser_size)
+    return Outline(url, address, declared, lines, headline, own, len(teasers), teaser_size)
 
 
 def _sections(lines: list[TextLine], headline: int | None, url: str) -> list[_Section]:

@@ -33,6 +33,8 @@ WEIGHTS = {
     "mostly links": -2,
     "many headlines": -2,
     "address of another kind": -2,
+    "declared page": -2,
+    "scattered": -3,
     "form": -3,
     "in the menu": -3,
     "list address": -3,

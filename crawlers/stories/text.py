@@ -100,7 +100,8 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
         return StoryText(outline.declared.description, NO_TEXT)
     if not best.text:
         return StoryText("", NO_TEXT)
-    if _is_cut_short(best, outline) or (best is shown[0] and readings[0].is_only_lead):
+    is_only_lead = best is shown[0] and readings[0].is_only_lead
+    if best.size < _SHORT_TEXT and (is_only_lead or _is_cut_short(best, outline)):
         return StoryText(best.text, CUT_SHORT)
     # A headline alone may well be in other words than the paragraphs under it.
     if not best.is_related and (is_described or not best.is_in_place):
@@ -160,8 +161,6 @@ def _is_notice(paragraph: str) -> bool:
 
 def _is_cut_short(candidate: _Candidate, outline: Outline) -> bool:
     """Tell whether a short text is only an opening. A brief is short too, but nothing on its page promises more."""
-    if candidate.size >= _SHORT_TEXT:
-        return False
     article = outline.declared.article
     word_count = str(article.get("wordCount", ""))
     if word_count.isdecimal() and len(word_count) < 7:

@@ -58,6 +58,10 @@ OTHER_PAGES = {
     "directory": (ITEM, page(PARAGRAPH + repeated(f"<h3>Joiner #</h3>{PARAGRAPH}<p>Tel. 01632 960 10#</p>"))),
     "cards": (ITEM, page(repeated(f"<section><h3>Club #</h3>{DATE}{PARAGRAPH}</section>"))),
     "table with notes": (ITEM, page(repeated("<div>Case 26-#, Miller against the Valley Board</div>", 40) + TEXT)),
+    "services": (
+        ITEM,
+        page(repeated(f"<div><h2>Service #</h2>{PARAGRAPH}</div>"), declared("WebPage", datePublished=None)),
+    ),
     "form": (
         "/join",
         page(f"<form>{PARAGRAPH * 2}<input name=a><input type=password></form>", headline="Join us today"),
@@ -68,6 +72,7 @@ STORIES = {
     "long comments": (ITEM, page(f"{DATE}<div>{PARAGRAPH}</div><section>{MEMBERS_POSTS}</section>")),
     "comments beside it": (ITEM, page(f'<div class="post">{DATE}{TEXT}</div>{SIGNED_POSTS}')),
     "declared comments": (ITEM, page(DATE + TEXT, declared("NewsArticle") + declared("DiscussionForumPosting"))),
+    "jobs beside it": (ITEM, page(TEXT, declared("Article") + declared("JobPosting", name="Bridge keeper"))),
     "live blog": (ITEM, page(SIGNED_POSTS, headline="Live: the footbridge opens again")),
     "declared live blog": (ITEM, page(MEMBERS_POSTS, declared("LiveBlogPosting"))),
     "listicle": (ITEM, page(DATE + PARAGRAPH + OFFERS)),
@@ -84,6 +89,11 @@ STORIES = {
     "report on a vacancy": (ITEM, page(DATE + PARAGRAPH + TERMS)),
     "helplines": (ITEM, page(DATE + PARAGRAPH + repeated("<p>Ward #: 01632 960 10#</p>"))),
     "results": (ITEM, page(DATE + PARAGRAPH + repeated("<div>Ward #: Miller, 412 votes</div>", 40) + PARAGRAPH)),
+    "a box for each paragraph": (
+        ITEM,
+        page(repeated(f"<div>{PARAGRAPH}</div>"), declared("WebPage", datePublished=None)),
+    ),
+    "share buttons": (ITEM, page(repeated(f'<div><a href="https://s.example/?u=/">Share</a>{PARAGRAPH}</div>', 2))),
     "brief": (ITEM, page(f"<p>{SENTENCE}</p>")),
     "brief with a form": (ITEM, page(f"{PARAGRAPH}<form><input><input><input><textarea></textarea></form>")),
     "author as a linked heading": (ITEM, page(f'<h3><a href="/ann">Ann Miller</a></h3>{TEXT}', declared("Article"))),

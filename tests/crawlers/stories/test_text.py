@@ -40,6 +40,8 @@ WHOLE = FIRST_HALF + SECOND_HALF
 PAGES = {
     "split": f'<div><div class="article-body">{FIRST_HALF}</div></div><div><div class="article-body">{SECOND_HALF}',
     "split unevenly": f'<div class="article-body">{FIRST_HALF}</div><section class="rest">{SECOND_HALF}</section>',
+    "folded": f'<div>{FIRST_HALF}<div class="read-more">{SECOND_HALF}</div></div>',
+    "labels": f"<div><p>By Ann Miller</p><p>Updated 5 minutes ago</p>{WHOLE}</div>",
     "caption": f'<div>{FIRST_HALF}<div class="imageCaption"><p>{OTHER[0]}</p></div>{SECOND_HALF}</div>',
     "figure": f"<div>{FIRST_HALF}<figure><img src=a.jpg><p>{OTHER[0]}</p></figure>{SECOND_HALF}</div>",
     "pointer": f'<div>{FIRST_HALF}<p>Read more: <a href="/news/7">Choir sings in a barn</a></p>{SECOND_HALF}</div>',
@@ -60,6 +62,20 @@ def test_the_text_is_the_whole_story_and_nothing_else(name):
 def test_a_notice_that_is_marked_up_as_the_article_is_passed_over():
     story = read(f"<div>{WHOLE}</div>", before=f'<div class="article-body">{marked_up([COOKIES, *OTHER])}</div>')
     assert story.text.splitlines() == PARAGRAPHS
+
+
+def test_a_brief_is_not_outweighed_by_its_comments():
+    story = read(f"<p>{PARAGRAPHS[0]}</p><h2>Comments (9)</h2><div>{marked_up(OTHER)}</div>")
+    assert (story.text, story.doubt) == (PARAGRAPHS[0], "")
+
+
+def test_a_last_sentence_with_a_date_is_kept():
+    last = "It closes again on 5 May 2026."
+    assert read(f"<div>{WHOLE}<p>{last}</p></div>").text.splitlines() == [*PARAGRAPHS, last]
+
+
+def test_a_lead_by_itself_is_cut_short():
+    assert read(f'<p class="lead">{LEAD}</p>').doubt == CUT_SHORT
 
 
 def test_the_next_story_of_an_endless_page_is_left_out():
@@ -94,10 +110,12 @@ def state(record):
 BLOCKS = [{"type": "text", "content": text} for text in PARAGRAPHS] + [{"type": "image", "content": OTHER[0]}]
 SPANS = [{"_type": "block", "children": [{"text": text[:9]}, {"text": text[9:]}]} for text in PARAGRAPHS]
 ARC = state({"headlines": {"basic": HEADLINE}, "content_elements": BLOCKS})
+FLIGHT = f'1:T{len(WHOLE):x},{WHOLE}2:["$","$L3",null,{json.dumps({"story": {"title": HEADLINE, "body": "$1"}})}]\n'
 EMBEDDED = {
     "markup": f'<script type="application/json">{state({"title": HEADLINE, "body": WHOLE})}</script>',
     "blocks": f"<script>Fusion.content={ARC}</script>",
     "spans": f"<script>window.__NUXT__={state({'headline': HEADLINE, 'content': SPANS})};</script>",
+    "streamed": f"<script>self.__next_f.push({json.dumps([1, FLIGHT])})</script>",
     "microdata": f'<meta itemprop="articleBody" content="{WHOLE}">',
 }
 SHOWN_INSTEAD = pytest.mark.parametrize("shown", [[], [COOKIES], [PARAGRAPHS[0], PITCH], OTHER[:3]], ids=len)
