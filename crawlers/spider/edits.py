@@ -157,6 +157,12 @@ def are_alike(one: str, other: str) -> bool:
     return max(_share_kept(one, other), _share_kept(other, one)) >= LEAST_OVERLAP
 
 
+def is_other_headline(link_text: str, title: str) -> bool:
+    """Tell whether a link says something else than the title. A teaser may add to a title, or cut it off."""
+    shorter, longer = sorted(("".join(_words(link_text)), "".join(_words(title))), key=len)
+    return shorter not in longer
+
+
 def sentences_of(text: str) -> list[str]:
     """Return the sentences that are long enough to know a text by."""
     return [sentence for sentence in _SENTENCE_END.split(text) if len(sentence.encode()) >= SHORTEST_SENTENCE]
@@ -210,7 +216,7 @@ def _is_only_dated_anew(old: StoryVersion, new: StoryVersion) -> bool:
 
 def _is_rewritten(old: StoryVersion, new: StoryVersion) -> bool:
     if old.title == new.title or _share_kept(old.text, new.text) >= LEAST_PHRASES_KEPT:
-        return _share(set(_words(old.text)), set(_words(new.text))) >= LEAST_WORDS_KEPT
+        return _share(_telling_words(old.text), _telling_words(new.text)) >= LEAST_WORDS_KEPT
     # A first report gives way to the full one, and only the number and the day are the same.
     return _share_a_long_number(old, new) and bool(old.date and new.date) and len(new.text) >= len(old.text)
 
@@ -227,9 +233,8 @@ def _is_cut_short(old: str, new: str) -> bool:
     if _has_new_barrier(old, new):
         return _share(_phrases(paragraphs[-1]), phrases) < LEAST_OVERLAP
     dropped = list(takewhile(lambda each: _share(_phrases(each), phrases) < LEAST_PHRASES_KEPT, reversed(paragraphs)))
-    long_ones = [paragraph for paragraph in dropped if len(paragraph) > LONGEST_COUNTER]
-    is_much = len(long_ones) > 1 or sum(map(len, dropped)) > LONGEST_DROPPED_ENDING * len(old)
-    # As much again in their place is a new ending.
+    is_much = len(dropped) > 1 or sum(map(len, dropped)) > LONGEST_DROPPED_ENDING * len(old)
+    # Nearly as much again in their place is a new ending.
     return is_much and len(new) < len(old) - sum(map(len, dropped)) / 4
 
 
@@ -265,7 +270,8 @@ def passing_lines(tree: HtmlElement) -> set[str]:
     lines = set()
     for element in tree.iter("p", "div", "span", "li", "section", "a", "time"):
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-        if element.tag in ("a", "time") or _PASSING_CLASS.search(names):
+        leads_away = element.tag == "a" and "#" not in element.get("href", "#")
+        if leads_away or element.tag == "time" or _PASSING_CLASS.search(names):
             text = " ".join(element.text_content().split())
             # A wrapper of the whole story may be named for the adverts in it.
             if len(text) <= 2 * LONGEST_ADVERT:
@@ -324,6 +330,11 @@ def _phrases(text: str) -> set[str]:
     """Return the runs of three words. A shorter text is one phrase."""
     words = _words(text)
     return {" ".join(words[start : start + 3]) for start in range(max(len(words) - 2, 1))}
+
+
+def _telling_words(text: str) -> set[str]:
+    """Return the words that are too long to be in every text. A character of an unspaced script has three bytes."""
+    return {word for word in _words(text) if len(word) > 4 or len(word.encode()) == 3 * len(word)}
 
 
 def _words(text: str) -> list[str]:

@@ -65,9 +65,11 @@ class Paging:
     # A page before it that it links to, and the first page as its own address implies it.
     earlier: tuple[str, ...] = ()
     single: str | None = None
+    # Its address without a final number. Headlines end in numbers too, so this is not worth a request.
+    possible_first: str | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.next or self.earlier or self.single)
+        return bool(self.next or self.earlier or self.single or self.possible_first)
 
 
 class StoryPage(NamedTuple):
@@ -110,8 +112,13 @@ def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
             earlier = earlier or label.url
         elif _SINGLE_PAGE.fullmatch(label.words) and _extends(label.url, url):
             single = label.url
-    before = {key_of(address): address for address in (_first_by_address(url, tree), earlier) if address}
-    return Paging(following, tuple(reversed(before.values())), single)
+    first = _first_by_address(url, [_NAMED_NUMBER])
+    possible_first = None if first else _first_by_address(url, _BARE_NUMBERS)
+    if possible_first and _IN_TITLE.search(tree.findtext(".//title") or ""):
+        first = possible_first
+        possible_first = None
+    before = {key_of(address): address for address in (first, earlier) if address}
+    return Paging(following, tuple(reversed(before.values())), single, possible_first)
 
 
 def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_Label]:
@@ -174,11 +181,8 @@ def _without(number: re.Match[str], url: str) -> str:
     return origin_of(url) + (before or "/") + after
 
 
-def _first_by_address(url: str, tree: HtmlElement) -> str | None:
+def _first_by_address(url: str, patterns: Sequence[re.Pattern[str]]) -> str | None:
     """Return the first page's address, for a later page that does not link to it."""
-    patterns = [_NAMED_NUMBER]
-    if _IN_TITLE.search(tree.findtext(".//title") or ""):
-        patterns += _BARE_NUMBERS
     for pattern in patterns:
         found = pattern.search(target_of(url))
         if found and int(found[1]) > 1:

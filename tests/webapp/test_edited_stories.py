@@ -340,6 +340,32 @@ def test_a_sitemap_that_always_says_now_is_not_believed(paper, stories, looks_ea
     assert {asked[path] for path in paper.listed} == {1 + looks_each}
 
 
+def test_another_headline_on_the_front_page_brings_one_look(server):
+    paper = Newspaper(server, 4, "id")
+    crawler = add_crawler(paper.url, kind="site")
+    run(crawler)
+    front, story = paper.front, paper.story
+    paper.story = lambda number: story(number).replace(paper.titles[0], NEW_TITLE)
+    paper.front = lambda: (
+        front().replace(paper.titles[0], NEW_TITLE).replace(paper.titles[1], "A teaser in other words")
+    )
+    assert run(crawler).changed == 1
+    paper.extra = "<p>Later that day</p>"
+    run(crawler)
+    assert [server.paths.count(path) for path in paper.story_paths] == [2, 2, 1, 1]
+
+
+def test_a_story_whose_old_address_a_look_found_gone_is_known_later_in_the_run(paper):
+    paper.put(OLD_WORDS, article())
+    paper.run()
+    paper.server.serve(OLD_WORDS, "", status=404)
+    paper.listed = [NEW_WORDS]
+    paper.server.serve(NEW_WORDS, "", status=500)
+    paper.run(days=1)
+    paper.put(NEW_WORDS, article(NEW_TITLE))
+    assert (paper.run(days=2).changed, len(paper.records)) == (1, 1)
+
+
 def as_released():
     SitePage.objects.update(lookup_key=None, look_at=None)
     SitePage.objects.exclude(row=None).update(etag="")
@@ -422,6 +448,18 @@ def test_a_page_that_fails_is_added_later(paper, failing):
     put_pages(paper)
     report = paper.run(days=30)
     assert (report.new, paper.texts, paper.records[0]["id"]) == (0, [LONG], before["id"])
+
+
+def test_a_last_page_that_links_to_no_other_waits_for_the_one_before(paper):
+    paths = [OLD, f"{OLD}/2/", f"{OLD}/3/"]
+    put_pages(paper, paths)
+    paper.put(paths[2], article(text=LONG[6:]))
+    paper.server.serve(paths[1], "", status=500)
+    paper.listed = [OLD, paths[2]]
+    assert paper.run().new == 1
+    put_pages(paper, paths)
+    paper.run(days=1)
+    assert paper.texts == [LONG]
 
 
 def test_an_edit_of_a_later_page_is_taken_unless_a_page_is_missing(paper):

@@ -39,6 +39,7 @@ class _KnownPage(NamedTuple):
     is_archive: bool
     fetched_at: datetime | None
     announced_at: datetime | None
+    title: str
 
 
 class Frontier:
@@ -167,7 +168,13 @@ class Frontier:
         source = visit.page
         changed = [page.pk for page in known if self._is_changed_sitemap(page, visit.links[page.key])]
         _update(changed, priority=priority.FIRST)
-        looks.heed(_announcements(visit, known), self._started)
+        links = [
+            looks.KnownLink(visit.links[page.key], page.pk, page.state, page.title, page.fetched_at, page.announced_at)
+            for page in known
+        ]
+        looks.heed_times(links, self._started)
+        if source.role == FEED or (source.role == PAGE and not source.is_archive):
+            looks.heed_headlines(links, self._started)
         if source.role == FEED:
             for page in known:
                 day = visit.links[page.key].day
@@ -255,15 +262,6 @@ class Frontier:
             priority=score + bonus,
             announced_at=link.changed_at,
         )
-
-
-def _announcements(visit: Visit, known: Sequence[_KnownPage]) -> list[looks.Announcement]:
-    found = []
-    for page in known:
-        link = visit.links[page.key]
-        if link.changed_at and link.role == PAGE:
-            found.append(looks.Announcement(link.changed_at, page.pk, page.state, page.fetched_at, page.announced_at))
-    return found
 
 
 def _depth_of(link: Link, source: SitePage, via: str) -> int:

@@ -1,4 +1,4 @@
-"""When a stored story is looked at again: a few times while it is young, and when a sitemap or a feed says so."""
+"""When a stored story is looked at again: a few times while it is young, and when the site shows that it changed."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -8,7 +8,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.timezone import now
 
-from crawlers.spider.edits import StoryVersion, lookup_key
+from crawlers.spider.edits import StoryVersion, is_other_headline, lookup_key
+from crawlers.spider.links import PAGE, Link
+from crawlers.spider.priority import is_headline
 from webapp.batching import BATCH, update_all
 from webapp.models import SourceRow
 from webapp.models.sites import SitePage
@@ -31,12 +33,13 @@ MOST_BELIEVED = 5
 MOST_FALSE_ANNOUNCEMENTS = 3
 
 
-class Announcement(NamedTuple):
-    """When a sitemap or a feed says that a known page last changed, with what is stored of that page."""
+class KnownLink(NamedTuple):
+    """A link to a known page on an index, in a feed or in a sitemap, with what is stored of that page."""
 
-    changed_at: datetime
+    link: Link
     pk: int
     state: str
+    title: str
     fetched_at: datetime | None
     announced_at: datetime | None
 
@@ -64,24 +67,44 @@ def due(pages: QuerySet[SitePage], started: datetime, count: int) -> list[SitePa
     return list(stories.order_by("-pk")[:count])
 
 
-def heed(announcements: Sequence[Announcement], started: datetime) -> None:
+def heed_times(links: Sequence[KnownLink], started: datetime) -> None:
     """Make the stories due that one sitemap or feed says have changed since it last spoke of them."""
-    news = [each for each in announcements if not each.announced_at or each.changed_at > each.announced_at]
-    changed = [each.pk for each in news if _is_of_changed_story(each, started)]
-    if len(changed) > max(MOST_BELIEVED, len(announcements) / 2):
-        return
-    noted = [SitePage(pk=each.pk, announced_at=each.changed_at) for each in news]
-    SitePage.objects.bulk_update(noted, ["announced_at"])
-    if changed:
-        believed = SitePage.objects.filter(pk__in=changed, announcements__lt=MOST_FALSE_ANNOUNCEMENTS)
+    dated = 0
+    noted = []
+    changed = []
+    for known in links:
+        changed_at = known.link.changed_at
+        if not changed_at or known.link.role != PAGE:
+            continue
+        dated += 1
+        if known.announced_at and changed_at <= known.announced_at:
+            continue
+        noted.append(SitePage(pk=known.pk, announced_at=changed_at))
+        # The site's clock is compared with ours only if there is nothing else to go by.
+        if _is_earlier_story(known, started) and (known.announced_at or changed_at > (known.fetched_at or started)):
+            changed.append(known.pk)
+    if len(changed) <= max(MOST_BELIEVED, dated / 2):
+        SitePage.objects.bulk_update(noted, ["announced_at"])
+        _make_due(changed, MOST_FALSE_ANNOUNCEMENTS)
+
+
+def heed_headlines(links: Sequence[KnownLink], started: datetime) -> None:
+    """Make the stories due that a list gives another headline, if it gives the others their own."""
+    headed = [known for known in links if _is_earlier_story(known, started) and is_headline(known.link.text)]
+    changed = [known.pk for known in headed if is_other_headline(known.link.text, known.title)]
+    if len(changed) <= len(headed) / 2:
+        # Once, since it may only be a teaser in other words.
+        _make_due(changed, 1)
+
+
+def _is_earlier_story(known: KnownLink, started: datetime) -> bool:
+    return known.state == SitePage.STORY and known.fetched_at is not None and known.fetched_at < started
+
+
+def _make_due(keys: Sequence[int], most_in_vain: int) -> None:
+    if keys:
+        believed = SitePage.objects.filter(pk__in=keys, announcements__lt=most_in_vain)
         believed.update(look_at=F("fetched_at"), announcements=F("announcements") + 1)
-
-
-def _is_of_changed_story(news: Announcement, started: datetime) -> bool:
-    if news.state != SitePage.STORY or not news.fetched_at or news.fetched_at >= started:
-        return False
-    # The site's clock is compared with ours only if there is nothing else to go by.
-    return news.announced_at is not None or news.changed_at > news.fetched_at
 
 
 def upgrade_stories(lease: Lease, pages: QuerySet[SitePage], today: date) -> None:

@@ -87,8 +87,13 @@ class StoryKeeper:
 
     def _is_later_page(self, visit: Visit) -> bool:
         """Tell whether the page continues a story, and if so see to it that this story has its text."""
-        earlier = (self.pages.at(url, visit.page) for url in visit.contents.paging.earlier)
-        return any(self._comes_after(page, visit) for page in earlier)
+        found = visit.contents.paging
+        earlier = [self.pages.at(url, visit.page) for url in found.earlier]
+        if found.possible_first:
+            page = self.pages.at(found.possible_first, visit.page)
+            if page.state == SitePage.STORY:
+                earlier.append(page)
+        return any(self._comes_after(self.pages.current(page), visit) for page in earlier)
 
     def _comes_after(self, earlier: SitePage, visit: Visit) -> bool:
         own = joining.heading_of(visit)
@@ -165,7 +170,7 @@ class StoryKeeper:
 
     def _ask_old_address(self, page: SitePage, visit: Visit) -> tuple[OldAddress, bool]:
         """Return what became of a story's address, and whether it may still be the one to link to."""
-        if self.pages.was_asked_for(page):
+        if self.pages.row_of(page).first_seen >= self._source.started:
             return OldAddress.STANDS, True
         try:
             fetched = self._source.fetch_again(page, is_conditional=True, stop_at=visit.page.key)
