@@ -137,11 +137,14 @@ def is_same_story(old: StoryVersion, new: StoryVersion, old_address: OldAddress,
     if not is_alike:
         return False
     if old_address is OldAddress.STANDS:
-        return has_same_name and _keeps_all(_DIGITS if old.date and new.date else _WORD, old.text, new.text)
+        return has_same_name and _keeps_facts(old, new)
+    # A live blog that has ended may lead to a report that was made from it.
+    if not has_same_name and _share_kept(old.text, new.text) < LEAST_OVERLAP:
+        return False
     has_other_number = bool(old.number and new.number and old.number != new.number)
-    if old_address is OldAddress.LEADS_ON:
-        return not has_other_number or _keeps_all(_DIGITS, old.text, new.text)
-    return not has_other_number and _keeps_all(_DIGITS if old.date and new.date else _WORD, old.text, new.text)
+    if old_address is OldAddress.GONE:
+        return not has_other_number and _keeps_facts(old, new)
+    return not has_other_number or (_keeps_facts(old, new) and _share_kept(new.text, old.text) >= LEAST_OVERLAP)
 
 
 def is_better_address(old: StoryVersion, new: StoryVersion) -> bool:
@@ -175,6 +178,11 @@ def _differ_in_day(old: StoryVersion, new: StoryVersion) -> bool:
     return len({found[0] for found in named if found}) > 1
 
 
+def _keeps_facts(old: StoryVersion, new: StoryVersion) -> bool:
+    """Tell whether the new text has all the old one's figures, and without a date to go by, all its words."""
+    return _keeps_all(_DIGITS if old.date and new.date else _WORD, old.text, new.text)
+
+
 def _share_a_long_number(old: StoryVersion, new: StoryVersion) -> bool:
     """A page for signing in has the number too, as the way back, but neither the story's date nor its shape."""
     is_story_address = bool(old.date and new.date) or shapes.shape_of(old.url) == shapes.shape_of(new.url)
@@ -192,8 +200,10 @@ def may_replace(old: StoryVersion, new: StoryVersion) -> bool:
     """Tell whether `new` is the whole story still, and no paywall, error page, stub or other story in its place."""
     if not new.text or (_differ_in_day(old, new) and not _is_only_dated_anew(old, new)):
         return False
-    was_barrier = is_barrier(old.text) or is_barrier(old.text.rpartition("\n")[2])
-    has_opened = was_barrier and len(new.text) > len(old.text) and not _BARRIER.search(new.text)
+    opening, _, ending = old.text.rpartition("\n")
+    has_opened = (
+        is_barrier(ending) and opening in new.text and len(new.text) > len(old.text) and not _BARRIER.search(new.text)
+    )
     if not old.text or (has_opened and old.title == new.title):
         return True
     if len(new.text) < LEAST_LENGTH * len(old.text) or _is_cut_short(old.text, new.text):

@@ -72,6 +72,9 @@ def test_the_number_of_a_story_is_no_date_and_no_part_of_its_headline(path, numb
         (version(), version(WITH_FOUR, "/news/48999/evening-draw"), ""),
         (version(path="/live-monday"), version(OTHER + TEXT, "/live-tuesday", day="2031-03-11"), ""),
         (version(path="/2031/03/10/a", day=""), version(path="/2031/03/11/a", day=""), ""),
+        (version(path="/live"), version(TEXT[1:3], "/report"), ""),
+        (version(TEXT[1:3], "/first-report"), version(path="/full-report"), "LEADS_ON GONE"),
+        (version(TEXT[1:3]), version(path="/news/48999/the-day-in-brief"), ""),
         (version(path="/news/3/a"), version(OTHER, "/news/3/b"), ""),
         (
             version(["港の壁が夜中に崩れ、漁船が被害を受けた。"], "/a"),

@@ -170,7 +170,8 @@ class StoryKeeper:
 
     def _ask_old_address(self, page: SitePage, visit: Visit) -> tuple[OldAddress, bool]:
         """Return what became of a story's address, and whether it may still be the one to link to."""
-        if self.pages.row_of(page).first_seen >= self._source.started:
+        is_of_this_run = self.pages.row_of(page).first_seen >= self._source.started
+        if is_of_this_run or not self._source.bounds.is_inside(page.url):
             return OldAddress.STANDS, True
         try:
             fetched = self._source.fetch_again(page, is_conditional=True, stop_at=visit.page.key)
