@@ -9,6 +9,7 @@ from django.utils.timezone import now
 
 from crawlers import learn_topics
 from crawlers.exports import FORMATS
+from crawlers.search.query import plain
 from crawlers.topics import sampling
 from tests.support.crawlers import add_crawler, fresh, run, valid_xml
 from tests.support.feeds import Feed
@@ -18,7 +19,7 @@ from webapp.models import Record, Workspace
 from webapp.models.topics import Tick, Topic
 from webapp.services.crawlers import corrections, removal
 from webapp.services.search import index
-from webapp.services.topics import filing, learning, texts, topics
+from webapp.services.topics import cards, filing, learning, texts, topics
 
 pytestmark = pytest.mark.database
 
@@ -167,7 +168,7 @@ def test_a_model_is_kept_although_more_ticks_came_while_it_was_learned(topic):
     topics.tick(topic, record("water").pk, "out")
     being_learned = Topic.objects.get()
     topics.tick(topic, record("water", 1).pk, "in")
-    learning.learn(being_learned)
+    assert learning.store(being_learned, learning.learn(being_learned))
     assert Topic.objects.get().learned_revision == being_learned.revision
     assert Topic.objects.get().is_stale
 
@@ -289,6 +290,16 @@ def test_the_effect_of_words_is_shown_before_anything_is_saved(editor, crawler):
     assert not Topic.objects.exists()
 
 
+def test_a_question_shows_its_opening_whole_and_a_later_passage_with_a_reason(topic):
+    opening = "It was a quiet day in the town. " * 20
+    story = record("council")
+    corrections.correct(story, {"summary": (f"{opening * 3} Then the dyke broke.", None)})
+    [card] = cards.cards(topic, [story.pk])
+    first, later = card.excerpts
+    assert plain(first).startswith(opening)
+    assert [piece.text for piece in later if piece.is_hit] == ["dyke"]
+
+
 def test_records_are_listed_by_their_own_dates_with_links_and_marked_reasons(editor, db, server):
     dated = news()
     for item, day in zip(dated, (3, 9, 1, 4, 5, 6), strict=False):
@@ -307,7 +318,7 @@ def test_records_are_listed_by_their_own_dates_with_links_and_marked_reasons(edi
 def test_a_model_that_was_overtaken_by_a_lesson_is_dropped(topic):
     topics.edit(Topic.objects.get(), "Floods", ["football", "goal"])
     current = learning.model_of(topic)
-    learning.learn(topic)
+    assert not learning.store(topic, learning.learn(topic))
     assert learning.model_of(topic) == current
 
 

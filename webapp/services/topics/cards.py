@@ -1,5 +1,6 @@
 """Records as a topic's screens show them, with the reasons for each verdict, and what words would keep out."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,8 @@ from webapp.services.search import index
 from webapp.services.topics import learning, texts, topics
 
 TITLE_LENGTH = 200
-OPENING_LENGTH = 700
+LINE_LENGTH = 350
+OPENING_LINES = 2
 # So much of a text is looked through for the passage with its reasons.
 SEARCHED_LENGTH = 20_000
 TRIED_RECORDS = 200
@@ -48,18 +50,25 @@ class Card:
     @property
     def excerpts(self) -> list[list[SnippetPiece]]:
         """Enough to answer by: the opening, and a later stretch if that has reasons too."""
-        opening = Truncator(self.rest[:SEARCHED_LENGTH]).chars(OPENING_LENGTH)
-        later = self._marked(self.rest[OPENING_LENGTH:SEARCHED_LENGTH].partition(" ")[2], whole=False)
+        # In short lines, since a snippet leaves out the middle of a long stretch without a hit.
+        lines = textwrap.wrap(self.rest[:SEARCHED_LENGTH], LINE_LENGTH, break_on_hyphens=False)
+        opening = []
+        for line in lines[:OPENING_LINES]:
+            opening += [*self._marked(line, whole=True), SnippetPiece(" ", is_hit=False)]
+        if len(lines) <= OPENING_LINES:
+            return [opening]
+        opening.append(SnippetPiece("…", is_hit=False))
+        later = self._marked(" ".join(["…", *lines[OPENING_LINES:]]), whole=False)
         if any(piece.is_hit for piece in later):
-            return [self._marked(opening, whole=True), later]
-        return [self._marked(opening, whole=True)]
+            return [opening, later]
+        return [opening]
 
     def _marked(self, text: str, whole: bool) -> list[SnippetPiece]:
         reasons = self.words
         if self.bar and not self.bar.is_missing:
             reasons = [self.bar.word]
         text = composed(text)
-        language = language_for(words_of(self.rest[:OPENING_LENGTH]), self.record.crawler.language)
+        language = language_for(words_of(self.rest[:LINE_LENGTH]), self.record.crawler.language)
         phrases = [terms_of(words_of(reason), language) for reason in reasons]
         return snippet(text, terms_of(words_of(text), language), phrases, whole)
 

@@ -1,7 +1,7 @@
 """Keeps topics learned and files records under them, a batch at a time. Any process may do so at any moment."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import F
@@ -58,19 +58,18 @@ def relearn(topic_id: int) -> None:
     if topic is None or not topic.is_stale:
         return
     with giving_way(), sentences.kept_in(StoredVectors()):
-        sample = learning.learn(topic)
-        topic = Topic.objects.filter(pk=topic_id).first()
-        model = topic and learning.model_of(topic)
-        if not (topic and model):
-            return
+        learned = learning.learn(topic)
         filed = topic.filings.filter(is_in=True).order_by("-row").values_list("row", flat=True)[:BATCH]
-        # Where all records fit into the sample, these few are all the rest.
-        is_small = learning.record_count() <= SAMPLE_SIZE
-        others = set(texts.all_rows() if is_small else filed) - {text.row for text in sample}
-        for batch in batches(sample + texts.of_rows(sorted(others))):
-            _file(topic, model, batch)
-        if is_small:
-            _file(topic, model, [], refile_below=0)
+        # Judged first, so that they move just as the screens say that learning is done.
+        verdicts = _judge(learned.model, {*learned.sample, *texts.of_rows(list(filed))})
+        if not learning.store(topic, learned):
+            return
+        for batch in batches(list(verdicts)):
+            _file(topic, {text: verdicts[text] for text in batch})
+        if learning.record_count() <= SAMPLE_SIZE:
+            # Only a few are left, so nothing has to wait for the background.
+            rest = set(texts.of_rows(texts.all_rows())) - verdicts.keys()
+            _file(topic, _judge(learned.model, rest), refile_below=0)
 
 
 def file_by_words(topic: Topic) -> None:
@@ -79,7 +78,7 @@ def file_by_words(topic: Topic) -> None:
     rows = list(texts.with_words(topic.words, topic.required).values_list("record", flat=True)[:FIRST_RECORDS])
     model = learning.model_of_words(topic)
     batch = texts.of_rows(rows)
-    _file(topic, model, batch, questions=learning.least_sure(topic, model, batch))
+    _file(topic, _judge(model, batch), questions=learning.least_sure(topic, model, batch))
 
 
 def _file_for(seconds: float) -> None:
@@ -99,7 +98,9 @@ def _step(topic_id: int) -> bool:
     if topic is None:
         return False
     changed = changes_after(ChangePosition(topic.followed_change, topic.followed_row), BATCH)
-    if not changed and not topic.refile_below:
+    # A stale topic's next model will start again from the top.
+    must_refile = topic.refile_below > 0 and not topic.is_stale
+    if not changed and not must_refile:
         return False
     model = learning.model_of(topic)
     if model is None:
@@ -107,8 +108,8 @@ def _step(topic_id: int) -> bool:
     with giving_way(), sentences.kept_in(StoredVectors()):
         if changed:
             batch = texts.of_rows([position.row for position in changed])
-            _file(topic, model, batch, followed_change=changed[-1].change, followed_row=changed[-1].row)
-        if topic.refile_below:
+            _file(topic, _judge(model, batch), followed_change=changed[-1].change, followed_row=changed[-1].row)
+        if must_refile:
             _refile(topic, model)
     return True
 
@@ -117,24 +118,26 @@ def _refile(topic: Topic, model: TopicModel) -> None:
     """File the newest of the records that an earlier model has filed, and look among them for better questions."""
     batch = texts.newest(topic.refile_below, BATCH)
     rest_below = batch[-1].row if len(batch) == BATCH else 0
-    _file(topic, model, batch, refile_below=rest_below, questions=learning.least_sure(topic, model, batch))
+    _file(topic, _judge(model, batch), refile_below=rest_below, questions=learning.least_sure(topic, model, batch))
 
 
-def _file(topic: Topic, model: TopicModel, batch: Sequence[RecordText], **progress: Any) -> None:
-    verdicts = {text.row: model.classify(text.text) is not None for text in batch}
-    rows = list(verdicts)
+def _judge(model: TopicModel, records: Iterable[RecordText]) -> dict[RecordText, bool]:
+    return {text: model.classify(text.text) is not None for text in records}
+
+
+def _file(topic: Topic, verdicts: dict[RecordText, bool], **progress: Any) -> None:
+    rows = [text.row for text in verdicts]
     with short_transaction():
-        keep_from_deletion(Crawler, {text.crawler for text in batch})
+        keep_from_deletion(Crawler, {text.crawler for text in verdicts})
         # This locks the topic, and finds out whether the verdicts are still those of its model.
         unchanged = Topic.objects.filter(pk=topic.pk, learned_revision=topic.learned_revision)
         if not unchanged.update(learned_revision=topic.learned_revision, **progress):
             return
-        # A person's tick goes before the model's verdict.
-        for row, is_in in topic.ticks.filter(row__in=rows).exclude(is_in=None).values_list("row", "is_in"):
-            verdicts[row] = bool(is_in)
-        # A record that has changed since it was read comes by again.
+        ticked = dict(topic.ticks.filter(row__in=rows).exclude(is_in=None).values_list("row", "is_in"))
         numbers = dict(Record.objects.filter(pk__in=rows).values_list("pk", "change"))
-        place(topic, {text: verdicts[text.row] for text in batch if numbers.get(text.row) == text.change})
+        # A record that has changed since it was read comes by again. A person's tick goes before the model's verdict.
+        current = [text for text in verdicts if numbers.get(text.row) == text.change]
+        place(topic, {text: bool(ticked.get(text.row, verdicts[text])) for text in current})
 
 
 def place(topic: Topic, verdicts: dict[RecordText, bool]) -> None:

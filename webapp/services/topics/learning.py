@@ -4,6 +4,7 @@ Nothing of the method is decided here.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import F, Sum
@@ -24,11 +25,20 @@ GROWTH = 1.25
 INSIDE = "in"
 
 
-def learn(topic: Topic) -> list[RecordText]:
-    """Learn and store a topic's model, and return the records that it was learned among.
+@dataclass(frozen=True, slots=True)
+class LearnedModel:
+    """A topic's new model, with what it was learned among."""
 
-    A model of a later revision is left in place. Call it outside transactions.
-    """
+    model: TopicModel
+    sample: list[RecordText]
+    questions: list[int]
+    record_count: int
+    count_with_words: int
+    sentence_model: str
+
+
+def learn(topic: Topic) -> LearnedModel:
+    """Learn from a topic's words and ticks. It takes seconds, so call it outside transactions."""
     index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
     among = record_count()
     sentence_model = sentences.fingerprint()
@@ -38,20 +48,26 @@ def learn(topic: Topic) -> list[RecordText]:
     drawn = draw_sample(texts.all_rows(), with_words)
     sample = texts.of_rows([row for row in drawn if row not in answered])
     model = _model_from(topic, _examples(topic), [text.text for text in sample])
-    questions = least_sure(topic, model, sample)
-    data = model.to_data()
+    return LearnedModel(model, sample, least_sure(topic, model, sample), among, len(with_words), sentence_model)
+
+
+def store(topic: Topic, learned: LearnedModel) -> bool:
+    """Make it the topic's model, even if more ticks have come. Return False if it has one that is as new."""
+    data = learned.model.to_data()
     with transaction.atomic():
         is_newest = Topic.objects.filter(pk=topic.pk, learned_revision__lt=topic.revision).update(
             learned_revision=topic.revision,
-            learned_among=among,
-            learned_with_words=len(with_words),
-            sentence_model=sentence_model,
-            questions=questions,
+            learned_among=learned.record_count,
+            learned_with_words=learned.count_with_words,
+            sentence_model=learned.sentence_model,
+            questions=learned.questions,
             refile_below=texts.beyond_last_row(),
         )
-        if is_newest:
-            TopicClassifier(topic=topic, model=data).save()
-    return sample
+        if not is_newest:
+            return False
+        TopicClassifier(topic=topic, model=data).save()
+    topic.learned_revision = topic.revision
+    return True
 
 
 def model_of_words(topic: Topic) -> TopicModel:
