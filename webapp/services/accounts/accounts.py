@@ -13,6 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from webapp.database import keep_from_deletion
 from webapp.models import Workspace
 from webapp.models.accounts import Invitation, ReaderAccount, digest_of
 from webapp.models.studies import Study
@@ -110,8 +111,8 @@ def accept_invitation(invitation: Invitation, user: User) -> bool:
     user.save()
     if invitation.makes_reader:
         ReaderAccount.objects.create(person=user)
-    for study in Study.objects.filter(pk=invitation.study_id):
-        study.readers.add(user)
+    if invitation.study_id:
+        user.studies.add(*keep_from_deletion(Study, [invitation.study_id]))
     return True
 
 

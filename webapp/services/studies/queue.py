@@ -10,6 +10,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import LessThan
 from django.utils.timezone import localtime, now
 
 from crawlers import FieldmarkError
@@ -157,8 +158,9 @@ def _with_room_for(study: Study, reader: User) -> QuerySet[StudyStory]:
     is_done_with = Exists(at_story.filter(Q(is_skipped=True) | Q(finished_at__isnull=False), reader=reader))
     held = at_story.filter(_is_held(study)).annotate(count=Func(F("pk"), function="COUNT")).values("count")
     unread = study.stories.filter(~is_done_with, state=OPEN)
+    with_room: QuerySet[StudyStory] = unread.filter(LessThan(Subquery(held), study.readers_per_story))
     # In this order, since SQLite tries conditions as they are written, and the last costs most.
-    return unread.alias(held=Subquery(held)).filter(held__lt=study.readers_per_story) & stories.covered(study)
+    return with_room & stories.covered(study)
 
 
 def _is_held(study: Study) -> Q:
