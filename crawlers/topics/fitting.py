@@ -14,6 +14,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils.extmath import randomized_svd
 
 from crawlers.topics.model import LearnedTopic, Scorer
+from crawlers.topics.phrases import TopicWords
 from crawlers.topics.terms import terms_of, unit_vector
 
 Array = NDArray[np.float64]
@@ -90,7 +91,9 @@ def term_matrix(texts: tuple[str, ...], language: str, least_themes: int) -> Ter
     return TermMatrix(texts, language, least_themes)
 
 
-def learn_several(texts: TermMatrix, labels: Mapping[int, str | None]) -> list[LearnedTopic]:
+def learn_several(
+    texts: TermMatrix, labels: Mapping[int, str | None], words: Mapping[str, TopicWords]
+) -> list[LearnedTopic]:
     """Learn topics against each other: the nearest centre, moved by the unlabelled texts that it is surest of.
 
     The examples of None compete as a topic of their own, which no text fits.
@@ -108,7 +111,8 @@ def learn_several(texts: TermMatrix, labels: Mapping[int, str | None]) -> list[L
     for name, own, moved in zip(names, first, directions, strict=True):
         # Going by the examples alone, since a subject that nobody named has pulled at the centres by now.
         fit = texts.scorer(own, -least) if name else Scorer({}, -1.0)
-        topics.append(LearnedTopic(name or "", fit, rank=texts.scorer(moved, -moved @ texts.mean)))
+        rank = texts.scorer(moved, -moved @ texts.mean)
+        topics.append(LearnedTopic(name or "", fit, rank, words[name] if name else TopicWords()))
     return topics
 
 

@@ -3,8 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from crawlers.errors import FieldmarkError
 from crawlers.topics import sentences
@@ -32,7 +31,6 @@ def learn_topics(
     *,
     required: WordsByTopic | None = None,
     excluded: WordsByTopic | None = None,
-    use_sentences: bool = True,
     fetch: bool = True,
 ) -> TopicModel:
     """Learn topics from texts with their topic's name, or with None for a text that belongs to none.
@@ -43,7 +41,8 @@ def learn_topics(
     groups = _grouped(examples, [*(words or {}), *(required or {})])
     words_of = _words_by_topic([name for name in groups if name], words or {}, required or {}, excluded or {})
     # Topics that have only examples share the texts among them. One with words is told from everything else.
-    do_compete = sum(bool(groups[name]) for name in words_of) > 1 and not any(own.starting for own in words_of.values())
+    has_starting_words = any(own.starting for own in words_of.values())
+    do_compete = not has_starting_words and sum(bool(groups[name]) for name in words_of) > 1
     labels = _labels(groups, do_compete)
     others = [text for text in unlabelled if text not in labels]
     language = _usual_language([*labels, *others[:SAMPLE_SIZE]])
@@ -51,14 +50,16 @@ def learn_topics(
     others = _without_copies(_sample(others, words_of.values(), language), labels, language)
     # In an order of their own, so that an answer about one of them leaves the matrix as it was.
     texts = tuple(sorted([*labels, *others]))
+    has_enough_texts = len(texts) >= LEAST_TEXTS
 
     learnable = []
     literal = []
     for name, own in words_of.items():
-        if name in labels.values() or (len(texts) >= LEAST_TEXTS and _any_candidate(own, others, language)):
+        has_candidates = any(own.point_to(text, language) for text in others)
+        if name in labels.values() or (has_candidates and has_enough_texts):
             learnable.append(name)
         elif own.starting or own.required:
-            literal.append(LearnedTopic(name, LITERAL, words=replace(own, starting=own.starting or own.required)))
+            literal.append(LearnedTopic(name, LITERAL, words=own.with_a_start()))
     if not learnable:
         return TopicModel(language, {}, 1.0, literal)
 
@@ -68,20 +69,11 @@ def learn_topics(
 
     matrix = term_matrix(texts, language, least_themes=2 * len(learnable) + 2)
     labelled = {place: labels[text] for place, text in enumerate(texts) if text in labels}
-    sentence_model = ""
     if do_compete and len(learnable) > 1:
-        topics = [
-            replace(topic, words=words_of.get(topic.name, TopicWords())) for topic in learn_several(matrix, labelled)
-        ]
-    else:
-        if use_sentences and len(texts) >= LEAST_TEXTS:
-            if fetch:
-                sentences.fetch()
-            sentence_model = sentences.fingerprint()
-        topics = []
-        for name in learnable:
-            answers = {place: label == name for place, label in labelled.items()}
-            topics.append(learn_single(name, words_of[name], matrix, answers, sentence_model))
+        topics = learn_several(matrix, labelled, words_of)
+        return TopicModel(language, matrix.rarities, matrix.unknown_rarity, topics + literal)
+    sentence_model = _sentence_model(fetch) if has_enough_texts else ""
+    topics = [learn_single(name, words_of[name], matrix, labelled, sentence_model) for name in learnable]
     if not any(topic.second_look for topic in topics):
         sentence_model = ""
     return TopicModel(language, matrix.rarities, matrix.unknown_rarity, topics + literal, sentence_model)
@@ -116,12 +108,9 @@ def _words_by_topic(
 
 
 def _phrases(words: WordsByTopic, name: str) -> list[str]:
-    phrases = words.get(name, ()) if isinstance(words, Mapping) else None
-    if (
-        not isinstance(phrases, Iterable)
-        or isinstance(phrases, str)
-        or not all(isinstance(each, str) for each in phrases)
-    ):
+    phrases = words.get(name, ()) if isinstance(words, Mapping) else ""
+    is_list = isinstance(phrases, Collection) and not isinstance(phrases, str)
+    if not is_list or not all(isinstance(phrase, str) for phrase in phrases):
         raise FieldmarkError('Give words as a list for each topic, as in {"floods": ["dyke", "water level"]}.')
     return list(dict.fromkeys(phrase.strip() for phrase in phrases if has_words(phrase)))
 
@@ -143,16 +132,14 @@ def _usual_language(texts: Iterable[str]) -> str:
 def _sample(texts: Sequence[str], words: Iterable[TopicWords], language: str) -> Sequence[str]:
     if len(texts) <= SAMPLE_SIZE:
         return texts
-    wanted = TopicWords([phrase for own in words for phrase in own.starting])
-    return draw_sample(texts, {text for text in texts if _any_candidate(wanted, [text], language)})
+    starts = [own.with_a_start() for own in words]
+    return draw_sample(texts, {text for text in texts if any(own.point_to(text, language) for own in starts)})
 
 
-def _any_candidate(words: TopicWords, texts: Iterable[str], usual_language: str) -> bool:
-    for text in texts:
-        language = language_in(text) or usual_language
-        if words.mentions_in(text, language).presence and not words.bar_in(text, language):
-            return True
-    return False
+def _sentence_model(fetch: bool) -> str:
+    if fetch:
+        sentences.fetch()
+    return sentences.fingerprint()
 
 
 def _without_copies(texts: Iterable[str], known: Iterable[str], language: str) -> list[str]:

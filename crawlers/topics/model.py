@@ -98,7 +98,7 @@ class TopicModel:
         topic, _ = self._nearest(text, looks_twice=False)
         if not topic:
             return None
-        return topic.words.bar_in(text, self._language_of(text))
+        return topic.words.bar_in(text, self.language)
 
     def words_behind(self, text: str, count: int = 6) -> list[str]:
         """Return the text's words that speak most for the topic that it is nearest to, whether or not it fits.
@@ -108,7 +108,7 @@ class TopicModel:
         topic, _ = self._nearest(text, looks_twice=False)
         if not topic:
             return []
-        language = self._language_of(text)
+        language = language_in(text) or self.language
         weights = (topic.rank or topic.fit).weights
         spellings = spellings_of(text, language)
         shares = {term: value * weights.get(term, 0) for term, value in self._vector(text).items() if term in spellings}
@@ -138,9 +138,6 @@ class TopicModel:
     def from_json(cls, text: str) -> Self:
         return cls.from_data(json.loads(text))
 
-    def _language_of(self, text: str) -> str:
-        return language_in(text) or self.language
-
     def _vector(self, text: str) -> dict[str, float]:
         return unit_vector(terms_of(text, self.language), self.rarities, self.unknown_rarity)
 
@@ -159,15 +156,15 @@ class TopicModel:
         return self.topics[best], min(fits[best], lead)
 
     def _fit(self, topic: LearnedTopic, text: str, vector: Mapping[str, float], looks_twice: bool) -> float:
-        language = self._language_of(text)
-        if topic.words.bar_in(text, language):
+        if topic.words.bar_in(text, self.language):
             return BARRED
-        mentions = topic.words.mentions_in(text, language)
+        mentions = topic.words.mentions_in(text, self.language)
         score = topic.fit.score(vector, mentions)
         if not vector and not mentions.presence:
             return -abs(score)
         look = topic.second_look
         if looks_twice and look and look.lowest <= score <= look.highest:
-            for sentence in sentences.vectors([text], self.sentence_model):
-                return look.scorer.score(vector, mentions, sentence)
+            found = sentences.vectors([text], self.sentence_model)
+            if found:
+                return look.scorer.score(vector, mentions, found[0])
         return score

@@ -6,14 +6,14 @@ Words are compared as the search compares them, so case and accents do not matte
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from crawlers.search.terms import STEMMERS, UNSPACED, composed, term_of, word_pattern
 from crawlers.topics.function_words import is_function_word
-from crawlers.topics.terms import CACHED_TEXTS
+from crawlers.topics.terms import CACHED_TEXTS, language_in
 
 # A mention after this many words is half as early as one in the first place.
 LEAD_WORDS = 30
@@ -38,11 +38,22 @@ class Mentions(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TopicWords:
-    """The words that a topic starts from, those that a text must all have, and those that it must not have."""
+    """The words that a topic starts from, those that a text must all have, and those that it must not have.
+
+    The language that the methods take is for a text that does not show its own.
+    """
 
     starting: list[str] = field(default_factory=list)
     required: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
+
+    def with_a_start(self) -> Self:
+        """Start from the required words if there are no others."""
+        return replace(self, starting=self.starting or self.required)
+
+    def point_to(self, text: str, language: str) -> bool:
+        """Say whether a text has a starting word, and is not barred."""
+        return bool(self.mentions_in(text, language).presence) and not self.bar_in(text, language)
 
     def mentions_in(self, text: str, language: str) -> Mentions:
         places = {place for phrase in self.starting for place in _places(phrase, text, language)}
@@ -78,6 +89,7 @@ def has_words(phrase: str) -> bool:
 
 def _places(phrase: str, text: str, language: str) -> list[int]:
     """Return how many tokens come before each occurrence of a phrase."""
+    language = language_in(text) or language
     wanted = _wanted(phrase, language)
     stems = _stems(text, language)
     if wanted not in stems or wanted.isspace():

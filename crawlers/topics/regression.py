@@ -6,7 +6,7 @@ the answered texts themselves is added. Together this is Bayesian logistic regre
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from crawlers.topics import sentences
 from crawlers.topics.fitting import Array, TermMatrix
 from crawlers.topics.model import LearnedTopic, Scorer, SecondLook
 from crawlers.topics.phrases import TopicWords
-from crawlers.topics.terms import language_in
+from crawlers.topics.sampling import hash_of
 
 Places = NDArray[np.intp]
 
@@ -48,22 +48,30 @@ SECOND_PRIORS = Priors(
     with_words=[-3.9, 2.0, 0.3, 1.5, 1.9, 1.6],
     without_words=[-3.9, 1.7, 0.3, 1.5, 2.8, 1.1],
 )
+# Headlines and short summaries share few words, and the sentence model reads all of them.
+SHORT_PRIORS = Priors(
+    literal=[-3.5, 3.6, 0.5, 1.5, 0, 0],
+    with_words=[-3.5, 2.0, 0.3, 1.5, 1.0, 2.6],
+    without_words=[-3.5, 1.7, 0.3, 1.5, 1.0, 3.0],
+)
 # How far the answers may move each weight, and how much they say of texts like them, as variances.
 VARIANCES = np.array([1, 0.5, 0.5, 0.5, 1.5, 1.5])
 VARIANCE_BY_TERMS = 16
 VARIANCE_BY_SENTENCES = 12
 
-ROUNDS = 2
 MAX_STEPS = 30
 # One member, or a few unlike ones, say nothing of how new ones score. This share of their own score is assumed.
 LEAST_RESEMBLANCE = 0.18
 # A text must show something of the topic even if every answer was yes.
 HIGHEST_BIAS = -0.5
 
-# The sentence model learns from the answered texts, and from this many of the likeliest others.
-LIKELIEST = 200
-# It seldom changes a verdict whose first score is outside this range.
-DOUBTFUL = (-4.0, 4.0)
+# The sentence model learns from the answered texts, and from this many others: the likeliest, or a draw of those that
+# score above CLOSE if they are more.
+TEXTS_TO_READ = 150
+CLOSE = -2.5
+# It seldom changes a verdict whose first score is further from zero than this.
+DECIDED = 3.0
+SHORT_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -104,53 +112,80 @@ class Adjusted(NamedTuple):
     shares: Array
 
 
-def learn_single(
-    name: str, words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool], sentence_model: str
-) -> LearnedTopic:
-    """Learn a topic from its words, and from the answers about some of the texts, by their places."""
-    evidence = _evidence(words, texts, answers)
-    answered = evidence.answered
-    likeness = VARIANCE_BY_TERMS * texts.likeness(answered)
-    membership = evidence.membership(evidence.signs @ FIRST_GUESS)
-    for _ in range(ROUNDS):
-        by_terms = _resemblance_by_terms(texts, membership)
-        signs = np.column_stack([evidence.signs, by_terms.values])
-        prior = _prior(FIRST_PRIORS, evidence, membership)
-        first = _adjusted(prior, signs[answered], likeness[answered], evidence.answers)
-        scores = signs @ first.weights + likeness @ first.shares
-        membership = evidence.membership(scores - BORDER)
-    fit = _scorer(texts, answered, first, by_terms)
+@dataclass(frozen=True)
+class FirstLook:
+    """What is learned from words alone."""
 
-    read = np.union1d(np.argsort(-scores, kind="stable")[:LIKELIEST], answered)
+    by_terms: Resemblance
+    signs: Array
+    # How like each text is to each answered one.
+    likeness: Array
+    adjusted: Adjusted
+    scores: Array
+    membership: Array
+
+
+def learn_single(
+    name: str, words: TopicWords, texts: TermMatrix, labels: Mapping[int, str | None], sentence_model: str
+) -> LearnedTopic:
+    """Learn a topic from its words, and from the topics that were given for some of the texts, by their places."""
+    evidence = _evidence(words, texts, {place: label == name for place, label in labels.items()})
+    # The members are guessed from the mentions, and then once more from all the signs.
+    guessed = _first_look(texts, evidence, evidence.membership(evidence.signs @ FIRST_GUESS))
+    first = _first_look(texts, evidence, guessed.membership)
+    fit = _scorer(texts, evidence.answered, first.adjusted, first.by_terms)
+    return LearnedTopic(name, fit, words=words, second_look=_second_look(texts, evidence, first, sentence_model))
+
+
+def _first_look(texts: TermMatrix, evidence: Evidence, membership: Array) -> FirstLook:
+    answered = evidence.answered
+    by_terms = _resemblance_by_terms(texts, membership)
+    signs = np.column_stack([evidence.signs, by_terms.values])
+    likeness = VARIANCE_BY_TERMS * texts.likeness(answered)
+    prior = _prior(FIRST_PRIORS, evidence, membership)
+    adjusted = _adjusted(prior, signs[answered], likeness[answered], evidence.answers)
+    scores = signs @ adjusted.weights + likeness @ adjusted.shares
+    return FirstLook(by_terms, signs, likeness, adjusted, scores, evidence.membership(scores - BORDER))
+
+
+def _second_look(texts: TermMatrix, evidence: Evidence, first: FirstLook, sentence_model: str) -> SecondLook | None:
+    """Learn again with one more sign, the resemblance of sentence vectors, if the model is at hand."""
+    answered = evidence.answered
+    lowest = min(float(np.sort(first.scores)[-TEXTS_TO_READ:][0]), CLOSE)
+    plausible = np.flatnonzero(first.scores >= lowest)
+    # By their hash, so that after an answer most of them have been read before.
+    drawn = sorted(plausible, key=lambda place: hash_of(texts.texts[place]))[:TEXTS_TO_READ]
+    read = np.union1d(np.array(drawn, dtype=np.intp), answered)
+    membership = first.membership[read]
+    has_both_sides = membership.sum() > 0 and (1 - membership).sum() >= 1
     vectors = np.array(sentences.vectors([texts.texts[place] for place in read], sentence_model))
-    if not len(vectors) or (1 - membership[read]).sum() < 1:
-        return LearnedTopic(name, fit, words=words)
+    if not has_both_sides or not len(vectors):
+        return None
+
     centre = vectors.mean(axis=0)
-    vectors -= centre
-    by_sentences = _resemblance_by_sentences(vectors, membership[read])
+    by_sentences = _resemblance_by_sentences(vectors - centre, membership)
     rows = np.searchsorted(read, answered)
-    second = _adjusted(
-        _prior(SECOND_PRIORS, evidence, membership),
-        np.column_stack([signs[answered], by_sentences.values[rows]]),
-        likeness[answered] + VARIANCE_BY_SENTENCES * vectors[rows] @ vectors[rows].T,
+    answered_vectors = vectors[rows] - centre
+    are_short = np.median([len(text) for text in texts.texts]) < SHORT_CHARACTERS
+    adjusted = _adjusted(
+        _prior(SHORT_PRIORS if are_short else SECOND_PRIORS, evidence, first.membership),
+        np.column_stack([first.signs[answered], by_sentences.values[rows]]),
+        first.likeness[answered] + VARIANCE_BY_SENTENCES * answered_vectors @ answered_vectors.T,
         evidence.answers,
     )
-    weights = second.weights[-1] * by_sentences.weights + VARIANCE_BY_SENTENCES * second.shares @ vectors[rows]
-    scorer = _scorer(texts, answered, second, by_terms)
-    bias = float(scorer.bias + second.weights[-1] * by_sentences.bias - weights @ centre)
-    scorer = Scorer(scorer.weights, bias, scorer.mention_weights, weights.round(5).tolist())
-    lowest = max(DOUBTFUL[0], float(np.sort(scores)[-LIKELIEST:][0]))
-    return LearnedTopic(name, fit, words=words, second_look=SecondLook(scorer, lowest, DOUBTFUL[1]))
+    resemblance = adjusted.weights[-1]
+    weights = resemblance * by_sentences.weights + VARIANCE_BY_SENTENCES * adjusted.shares @ answered_vectors
+    scorer = _scorer(texts, answered, adjusted, first.by_terms)
+    bias = float(scorer.bias + resemblance * by_sentences.bias - weights @ centre)
+    scorer = replace(scorer, bias=bias, sentence_weights=weights.round(5).tolist())
+    if not are_short:
+        lowest = max(lowest, -DECIDED)
+    return SecondLook(scorer, lowest, DECIDED)
 
 
 def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> Evidence:
-    signs = []
-    is_candidate = []
-    for text in texts.texts:
-        language = language_in(text) or texts.language
-        mentions = words.mentions_in(text, language)
-        signs.append([1, *mentions])
-        is_candidate.append(bool(mentions.presence) and not words.bar_in(text, language))
+    signs = [[1, *words.mentions_in(text, texts.language)] for text in texts.texts]
+    is_candidate = [words.point_to(text, texts.language) for text in texts.texts]
     answered = sorted(answers)
     given = np.array([answers[place] for place in answered], dtype=float)
     return Evidence(np.array(signs, dtype=float), np.array(is_candidate), np.array(answered, dtype=np.intp), given)
@@ -186,6 +221,7 @@ def _resemblance_by_sentences(vectors: Array, membership: Array) -> Resemblance:
 def _scaled(weights: Array, bias: float, fitted: Array, left_out: Array, membership: Array) -> Resemblance:
     usual_member = np.average(left_out, weights=membership)
     unit = max(usual_member, LEAST_RESEMBLANCE * np.average(fitted, weights=membership), 1e-6)
+    # Where that share was assumed, the members are lifted to it.
     values = (left_out + membership * (unit - usual_member)) / unit
     return Resemblance(values, weights / unit, float(bias / unit))
 

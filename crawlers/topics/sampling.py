@@ -25,4 +25,8 @@ def draw_sample(keys: Sequence[Key], with_words: Container[Key]) -> list[Key]:
 
 
 def _draw(keys: Iterable[Key], count: int) -> set[Key]:
-    return set(heapq.nsmallest(count, keys, key=lambda key: zlib.crc32(str(key).encode(errors="replace"))))
+    return set(heapq.nsmallest(count, keys, key=hash_of))
+
+
+def hash_of(key: str | int) -> int:
+    return zlib.crc32(str(key).encode(errors="replace"))

@@ -107,11 +107,13 @@ def test_a_damaged_folder_is_named_and_done_without(folder, name, damage):
     assert str(folder) in sentences.failure()
 
 
-def test_a_stored_model_goes_by_words_where_its_sentence_model_is_not(folder, monkeypatch, encoded):
+def test_a_stored_model_goes_by_words_where_its_sentence_model_is_not(folder, monkeypatch):
     model = learn()
     assert TopicModel.from_json(model.to_json()) == model
-    by_words = learn(use_sentences=False).least_sure(NEW, 20)
-    assert model.least_sure(NEW, 20) != by_words
+    by_sentences = model.least_sure(NEW, 20)
+    start_afresh(monkeypatch, "off")
+    by_words = learn().least_sure(NEW, 20)
+    assert by_sentences != by_words
     other = write_tiny_model(folder / "other")
     (other / "config.json").write_text((other / "config.json").read_text() + "\n")
     for setting in ("off", other):
@@ -120,15 +122,24 @@ def test_a_stored_model_goes_by_words_where_its_sentence_model_is_not(folder, mo
 
 
 def test_only_doubtful_stories_are_read_and_each_once(folder, encoded):
-    news = [*NEWS, *stories("council", 300, seed=1)]
+    news = [story * 3 for story in (*NEWS, *stories("council", 300, seed=1))]
     model = learn_topics([], news, {"water": ["flood", "dyke"]})
-    assert len(set(encoded)) == len(encoded) <= 200
+    assert len(set(encoded)) == len(encoded) <= 150
     encoded.clear()
     for story in stories("football", 20, seed=3):
         model.classify(story)
     model.words_behind(NEW[0])
     assert learn_topics([], news, {"water": ["flood", "dyke"]}) == model
     assert encoded == []
+
+
+def test_headlines_without_the_words_are_found_by_their_meaning(folder, monkeypatch):
+    headlines = ["town plan", *(story.partition("\n")[0] for story in NEWS[8:])]
+    examples = [("flood dyke", "water"), ("river pumps", "water"), ("sluice rainfall", "water")]
+    new = ["sandbags embankment evacuation town", "striker keeper"]
+    assert list(map(learn_topics(examples, headlines).classify, new)) == ["water", None]
+    start_afresh(monkeypatch, "off")
+    assert list(map(learn_topics(examples, headlines).classify, new)) == [None, None]
 
 
 def test_vectors_in_a_store_are_not_computed_again(folder, monkeypatch, encoded):
@@ -174,3 +185,31 @@ def test_the_real_model_knows_a_sentence_in_other_languages():
     *translations, football = (math.fsum(map(operator.mul, flood, other)) for other in others)
     assert min(translations) > 0.75
     assert football < 0.2
+
+
+@pytest.mark.usefixtures("real_model")
+@pytest.mark.parametrize(
+    ("floods", "others", "new_flood", "new_other"),
+    [
+        (
+            "Hochwasser überflutet die Altstadt|Fluss tritt über die Ufer|Deich bricht nach Starkregen",
+            "Stürmer trifft doppelt|Rat beschließt den Haushalt|Orchester spielt Mahler|Bäckerei schließt|"
+            "Polizei fasst Einbrecher|Neue Schule eröffnet|Mieten steigen weiter|Zug fällt aus",
+            "Lima: Überschwemmung, Wasser steht im Dorf",
+            "Lima: Trainer verlässt Verein im Dorf",
+        ),
+        (
+            "La riada inunda el casco antiguo|El río se desborda|Un dique cede tras las lluvias",
+            "El delantero marca dos goles|El pleno aprueba el presupuesto|La orquesta toca Mahler|Cierra una panadería|"
+            "Detenido un ladrón|Abre una escuela|Suben los alquileres|Cancelado un tren",
+            "Lima: el agua de la crecida anega el pueblo",
+            "Lima: el entrenador deja el club del pueblo",
+        ),
+    ],
+    ids=["German", "Spanish"],
+)
+def test_the_real_model_finds_a_headline_that_shares_no_word_with_the_examples(floods, others, new_flood, new_other):
+    places = ("Berlin", "Madrid", "Lima")
+    unlabelled = [f"{place}: {headline}" for headline in others.split("|") for place in places]
+    model = learn_topics([(headline, "floods") for headline in floods.split("|")], unlabelled)
+    assert (model.classify(new_flood), model.classify(new_other)) == ("floods", None)
