@@ -55,7 +55,7 @@ SHORT_PRIORS = Priors(
     without_words=[-3.5, 1.7, 0.3, 1.5, 1.0, 3.0],
 )
 # How far the answers may move each weight, and how much they say of texts like them, as variances.
-VARIANCES = np.array([1, 0.5, 0.5, 0.5, 1.5, 1.5])
+VARIANCES = np.array([0.5, 0.25, 0.25, 0.25, 0.8, 0.8])
 VARIANCE_BY_TERMS = 16
 VARIANCE_BY_SENTENCES = 12
 
