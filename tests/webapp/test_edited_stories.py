@@ -276,6 +276,14 @@ def test_a_story_that_was_held_as_a_teaser_is_published_once_it_is_whole(paper):
     assert (paper.run(days=1).new, paper.texts, fresh(paper.crawler).held_count) == (1, [TEXT], 0)
 
 
+def test_a_new_headline_need_not_have_the_words_of_the_text(paper):
+    paper.put(OLD, article())
+    paper.run()
+    about = '<meta name="description" content="Boats sunk: skippers count losses, insurers promise quick payment">'
+    paper.put(OLD, article(NEW_TITLE, head=about))
+    assert (paper.run(days=1).changed, fresh(paper.crawler).held_count) == (1, 0)
+
+
 def test_a_look_that_the_site_fails_is_repeated(paper):
     paper.put(OLD, article())
     paper.run()

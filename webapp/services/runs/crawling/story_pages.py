@@ -10,6 +10,7 @@ from crawlers.sources import Fetched
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.edits import StoryVersion
 from crawlers.spider.reading import PageContents
+from crawlers.stories.text import UNRELATED
 from webapp.models import SourceRow
 from webapp.models.sites import SitePage
 from webapp.services.runs.changes import fill
@@ -116,5 +117,6 @@ def version_of(visit: Visit) -> StoryVersion:
     story = visit.contents.story
     assert story
     day = "" if story.has_relative_date else story.date or ""
-    text = "" if story.doubt else story.text
+    # A text that only seems unrelated to a new headline can still be compared with the stored one.
+    text = story.text if story.doubt in ("", UNRELATED) else ""
     return StoryVersion(visit.page.url, story.title, day, text)

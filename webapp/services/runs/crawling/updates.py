@@ -61,13 +61,15 @@ class RecentStories:
 
 def update_story(pages: StoryPages, visit: Visit, recent: RecentStories) -> None:
     """Update the row of the visit's page. If the text may not be taken, a story that moved still gets its new link."""
+    assert visit.contents.story
     page = visit.page
     stored = pages.row_of(page).row
     old = pages.stored(page)
     new = version_of(visit)
     has_moved = key_of(stored.link or page.url) != page.key
     lacks_pages = not visit.is_whole and len(new.text) < len(old.text)
-    if lacks_pages or not edits.may_replace(old, new):
+    is_in_doubt = visit.contents.story.doubt and not edits.are_alike(old.text, new.text)
+    if lacks_pages or is_in_doubt or not edits.may_replace(old, new):
         if not has_moved:
             return
         pages.edit(page, StoryEdit(replace(stored, link=page.url, parts=stored.parts | {"title": new.title})))
@@ -79,7 +81,7 @@ def update_story(pages: StoryPages, visit: Visit, recent: RecentStories) -> None
             # The day of publication stays, since "yesterday" and "last updated" move on.
             if old.date:
                 parts["date"] = old.date
-            pages.edit(page, StoryEdit(replace(row, parts=parts), fetched))
+            pages.edit(page, StoryEdit(replace(row, parts=parts, doubt=""), fetched))
             pages.batch.further_pages += visit.further_pages
     visits.set_story_keys(page, pages.stored(page), visit.contents.canonical)
 
