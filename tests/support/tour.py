@@ -21,7 +21,7 @@ from tests.support.browsing import (
 )
 from tests.support.feeds import AGENDA, MARKS, NOTICE, Feed
 from tests.support.members import FORM
-from tests.support.news import Newspaper, story_page
+from tests.support.news import Newspaper, locked_story_page, story_page
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.questioning import add_question, invite_reader, join
 from tests.support.venue import Venue
@@ -59,6 +59,8 @@ def _fill(installation, server):
     server.serve("/robots.txt", "User-agent: *\nDisallow: /closed")
     doubting, emptied, down = (Feed(server, lines(SHOWS[:8]), path) for path in ("/a", "/b", f"/{LONG_NAME}"))
     venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9)
+    for number in (1, 2):
+        server.serve(paper.path(number), locked_story_page(number, paper.days[number]), "text/html")
     sources = {"Tram Shed": doubting, "The Venue": venue, "Emptied": emptied, LONG_NAME: down}
     rules = {"The Venue": [{"if": "title", "is": SHOWS[7][2], "then": "skip"}]}
     marks = {"examples": EXAMPLES, "types": TYPES}
