@@ -17,6 +17,7 @@ from statistics import mean
 
 from benchmarks import search
 from benchmarks.scratch import databases
+from crawlers.topics import sentences
 from tests.support.feeds import Feed
 from tests.support.server import SourceServer
 
@@ -34,6 +35,7 @@ def main() -> None:
     parser.add_argument("--postgresql", action="store_true")
     folder = parser.parse_args().accuracy
     os.environ.update(FIELDMARK_PRIVATE_HOSTS="127.0.0.1", FIELDMARK_HOST_DELAY="0")
+    print("With the sentence model" if sentences.fetch() else "By words alone")
     with databases() as use:
         if folder:
             use("accuracy")
@@ -109,15 +111,16 @@ def time_screens() -> None:
 
 def measure_accuracy(folder: Path) -> None:
     """Learn among one half of the stories, and test on the other."""
-    from webapp.services.topics import filing, learning, texts, topics
+    from webapp.models import SourceRow
+    from webapp.services.topics import filing, learning, topics
 
     with (folder / "stories.jsonl").open(encoding="utf-8") as lines:
         stories = [json.loads(line) for line in lines]
     random.Random(0).shuffle(stories)
     pool = stories[::2]
     store(story["text"] for story in pool)
-    labels = {int(record.row.data["guid"][1:]): record.pk for record in texts.published().select_related("row")}
-    labels_of = {row: pool[number]["labels"] for number, row in labels.items()}
+    rows = SourceRow.objects.all()
+    labels_of = {row.pk: pool[int(row.data["guid"].removeprefix("s"))]["labels"] for row in rows}
     results = []
     for name, words in json.loads((folder / "words.json").read_text("utf-8")).items():
         topic = topics.create(name, words)

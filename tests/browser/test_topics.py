@@ -45,3 +45,10 @@ def test_a_topic_is_taught_with_single_keys(new_page, installation, server):
         page.get_by_role("button", name="Not this topic").first.click()
         expect(page.get_by_text("Ticked as out.")).to_be_visible()
         expect(page.get_by_text(title)).to_have_count(0)
+
+        page.get_by_label("This topic").get_by_role("link", name="Settings").click()
+        page.get_by_label("Words to start from").fill("water")
+        page.get_by_label("No stories with").fill("sluice")
+        expect(page.get_by_role("status").filter(has_text="kept out for having “sluice”")).to_be_visible()
+        press(page, "Save")
+        expect(page.get_by_text("None with “sluice”")).to_be_visible()
