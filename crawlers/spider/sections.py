@@ -24,13 +24,13 @@ from crawlers.spider.priority import is_headline
 from crawlers.stories import parse_html
 from crawlers.stories.lines import is_boilerplate
 
-# A box is one of the nearest so many elements around a link.
-BOX_LEVELS = 5
+# An element whose headlines lie deeper in it than this is no box.
+BOX_LEVELS = 7
 # Two pages are seldom cached at the same moment, so a box with a heading may differ a little between them.
 LEAST_BOX_OVERLAP = 0.6
 
-_BOX_HEADING_TAGS = frozenset(HEADING_TAGS) - {"h1"}
 _DEFAULT_FILE = re.compile(r"(?<=/)(?:index|default)\.\w{3,5}$")
+_SIDE_ROLES = ("navigation", "complementary", "contentinfo", "banner")
 _SIDE_NAME = re.compile(
     r"(?:^|[\s_-])(?:most[-_]?(?:read|viewed|popular)|popular|trending|ticker|(?:right|left)[-_]?rail)(?:$|[\s_-])"
     r"|(?:^|\s)(?:sidebar[\w-]*|(?:right|left)[-_]?sidebar|widget[-_]area)(?:$|\s)",
@@ -43,10 +43,12 @@ _SIDE_HEADING = re.compile(
 
 
 class HeadlineBox(NamedTuple):
-    """An element that holds several headlines."""
+    """An element, or all that follows a heading, which holds several headlines."""
 
+    # Blank for an element.
     heading: str
     urls: frozenset[str]
+    parts: list[HtmlElement]
 
 
 class IndexPage:
@@ -69,13 +71,18 @@ class IndexPage:
     @cached_property
     def content(self) -> dict[HtmlElement, Link]:
         """The links that the markup does not put in a menu, a side column or the footer."""
+        # A wrapper may be named for the side column that it has.
+        wrappers = {around for name in self.names for around in name.iterancestors()}
+        side_parts = {part for box in self.boxes if _SIDE_HEADING.match(box.heading) for part in box.parts}
         content = {}
         unread = [self.tree]
         while unread:
             element = unread.pop()
+            if element not in wrappers and (element in side_parts or _is_side_part(element)):
+                continue
             if element in self.links:
                 content[element] = self.links[element]
-            unread += [child for child in element.iterchildren("*", reversed=True) if not _is_side_part(child)]
+            unread += element.iterchildren("*", reversed=True)
 
         in_main = set(self.tree.xpath("//main//a | //*[@role='main']//a")) & content.keys()
         headlines = [anchor for anchor in in_main if is_headline(content[anchor].text)]
@@ -86,20 +93,39 @@ class IndexPage:
         return {anchor: link for anchor, link in content.items() if anchor in in_main or _style_of(anchor) in styles}
 
     @cached_property
-    def boxes(self) -> dict[HtmlElement, HeadlineBox]:
-        held: dict[HtmlElement, set[str]] = defaultdict(set)
-        for anchor, link in self.links.items():
-            if is_headline(link.text):
-                for element in islice(anchor.iterancestors(), BOX_LEVELS):
-                    held[element].add(link.url)
-        return {box: HeadlineBox(_heading_of(box), frozenset(urls)) for box, urls in held.items() if len(urls) > 1}
+    def names(self) -> list[HtmlElement]:
+        """The headings that may name the page: those of the first rank, and those that its title repeats."""
+        headings = self.tree.iter(*HEADING_TAGS)
+        title = self.title.casefold()
+        return [each for each in headings if each.tag == "h1" or (_is_label(each) and _label_of(each) in title)]
 
-    def is_same_as(self, other: "IndexPage") -> bool:
-        return (self.title, self.heading) == (other.title, other.heading) and self._urls == other._urls
+    @cached_property
+    def boxes(self) -> list[HeadlineBox]:
+        headlines = {anchor: link.url for anchor, link in self.links.items() if is_headline(link.text)}
+        held: dict[HtmlElement, set[str]] = defaultdict(set)
+        too_large: set[HtmlElement] = set()
+        for anchor, url in headlines.items():
+            for level, element in enumerate(anchor.iterancestors()):
+                if element in too_large:
+                    break
+                if level < BOX_LEVELS:
+                    held[element].add(url)
+                else:
+                    too_large.add(element)
+        boxes = [HeadlineBox("", frozenset(urls), [part]) for part, urls in held.items() if part not in too_large]
+
+        names = set(self.names)
+        for label in filter(_is_label, self.tree.iter(*HEADING_TAGS)):
+            if label not in names:
+                boxes.append(_box_under(label, headlines))
+        return [box for box in boxes if len(box.urls) > 1]
 
     @property
-    def _urls(self) -> set[str]:
+    def content_urls(self) -> set[str]:
         return {link.url for link in self.content.values()}
+
+    def is_same_as(self, other: "IndexPage") -> bool:
+        return (self.title, self.heading) == (other.title, other.heading) and self.content_urls == other.content_urls
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +158,14 @@ class Section:
         listed = self._listed_anchors(page)
         headlines = [link.url for link in listed.values() if is_headline(link.text)]
         doubtful = {url for url in headlines if not self.contains(url)}
-        if not any(box.heading and box.urls & doubtful and headlines[0] not in box.urls for box in page.boxes.values()):
-            return None
+        front_lists = {box.urls for box in self.front.boxes} if self.front else set()
+        for box in page.boxes:
+            is_set_apart = box.heading and not box.urls.issuperset(headlines[:1])
+            if box.urls & doubtful and (is_set_apart or box.urls in front_lists):
+                return self._next_in_menu(page)
+        return None
+
+    def _next_in_menu(self, page: IndexPage) -> str | None:
         menu = [link.url for link in page.links.values() if shapes.names_section(link.url, link.text)]
         own_place = next((place for place, url in enumerate(menu) if key_of(url) == key_of(page.url)), 0)
         for _, url in sorted(enumerate(menu), key=lambda entry: abs(entry[0] - own_place)):
@@ -149,12 +181,12 @@ class Section:
             is_home = key_of(link.url) == key_of(page.url) or target_of(link.url) == "/"
             if is_headline(link.text) or not (is_home or link.url in in_menus):
                 listed[anchor] = link
-        for other in filter(None, (self.front, self.neighbour)):
-            shared = _shared_with(page, other)
-            unshared = {anchor: link for anchor, link in listed.items() if anchor not in shared}
-            if any(is_headline(link.text) for link in unshared.values()):
-                listed = unshared
-        return listed
+        shared: set[HtmlElement] = set()
+        if self.front:
+            shared |= _shared_with(page, self.front, spares_lead=True)
+        if self.neighbour and not page.is_same_as(self.neighbour):
+            shared |= _shared_with(page, self.neighbour, spares_lead=False)
+        return {anchor: link for anchor, link in listed.items() if anchor not in shared}
 
     def _later_pages(self, page: IndexPage) -> list[Link]:
         elsewhere = {key_of(link.url) for link in page.links.values() if is_headline(link.text)}
@@ -209,55 +241,61 @@ def _path_and_pairs(target: str) -> tuple[str, set[str]]:
     return _DEFAULT_FILE.sub("", unquote(path)), pairs
 
 
-def _shared_with(page: IndexPage, other: IndexPage) -> set[HtmlElement]:
-    """Return the links that stand on every page of the site, although no markup says so."""
-    shared: set[HtmlElement] = set()
-    lead = None
-    heading = next((h1 for h1 in page.tree.iter("h1") if _words_of(h1) != other.heading), None)
-    if heading is not None:
-        above = set(heading.xpath("preceding::a"))
-        shared = {anchor for anchor in above & page.links.keys() if key_of(page.links[anchor].url) in other.keys}
-        headlines = (
-            link.url for anchor, link in page.content.items() if anchor not in above and is_headline(link.text)
-        )
-        lead = next(headlines, None)
+def _shared_with(page: IndexPage, other: IndexPage, spares_lead: bool) -> set[HtmlElement]:
+    """Return the links that stand on every page of the site, although no markup says so.
 
-    other_lists = {box.urls for box in other.boxes.values()}
-    other_headed = {box.heading: box.urls for box in other.boxes.values() if box.heading}
-    for element, box in page.boxes.items():
+    The front page may well repeat the top of a section, so `spares_lead` keeps the boxes of its first headline.
+    """
+    other_names = set(map(_label_of, other.names))
+    name = next((name for name in page.names if _label_of(name) not in other_names), None)
+    above = set() if name is None else set(name.xpath("preceding::a"))
+    shared = {anchor for anchor in above & page.links.keys() if key_of(page.links[anchor].url) in other.keys}
+    headlines = (anchor for anchor, link in page.content.items() if anchor not in above and is_headline(link.text))
+    lead = next(headlines, None) if spares_lead else None
+
+    other_lists = {box.urls for box in other.boxes}
+    other_headed = {box.heading: box.urls for box in other.boxes if box.heading}
+    for box in page.boxes:
         namesake = other_headed.get(box.heading, frozenset())
         is_alike = len(box.urls & namesake) >= LEAST_BOX_OVERLAP * len(box.urls | namesake)
-        # The front page may well repeat the top of the section.
-        if (is_alike or box.urls in other_lists) and lead not in box.urls:
-            shared.update(element.iter("a"))
+        if is_alike or box.urls in other_lists:
+            inside = {anchor for part in box.parts for anchor in part.iter("a")}
+            if lead not in inside:
+                shared |= inside
     return shared
 
 
+def _box_under(label: HtmlElement, headlines: dict[HtmlElement, str]) -> HeadlineBox:
+    """Return what follows a heading, up to the next one or to the end of the first list."""
+    parts = []
+    urls: set[str] = set()
+    for part in label.itersiblings("*"):
+        if _is_label(part):
+            break
+        parts.append(part)
+        inside = {headlines[anchor] for anchor in part.iter("a") if anchor in headlines}
+        urls |= inside
+        if len(inside) > 1:
+            break
+    return HeadlineBox(_label_of(label), frozenset(urls), parts)
+
+
 def _is_side_part(element: HtmlElement) -> bool:
-    if is_boilerplate(element):
-        return True
     is_masthead = element.tag == "header" and element.find(".//nav") is not None
-    is_named = element.get("role") in ("navigation", "complementary", "contentinfo", "banner") or _SIDE_NAME.search(
-        f"{element.get('class', '')} {element.get('id', '')}"
-    )
-    # A teaser may be marked as trending, and a wrapper be named for the side column that it has.
-    is_side = is_masthead or (is_named and element.tag not in ("article", "li", "a")) or _has_side_heading(element)
-    return bool(is_side) and element.find(".//h1") is None
+    if is_masthead or is_boilerplate(element) or element.get("role") in _SIDE_ROLES:
+        return True
+    # A teaser may be marked as trending.
+    is_teaser = element.tag in ("article", "li", "a")
+    return not is_teaser and bool(_SIDE_NAME.search(f"{element.get('class', '')} {element.get('id', '')}"))
 
 
-def _has_side_heading(element: HtmlElement) -> bool:
-    if not _SIDE_HEADING.match(_heading_of(element)):
-        return False
-    # What goes on under another heading is more than that box.
-    return sum(child.tag in HEADING_TAGS and child.find(".//a") is None for child in element) <= 1
+def _is_label(element: HtmlElement) -> bool:
+    """Tell whether it is a heading, and not a story's."""
+    return element.tag in HEADING_TAGS and element.find(".//a") is None and bool(_label_of(element))
 
 
-def _heading_of(element: HtmlElement) -> str:
-    """Return the heading that an element starts with or follows, unless that is a headline."""
-    for near in (next(element.iterchildren("*"), None), next(element.itersiblings("*", preceding=True), None)):
-        if near is not None and near.tag in _BOX_HEADING_TAGS and near.find(".//a") is None:
-            return _words_of(near).casefold()
-    return ""
+def _label_of(heading: HtmlElement) -> str:
+    return _words_of(heading).casefold()
 
 
 def _style_of(anchor: HtmlElement) -> str:

@@ -6,6 +6,7 @@ Each function is given a way to fetch pages, which should remember them: the sam
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from urllib.parse import parse_qsl, unquote
 
 from crawlers.addresses import host_of, origin_of, path_of, target_of
@@ -74,7 +75,7 @@ def kind_of_address(url: str, fetch: Fetch) -> str:
     story = None if is_in_menu else read_story(page.fetched.data, page.url, page.fetched.content_type)
     if story and (story.date or read_address(page.url).names_one_item):
         return STORY
-    check_section(section_of(url), url, page, front, fetch)
+    open_section(section_of(url), url, page, front, fetch)
     return SECTION
 
 
@@ -98,45 +99,52 @@ def _naming_section(url: str) -> Iterator[None]:
         raise
 
 
-def check_section(
+def open_section(
     name: str, url: str, page: IndexPage, front: IndexPage | None, fetch: Fetch, known_title: str | None = None
-) -> None:
-    """Raise SectionMissing unless the page that `url` gave is a section's.
+) -> Section:
+    """Return the section whose page `url` gave, or raise SectionMissing.
 
     `known_title` is what that page was called when it was last found good.
     """
-    section = Section((name, section_of(page.url)), front)
-    if front and _is_same_address(page.url, front.url):
-        raise SectionMissing(name, "its address leads to the front page")
-    if _leads_up(url, page.url):
-        raise SectionMissing(name, f"its address leads to {unquote(section_of(page.url))} instead")
-    if front and page.is_same_as(front):
-        raise SectionMissing(name, "the site shows its front page there")
-    # A paper may have such words in its name.
-    if _says_not_found(page) and not (front and _says_not_found(front)):
-        raise SectionMissing(name, "the site says that it has no such page")
-    if not page.links:
-        refuse_obstacle(page.fetched.read())
-    inner = [
-        link for link in page.links.values() if section.contains(link.url) and key_of(link.url) != key_of(page.url)
-    ]
-    if not (inner or section.listed_on(page)):
-        raise SectionMissing(name, "its page lists no stories")
-
     is_in_front_menu = front is not None and key_of(url) in front.keys
     is_trusted = page.title == known_title or (known_title is None and is_in_front_menu)
-    made_up = None if is_trusted else _try_page(_made_up_address(url), fetch)
-    if made_up and page.is_same_as(made_up):
-        raise SectionMissing(name, "the site shows the same page for any address that it does not have")
+    cause = _sign_of_absence(url, page, front)
+    if not (cause or is_trusted) and _answers_any_address(url, page, front, fetch):
+        cause = "the site shows the same page for any address that it does not have"
+    if cause:
+        raise SectionMissing(name, cause)
 
-
-def open_section(name: str, page: IndexPage, front: IndexPage | None, fetch: Fetch) -> Section:
-    """Return the section whose page this is. Another section's page is fetched if that may explain one of its boxes."""
     section = Section((name, section_of(page.url)), front)
-    url = section.neighbour_to_compare(page)
-    if not url:
-        return section
-    return Section(section.beginnings, front, _try_page(url, fetch))
+    neighbour_url = section.neighbour_to_compare(page)
+    if neighbour_url:
+        section = replace(section, neighbour=_try_page(neighbour_url, fetch))
+    if not page.links:
+        refuse_obstacle(page.fetched.read())
+    others = (link.url for link in page.links.values() if key_of(link.url) != key_of(page.url))
+    if not (section.listed_on(page) or any(map(section.contains, others))):
+        raise SectionMissing(name, "its page lists no stories")
+    return section
+
+
+def _sign_of_absence(url: str, page: IndexPage, front: IndexPage | None) -> str:
+    if front and _is_same_address(page.url, front.url):
+        return "its address leads to the front page"
+    if _leads_up(url, page.url):
+        return f"its address leads to {unquote(section_of(page.url))} instead"
+    if front and page.is_same_as(front):
+        return "the site shows its front page there"
+    # A paper may have such words in its name.
+    if _says_not_found(page) and not (front and _says_not_found(front)):
+        return "the site says that it has no such page"
+    return ""
+
+
+def _answers_any_address(url: str, page: IndexPage, front: IndexPage | None, fetch: Fetch) -> bool:
+    made_up = _try_page(_made_up_address(url), fetch)
+    if made_up is None or (front and made_up.is_same_as(front)):
+        return False
+    # Titles are not compared, since such a page may repeat the name that was asked for.
+    return made_up.content_urls == page.content_urls
 
 
 def front_page_of(url: str, fetch: Fetch) -> IndexPage | None:

@@ -131,8 +131,7 @@ class CrawlStart:
     def _check_section(self, url: str, page: IndexPage, front: IndexPage | None) -> Section:
         known = self._frontier.pages.filter(key=key_of(page.url), state=SitePage.INDEX)
         known_title = known.values_list("title", flat=True).first()
-        starts.check_section(self._site.section, url, page, front, self._fetch, known_title)
-        return starts.open_section(self._site.section, page, front, self._fetch)
+        return starts.open_section(self._site.section, url, page, front, self._fetch, known_title)
 
 
 def note_address(site: Site, address: str, kind: str) -> None:

@@ -194,10 +194,10 @@ def remove_section(paper, path, way):
     elif way == "no such page":
         paper.serve(path, page("Page not found", f"<h1>Oops</h1><ul>{latest}</ul>"))
     elif way == "lists no stories":
-        paper.server.serve(path, page("Hups", "<h1>Hups</h1>"), HTML)
+        paper.serve(path, page("Hups", "<h1>Hups</h1>"))
     else:
         for each in (path, "/fieldmark-no-such-page/"):
-            paper.serve(each, page("Hups", FOREIGN_NOTICE.format(latest)))
+            paper.serve(each, page(f"Hups: {each}", FOREIGN_NOTICE.format(latest)))
 
 
 WAYS = ["no page", "leads to the front page", "shows its front page", "no such page", "lists no stories", "any address"]
