@@ -7,6 +7,7 @@ import hashlib
 import logging
 import math
 import os
+import re
 import threading
 import time
 from array import array
@@ -275,4 +276,6 @@ def _own_failure() -> str:
 
 
 def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
+    """Return the first sentence of an error, without addresses, which are long and may hold a password."""
+    message = re.sub(r"https?://\S*[^\s:.]", "its address", str(error).strip())
+    return re.split(r"\n|\.\s|\.$", message)[0] or type(error).__name__
