@@ -67,5 +67,6 @@ def test_every_command_is_documented():
 
 def test_the_documented_settings_are_those_that_are_read():
     setting = r"FIELDMARK_[A-Z_]+"
-    assert found_in([SETTINGS], setting) == found_in((ROOT / "webapp").rglob("*.py"), setting)
+    readers = [*(ROOT / "webapp").rglob("*.py"), ROOT / "crawlers/topics/sentences.py"]
+    assert found_in([SETTINGS], setting) == found_in(readers, setting)
     assert found_in(PAGES, setting) == found_in([SETTINGS], setting)
