@@ -3,7 +3,7 @@
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
@@ -20,6 +20,7 @@ from crawlers.stories import Story, is_story, parse_html
 from crawlers.stories.outline import outline_of
 from crawlers.stories.reading import story_in
 from crawlers.stories.signs import signs_in
+from crawlers.values.locales import load_time_zone
 
 LONGEST_TITLE = 300
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
@@ -83,12 +84,12 @@ def read(
     if role == SITEMAP or (kind not in _PAGE_TYPES and sitemaps.is_sitemap(fetched.data)):
         return PageContents(SITEMAP, sitemaps.sitemap_links(fetched.data, url))
     if role == FEED:
-        return PageContents(FEED, feed_links(fetched))
+        return PageContents(FEED, feed_links(fetched, timezone))
     if kind in _PAGE_TYPES:
         return _read_page(parse_html(fetched.data, fetched.content_type), url, fetched, rule, verdict, area, timezone)
     if kind.endswith(("xml", "feed+json")):
         with suppress(FieldmarkError):
-            return PageContents(FEED, feed_links(fetched))
+            return PageContents(FEED, feed_links(fetched, timezone))
     return PageContents()
 
 
@@ -134,14 +135,22 @@ def _read_page(
     return contents
 
 
-def feed_links(fetched: Fetched) -> list[Link]:
+def feed_links(fetched: Fetched, timezone: str | None) -> list[Link]:
     found = []
     for row in formats.read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at).rows:
         url = row.link and normalised(row.link)
         if url:
             link = Link(url, row.parts.get("title", "")[: links.LONGEST_TEXT])
             if row.published:
-                link.day = date.fromisoformat(row.published[:10])
+                link.day = _local_day(row.published, timezone)
             link.changed_at = links.moment_of(next(filter(None, map(row.parts.get, _CHANGE_PARTS)), ""))
             found.append(link)
     return found
+
+
+def _local_day(published: str, timezone: str | None) -> date:
+    moment = datetime.fromisoformat(published)
+    # Midnight in UTC is how a day without a time is written.
+    if moment.time() == time() or moment.year in (date.min.year, date.max.year):
+        return moment.date()
+    return moment.astimezone(load_time_zone(timezone or "UTC")).date()

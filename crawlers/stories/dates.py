@@ -52,6 +52,7 @@ _PUBLISHED = re.compile(
     r"\b(?:posted|published|filed|veröffentlicht|publié|publicad[oa]|pubblicato|gepubliceerd|опубликовано)\b",
     re.IGNORECASE,
 )
+_BYLINE = re.compile(r"(?i:by|von|par|por|door|di|av) [^\W\da-z]")
 _COMMENT = re.compile(r"\b(?:[ck]omment\w*|comentario\w*|repl(?:y|ies)|responses?|says|said|wrote)\b", re.IGNORECASE)
 _DATE_OPENING_PARAGRAPH = re.compile(r"[^.!?]{0,30}?\d.{4,22}?\d\)?(?: \(\w{2,12}\))?(?= ?[—–] | ?— ?| --? )")
 _SEPARATORS = "-|·•–—/,:()"
@@ -194,7 +195,7 @@ def _age_in(text: str, language: str | None) -> FoundAge | None:
     before = text[: age.start]
     if age.is_day_name and not _BEFORE_DAY_NAME.search(before):
         # "Today" is in the name of many a paper.
-        is_in_byline = age.days > 0 and (_PUBLISHED.match(before) or before.startswith("By "))
+        is_in_byline = age.days > 0 and (_PUBLISHED.match(before) or _BYLINE.match(before))
         if not is_in_byline:
             return None
     return age
@@ -351,12 +352,16 @@ def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> I
         # A date above the site's menu is the masthead's.
         if is_menu(lines[place], outline.url) and sum(len(line.links) for line in lines[place : place + 2]) > 1:
             start = max(start, place)
-    for place in range(start, end):
+    for place in range(max(headline + 1, 0), end):
         line = lines[place]
+        is_byline = _BYLINE.match(line.text)
+        if place < start and not is_byline:
+            continue
         is_teaser = line.is_link and line.size > 40 and line.stands_out
         if is_teaser:
             return
-        if _is_dateline(line) and (place < first_paragraph or line.size < 30 or _PUBLISHED.search(line.text)):
+        is_labelled = is_byline or _PUBLISHED.search(line.text)
+        if _is_dateline(line) and (place < first_paragraph or line.size < 30 or is_labelled):
             yield line.text
 
 

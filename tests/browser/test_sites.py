@@ -27,4 +27,11 @@ def test_a_researcher_adds_a_site_and_points_at_the_part_to_follow(new_page, ins
         press(page, "Run now")
         expect(page.get_by_role("link", name="Stories 16")).to_be_visible()
         for title in newest:
-            expect(page.locator("strong", has_text=title)).to_be_visible()
+            expect(page.get_by_role("link", name=title)).to_be_visible()
+
+        page.get_by_role("link", name=newest[-1]).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(newest[-1])
+        page.wait_for_load_state()
+        with page.expect_navigation():
+            page.keyboard.press("b")
+        expect(page.get_by_role("link", name="Stories 16")).to_be_visible()

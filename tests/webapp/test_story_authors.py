@@ -1,15 +1,17 @@
-"""A site's field "author", and the marks that are offered on a sample story."""
+"""A site's authors and dates, and the marks that are offered on a sample story."""
 
 import csv
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from lxml import html
 
 from crawlers.exports import FORMATS
 from tests.support.collections import add_collection, collected
 from tests.support.crawlers import add_crawler, fresh, records, run
-from tests.support.news import Newspaper, page, text_of, title_of
+from tests.support.news import HTML, Newspaper, page, text_of, title_of
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
 from webapp.services.runs import upgrading
@@ -103,12 +105,29 @@ def test_a_site_from_before_authors_gets_them_and_nothing_else_changes(paper, mo
     assert site.versions.count() == 2
 
 
-def test_a_late_story_is_dated_in_the_crawlers_zone(paper):
-    stated = '<meta property="article:published_time" content="2026-03-05T02:10:00Z">'
-    paper.style = "id"
-    paper.story = lambda n: page(title_of(n), f"<article><h1>{title_of(n)}</h1><p>{text_of(n)[0]}</article>", stated)
-    paper.days.clear()
-    paper.publish(1)
-    site = add_crawler(paper.url, kind="site", timezone="America/Chicago")
+def lone_story(server, byline, head="", added=""):
+    """Serve a site with one story, whose address has no date."""
+    text = "".join(f"<p>{paragraph}</p>" for paragraph in text_of(1))
+    story = page(title_of(1), f"<article><h1>{title_of(1)}</h1><p>{byline}</p>{text}{added}</article>", head)
+    server.serve("/show.php?id=7", story, HTML)
+    return server.serve("/", page("Courier", f'<h3><a href="/show.php?id=7">{title_of(1)}</a></h3>'), HTML)
+
+
+def test_a_late_story_is_dated_in_the_crawlers_zone(server):
+    url = lone_story(server, "By Ann Lee", '<meta property="article:published_time" content="2026-03-05T02:10:00Z">')
+    site = add_crawler(url, kind="site", timezone="America/Chicago")
     run(site)
-    assert [record["values"]["date"] for record in records(site) if "show.php" in record["link"]] == ["2026-03-04"]
+    assert [record["values"]["date"] for record in records(site)] == ["2026-03-04"]
+
+
+def test_a_date_that_was_counted_back_stays_when_the_story_is_edited(server):
+    first = datetime(2031, 3, 4, 12, tzinfo=UTC)
+    with time_machine.travel(first):
+        site = add_crawler(lone_story(server, "2 hours ago"), kind="site")
+        run(site)
+    with time_machine.travel(first + timedelta(days=2)):
+        lone_story(server, "1 day ago", added=f"<p>{text_of(2)[0]}</p>")
+        run(site)
+    [record] = records(site)
+    assert text_of(2)[0] in record["text"]["text"]
+    assert record["values"]["date"] == "2031-03-04"

@@ -6,6 +6,8 @@ import pytest
 
 from crawlers import read_story
 from crawlers.archive.texts.markup import read_page
+from crawlers.sources import Fetched
+from crawlers.spider.reading import feed_links
 from tests.support.news import page, text_of
 
 URL = "https://courier.example/news/footbridge-reopens-after-the-flood"
@@ -113,6 +115,17 @@ def test_other_words_about_time_give_no_date(parts):
     assert read(**parts).date is None
 
 
+@pytest.mark.parametrize(
+    "byline",
+    [
+        f"<p>{text_of(2)[0]}</p><p>Von Ann Lee und Bob Roe, 4. März 2026</p>",
+        '<p>By Ann Lee on 4 March 2026</p><p><a href="/share">Share</a></p><p><a href="/">Home</a> <a href="/a">All</a></p>',
+    ],
+)
+def test_a_byline_has_its_date_also_under_a_summary_or_above_links(byline):
+    assert read(byline).date == "2026-03-04"
+
+
 def test_a_date_that_cannot_drift_goes_before_an_age():
     story = read("2 days ago", url="https://courier.example/2026/03/02/footbridge-reopens")
     assert (story.date, story.has_relative_date) == ("2026-03-02", False)
@@ -125,3 +138,12 @@ def test_the_text_does_not_change_as_the_story_ages():
 def test_an_archived_story_counts_from_its_capture():
     assert str(read_page(markup("2 days ago"), URL, None, FETCHED).day) == "2026-03-03"
     assert read_page(markup("Today, 9:15"), URL, None, None).day is None
+
+
+def test_a_feed_gives_the_day_in_the_crawlers_zone():
+    times = ("Thu, 05 Mar 2026 02:10:00 GMT", "4 Mar 2026")
+    items = "".join(f"<item><link>{URL}</link><pubDate>{written}</pubDate></item>" for written in times)
+    feed = Fetched(
+        url=URL, data=f"<rss><channel>{items}</channel></rss>".encode(), content_type=None, fetched_at=FETCHED
+    )
+    assert [str(link.day) for link in feed_links(feed, "America/Chicago")] == ["2026-03-04", "2026-03-04"]
