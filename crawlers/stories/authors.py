@@ -26,7 +26,9 @@ _TITLE_SEPARATOR = re.compile(r"\s[-–—·•»]\s|\s*[|｜]\s*")
 _NAMES_BYLINE = re.compile(
     r"author(?!it|iz|is)|byline|by-line|autor(?!e[a-z]|i[tz])|auteur|writer|reporter|\bfirma\b", re.I
 )
-_AUTHORS_PAGE = re.compile(r"/(?:authors?|autor(?:en|es|e|i)?|auteurs?|by|reporters?|journalists?)/[^/]", re.IGNORECASE)
+_AUTHORS_PAGE = re.compile(
+    r"/(?:authors?|autor(?:en|es|e|i)?|auteurs?|by|staff|profile|writers?|reporters?|journalists?)/[^/]", re.IGNORECASE
+)
 _OF_OTHERS = re.compile(
     r"(?:^|[\s_-])(?:[ck]omment\w*|related|teaser|sidebar|widget|recommended|promo|caption|credits?|photo|foto|"
     r"reviewer|quote|role|job|position)(?:$|[\s_-])",
@@ -278,7 +280,13 @@ def _stretches(outline: Outline, headline: HtmlElement) -> Iterator[list[HtmlEle
 
 def _is_marked(element: HtmlElement) -> bool:
     names = " ".join(element.get(name, "") for name in ("class", "id", "rel", "itemprop", "property", "data-testid"))
-    return bool(_NAMES_BYLINE.search(names) or _AUTHORS_PAGE.search(element.get("href", "")))
+    if _NAMES_BYLINE.search(names):
+        return True
+    holder = element.getparent()
+    if holder is None or not _AUTHORS_PAGE.search(element.get("href", "")):
+        return False
+    # In a paragraph, such a link leads to someone whom the story is about.
+    return len(_text_in(holder)) < _SHORTEST_PARAGRAPH
 
 
 def _text_of_byline(element: HtmlElement) -> str:

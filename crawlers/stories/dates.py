@@ -180,8 +180,9 @@ def _written_times(outline: Outline) -> Iterator[str]:
             yield from filter(None, parse_column(times, "time", declared.language))
     yield from (text_of_value(node.get(key)) for node in declared.nodes for key in ("dateModified", "datePublished"))
     yield from declared.meta.values()
-    for line in outline.lines[:1]:
-        yield from (each.get("datetime", "") for each in islice(line.block.getroottree().iter("time"), _MOST_TIMES))
+    if outline.lines:
+        elements = outline.lines[0].block.getroottree().iter("time")
+        yield from (element.get("datetime", "") for element in islice(elements, _MOST_TIMES))
 
 
 # Words such as "2 hours ago"

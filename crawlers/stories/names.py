@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from crawlers.values import find_values
 from crawlers.values.ages import find_age
@@ -24,7 +25,9 @@ def _any_of(listed: str) -> str:
     return "|".join(sorted(listed.split(), key=len, reverse=True)).replace("+", r"\s+")
 
 
-_BY = _any_of("by von par por door di av af przez od eftir oleh nga від بقلم كتب كتبت מאת από του της")
+_BY = _any_of(
+    "by von par por door di av af przez od eftir oleh nga від بقلم كتب كتبت מאת כתב από γράφει+ο γράφει+η a+cura+di του της"
+)
 _LABELS = _any_of(
     "authors? writer reporter byline words story text tekst texte texto testo teksti autor autorin autoren autora "
     "autore auteur auteure författare forfatter kirjoittaja szerző írta yazar yazan penulis tác+giả автор авторы "
@@ -42,7 +45,7 @@ _LABEL = re.compile(
     rf"""(?:^|[{_SEPARATORS},\n\d]|\s-|\b(?:{_WRITTEN})(?:\ (?:and|&)\ \w+)?)\s*(?:{_BY})(?:\s*:|(?=\s))
        | \b(?:{_WRITTEN})\ d[ae](?=\s)
        | (?:^|[{_SEPARATORS},\n\d(（])\s*(?:{_LABELS})\s*[:：/／|｜=＝]
-       | (?:^|[\s(（【])\w{{0,5}}[记記]者[\s:：]""",
+       | (?:^|[\s(（【])(?:\w{{0,5}}[记記]者[\s:：]|作者[:：])""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAME_LIKE_LABEL = re.compile(r"(?:Di|Oleh|Nga) \S+")
@@ -57,24 +60,27 @@ _ADDRESS = re.compile(
     r"(?:https?://|www\.)\S+|[^\s,(<]*@[\w.-]+|\b[\w-]+\.(?:com|org|net|co\.\w\w)\b\S*", re.IGNORECASE
 )
 _BRACKETED = re.compile(r"[(（\[<][^()（）\[\]<>]*[)）\]>]")
+# As in "Ann Lee Pictures: Bob Roe" and "Ann Lee Associated Press".
+_FURTHER_LABEL = re.compile(rf"(\w+ \w+|[{UNSPACED}]) (?:[^\W\d]+ ?[:：]|(?:The )?Associated Press).*", re.DOTALL)
 _NEWS_OF_DATE = re.compile(r"(?i:last )?(?:Updated|Published|Posted)\b|\d")
-_END_OF_NAMES = re.compile(rf"[{_SEPARATORS}:：)）】]|\s-+\s")
+_END_OF_NAMES = re.compile(rf"[{_SEPARATORS}:：)）】]|\s-+(?:\s|$)")
 _AND = _any_of("and & with und et avec y e en och og i ja ve és dan și и і та και و")
 _JOINT = re.compile(rf"(\s*,\s*(?:(?:{_AND}|AND)\s+)?|\s+(?:{_AND}|AND)\s+|\s*[、，・]\s*)")
 _SUFFIX = re.compile(r",\s*(?=(?:Jr|Sr|II|III)\b)")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.? ?){1,2}[A-Z]\.?")
 _UNSPACED_NAME = re.compile(rf"[{UNSPACED}]")
-_UNSPACED_ROLE = re.compile(r"(?:本报|本報|特派|实习|通讯)?(?:[记記]者|編集委員|通讯员|기자|특파원|报道|報導)")
+_UNSPACED_ROLE = re.compile(r"(?:本报|本報|特派|实习|通讯)?(?:[记記]者|編集委員|通讯员|기자|特派員|报道|報導)")
+_KOREAN_REPORTER = re.compile(r"\b([가-힣]{2,4}) (?:기자|특파원)\b")
 
 _PARTICLES = _words(
-    "de del della der den di da das do dos du la le van von vom zu ter ten af av al el bin ibn ap y i e"
+    "de del della los las der den di da das do dos du la le van von vom zu ter ten af av al el bin ibn ap y i e"
 )
 # Job titles. A word with "*" also counts as the end of a compound, as in "Sportredakteurin".
 _ROLE = re.compile(
     "(?:"
     + _any_of(
         "*writer *reporter *editor *correspondent columnist contributor *journalist intern producer critic publisher "
-        "author analyst *redakteur *korrespondent mitarbeiter autor *redacteur verslaggever envoye periodista "
+        "author analyst staff special *redakteur *korrespondent mitarbeiter autor *redacteur verslaggever envoye periodista "
         "corresponsal redactor redator jornalista correspondente giornalista inviato *redaktor dziennikarz toimittaja "
         "*корреспондент журналист редактор обозреватель"
     ).replace("*", r"\w*")
@@ -91,15 +97,17 @@ _BEFORE_ROLE = _words(
 )
 # What has one of these is a part of the paper, or a stand-in for a name.
 _NOBODY = _words(
-    "admin administrator administrador administrateur webmaster user staff desk newsdesk team newsroom editorial "
+    "admin administrator administrador administrateur webmaster user desk newsdesk team newsroom editorial "
     "editors redaktion redaktionen redactie redaction redaccion redacao redazione redakcja redakce toimitus "
     "редакция редакція админ администратор anonymous anonym unknown unbekannt none null undefined name default "
     "byline contributed submitted sponsored share follow subscribe email profile posts about comments view bio "
     "編集部 编辑部 管理员 管理者 관리자"
 )
+# Words of employers, places and offices, which follow a name as a second name would.
 _OF_ORGANISATIONS = _words(
     "the press news times post herald journal gazette tribune daily weekly media agency agencies service bureau "
-    "university institute department network radio magazine online zeitung new"
+    "university institute department network radio magazine online zeitung new san los town county "
+    "director manager officer president professor"
 )
 # Any other word in lower case is an account's name.
 _AGENCIES = _words("dpa afp apa sda epd ap reuters")
@@ -140,10 +148,15 @@ class NameReader:
 
     def labelled(self, text: str) -> list[str]:
         """Read a line that only its words show to be a byline: a label before a name, or a job title after it."""
+        korean_names = _KOREAN_REPORTER.findall(text)
+        if korean_names and not _OTHER_CREDIT.search(text):
+            return korean_names
         for label in _LABEL.finditer(text):
             names = self._after(label, text)
             # "Von Berlin" is no byline.
-            is_sure = ":" in label[0] or label[0].strip().lower() == "by" or len(label[0].split()) > 1
+            is_sure = (
+                ":" in label[0] or (label[0].strip().lower() == "by" and ":" not in text) or len(label[0].split()) > 1
+            )
             if names and (_is_full_name(names[0]) or is_sure):
                 return names
         if _OTHER_CREDIT.search(text) or not (
@@ -163,6 +176,8 @@ class NameReader:
         names: list[str] = []
         for joint, piece in _pieces_of(self._without_clutter(text)):
             written, _, rest = piece.partition(BOUNDARY)
+            if not names and _ROLE.fullmatch(fold(written)):
+                written, _, rest = rest.strip().partition(BOUNDARY)
             name = self._name_in(written, may_have_role=joint != ",")
             if name and (not names or _may_be_further_name(name)):
                 names.append(name)
@@ -180,6 +195,7 @@ class NameReader:
         text = _ADDRESS.sub(BOUNDARY, text[:LONGEST_BYLINE]).strip().removeprefix("(")
         text = _BRACKETED.sub(" ", text)
         text = _UNSPACED_ROLE.sub(" ", _SUFFIX.sub(" ", text))
+        text = _FURTHER_LABEL.sub(r"\1", text)
         for paper in self.papers:
             text = _before_paper(text, paper.removeprefix("The "))
         age = find_age(text, self.language or "en")
@@ -195,7 +211,7 @@ class NameReader:
     def _name_in(self, written: str, may_have_role: bool) -> str | None:
         words = written.split()
         if _has_role(written):
-            words = _beside_role(words) if may_have_role else []
+            words = self._beside_role(words) if may_have_role else []
         length = next((place for place, word in enumerate(words) if not _may_be_in_name(word)), len(words))
         while length and words[length - 1] in _PARTICLES:
             length -= 1
@@ -204,9 +220,24 @@ class NameReader:
         name = " ".join(words[:length]).strip(" ,-")
         if not 0 < length <= _MOST_WORDS or not 1 < len(name) <= _LONGEST_NAME:
             return None
-        if not _NOBODY.isdisjoint(re.findall(r"\w+", fold(name))) or self._is_paper(name):
+        is_phrase = words[0] == "The" and _OF_ORGANISATIONS.isdisjoint(fold(name).split()[1:])
+        if is_phrase or not _NOBODY.isdisjoint(re.findall(r"\w+", fold(name))) or self._is_paper(name):
             return None
         return name
+
+    def _beside_role(self, words: list[str]) -> list[str]:
+        """Give the full name in "Ann Lee Courier Staff Writer" or "our reporter Ann Lee", or nothing."""
+        of_role = _BEFORE_ROLE | _words(" ".join(self.papers))
+        place = next((place for place, word in enumerate(words) if _has_role(word)), 0)
+        before = words[:place]
+        while len(before) > 2 and fold(before[-1]) in of_role:
+            before.pop()
+        if len(before) > 1 and fold(before[0]) not in of_role:
+            return before
+        after = list(dropwhile(_has_role, words[place:]))
+        if len(after) > 1 and not after[0].islower():
+            return after
+        return []
 
     def _is_paper(self, name: str) -> bool:
         """A part of the paper's name counts too, unless it could be a person's, as in "Ann Lee's Notebook"."""
@@ -240,19 +271,6 @@ def _has_role(written: str) -> bool:
     return any(map(_ROLE.fullmatch, fold(written).split()))
 
 
-def _beside_role(words: list[str]) -> list[str]:
-    """Give the full name in "Ann Lee Staff Writer" or "our reporter Ann Lee", or nothing."""
-    place = next((place for place, word in enumerate(words) if _has_role(word)), 0)
-    before = words[:place]
-    while before and fold(before[-1]) in _BEFORE_ROLE:
-        before.pop()
-    if len(before) > 1:
-        return before
-    if len(words) - place > 2:
-        return words[place + 1 :]
-    return []
-
-
 def _may_be_in_name(word: str) -> bool:
     if word in _AGENCIES:
         return True
@@ -270,7 +288,12 @@ def _is_full_name(name: str) -> bool:
 def _may_be_further_name(name: str) -> bool:
     """After a first name there often stands a town, a degree, an employer or half of a job title."""
     words = fold(name).split()
-    is_other = words[0] in _BEFORE_ROLE or not _OF_ORGANISATIONS.isdisjoint(words) or _DEGREE.fullmatch(name)
+    is_other = (
+        words[0] in _BEFORE_ROLE
+        or name[0].islower()
+        or not _OF_ORGANISATIONS.isdisjoint(words)
+        or _DEGREE.fullmatch(name)
+    )
     return _is_full_name(name) and not is_other
 
 

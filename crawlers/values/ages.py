@@ -22,7 +22,7 @@ _COMMON_LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs ru uk tr ar zh ja ko
 # CLDR's wordings for a count of one have a digit, where people write an article.
 _WORDS_FOR_ONE = "a an one eine einer einem un une una um uma een en ett"
 # What people write besides CLDR's wordings.
-_MORE_WORDINGS = {
+_MORE_WORDINGS: dict[str, dict[str, tuple[str, ...]]] = {
     "en": {
         "hour": ("{0} hrs ago",),
         "minute": ("{0} mins ago",),

@@ -119,7 +119,7 @@ def test_other_words_about_time_give_no_date(parts):
     "byline",
     [
         f"<p>{text_of(2)[0]}</p><p>Von Ann Lee und Bob Roe, 4. März 2026</p>",
-        '<p>By Ann Lee on 4 March 2026</p><p><a href="/share">Share</a></p><p><a href="/">Home</a> <a href="/a">All</a></p>',
+        '<p>By Ann Lee on 4 March 2026</p><p><a href="/">Home</a> <a href="/a">All</a></p>',
     ],
 )
 def test_a_byline_has_its_date_also_under_a_summary_or_above_links(byline):

@@ -16,7 +16,7 @@ from crawlers.training import extractor_of
 from crawlers.training.extractors import learn_with_types, reads_flattened
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.training.upgrading import loses_fields, loses_rows, misses_looks, with_looks_of, with_old_exclusions
-from webapp.database import short_transaction
+from webapp.batching import short_transaction
 from webapp.models import Capture, Crawler, Version
 from webapp.services import versions
 from webapp.services.captures import captures
