@@ -49,6 +49,7 @@ _MOST_IN_BYLINE = 60
 _LONGEST_LINE = 160
 _SHORTEST_PARAGRAPH = 110
 _SHORTEST_TEASER = 40
+_MOST_TEASER_PARAGRAPHS = 3
 
 
 def author_of(outline: Outline) -> str | None:
@@ -306,7 +307,13 @@ def _is_of_others(element: HtmlElement, headline: HtmlElement) -> bool:
     for holder in takewhile(lambda each: each not in around_headline, (element, *element.iterancestors())):
         if holder.tag in _HOLDS_OTHERS or _OF_OTHERS.search(f"{holder.get('class', '')} {holder.get('id', '')}"[:300]):
             return True
-        links = islice(holder.iter("a"), _MOST_IN_BYLINE)
-        if holder.tag in ("li", "article") and any(len(_text_in(link)) > _SHORTEST_TEASER for link in links):
+        if holder.tag in ("li", "article") and _is_card(holder):
             return True
     return False
+
+
+def _is_card(element: HtmlElement) -> bool:
+    """Tell whether an element has the headline of another story as a link, and little text."""
+    links = islice(element.iter("a"), _MOST_IN_BYLINE)
+    has_much_text = next(islice(element.iter("p"), _MOST_TEASER_PARAGRAPHS, None), None) is not None
+    return not has_much_text and any(len(_text_in(link)) > _SHORTEST_TEASER for link in links)

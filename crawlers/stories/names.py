@@ -26,7 +26,8 @@ def _any_of(listed: str) -> str:
 
 
 _BY = _any_of(
-    "by von par por door di av af przez od eftir oleh nga від بقلم كتب كتبت מאת כתב από γράφει+ο γράφει+η a+cura+di του της"
+    "by von par por door di av af przez od eftir oleh nga "
+    "від بقلم كتب كتبت מאת כתב από γράφει+ο γράφει+η a+cura+di του της"
 )
 _LABELS = _any_of(
     "authors? writer reporter byline words story text tekst texte texto testo teksti autor autorin autoren autora "
@@ -76,16 +77,13 @@ _PARTICLES = _words(
     "de del della los las der den di da das do dos du la le van von vom zu ter ten af av al el bin ibn ap y i e"
 )
 # Job titles. A word with "*" also counts as the end of a compound, as in "Sportredakteurin".
-_ROLE = re.compile(
-    "(?:"
-    + _any_of(
-        "*writer *reporter *editor *correspondent columnist contributor *journalist intern producer critic publisher "
-        "author analyst staff special *redakteur *korrespondent mitarbeiter autor *redacteur verslaggever envoye periodista "
-        "corresponsal redactor redator jornalista correspondente giornalista inviato *redaktor dziennikarz toimittaja "
-        "*корреспондент журналист редактор обозреватель"
-    ).replace("*", r"\w*")
-    + ")(?:s|e|a|in|innen|en)?"
-)
+_ROLES = _any_of(
+    "*writer *reporter *editor *correspondent columnist contributor *journalist intern producer critic publisher "
+    "author analyst staff special *redakteur *korrespondent mitarbeiter autor *redacteur verslaggever envoye "
+    "periodista corresponsal redactor redator jornalista correspondente giornalista inviato *redaktor dziennikarz "
+    "toimittaja *корреспондент журналист редактор обозреватель"
+).replace("*", r"\w*")
+_ROLE = re.compile(rf"(?:{_ROLES})(?:s|e|a|in|innen|en)?")
 _ROLE_AFTER_NAME = re.compile(
     rf"(?:[,*–]|\bstaff) ?(?:\w+ ){{0,4}}(?<!the ){_ROLE.pattern} ?(?:$|[,*–/\d]|(?:at|for) )"
 )

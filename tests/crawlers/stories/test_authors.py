@@ -146,6 +146,7 @@ def test_several_authors_are_joined(parts):
     "parts",
     [
         {"above": "<p>By Ann Lee</p>"},
+        {"byline": "<article><p>By Ann Lee</p>", "after": f"{TEASER}</article>"},
         {"after": "<p>By Ann Lee</p>"},
         {"after": '<footer>Filed by <span class="author vcard">Ann Lee</span></footer>'},
         {"byline": "<p>By Ann Lee</p>", "head": meta("Bob Roe")},
