@@ -202,8 +202,9 @@ def continues(first: StoryPage, other: StoryPage) -> bool:
     """Tell whether a page that the pagers lead to from `first` is of the same story."""
     own = _numberings(first.url)
     numbers = [own[stem] for stem in _numberings(other.url) if stem in own]
+    is_story_address = _NAMED_NUMBER.search(first.url) or shapes.has_slug(first.url)
     # From /story/17 to /story/18 it is the stories that are counted.
-    counts_stories = bool(numbers) and min(numbers) > 1 and not _NAMED_NUMBER.search(first.url)
+    counts_stories = bool(numbers) and min(numbers) > 1 and not is_story_address
     return not counts_stories and have_one_heading(first, other)
 
 

@@ -470,6 +470,23 @@ def test_a_last_page_that_links_to_no_other_waits_for_the_one_before(paper):
     assert paper.texts == [LONG]
 
 
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_story_of_several_pages_moves_although_one_fails(paper, is_linked):
+    old, new = ([path, f"{path}/2/"] for path in (OLD_WORDS, NEW_WORDS))
+    put_pages(paper, old)
+    paper.listed = old[:1]
+    paper.run()
+    edited = [*LONG[:4], "Two boats were lost. " + LONG[4], LONG[5]]
+    put_pages(paper, new, edited)
+    paper.redirect(old[0], new[0])
+    paper.server.serve(new[1], "", status=500)
+    paper.listed = new[:is_linked]
+    assert (paper.run(days=30).new, paper.texts) == (0, [LONG[:6]])
+    put_pages(paper, new, edited)
+    paper.run(days=1)
+    assert (paper.texts, paper.records[0]["link"]) == ([edited], paper.server.url(new[0]))
+
+
 def test_an_edit_of_a_later_page_is_taken_unless_a_page_is_missing(paper):
     put_pages(paper)
     paper.listed = [OLD]

@@ -80,6 +80,7 @@ def test_a_later_page_leads_back(path, markup, earlier):
         ((STORY, "Wall falls", ""), (f"{STORY}/2", "Ferry is back", "", "Ferry is back - Courier"), False),
         ((STORY, "Wall falls", ""), (f"{STORY}/2", "Comments: Wall falls", "", "Comments: Wall falls"), False),
         ((STORY, "Police report", "2031-03-10"), (f"{STORY}-2", "Police report", "2031-03-11"), False),
+        ((f"{STORY}/2", "Wall falls", ""), (f"{STORY}/3", "Wall falls", ""), True),
         (("/story/17", "Police report", ""), ("/story/18", "Police report", ""), False),
     ],
 )

@@ -37,8 +37,12 @@ def add_missing_page(pages: StoryPages, missing: SitePage) -> None:
         return
     before = Visit(first, is_first=False, contents=PageContents(paging=Paging(next=missing.url)))
     texts = _read_on(pages, before, stored_heading(pages, first))
-    if texts:
-        row = pages.row_of(first).row
+    row = pages.row_of(first).row
+    if texts and edits.are_alike(texts[0], row.parts.get("text", "")):
+        # The story has moved, and kept the text of its old pages. A look takes all the new ones together.
+        first.look_at = first.fetched_at
+        pages.keep(first)
+    elif texts:
         parts = row.parts | {"text": paging.joined([row.parts.get("text", ""), *texts])}
         pages.edit(first, StoryEdit(replace(row, parts=parts, doubt=_doubt_after(row.doubt, texts))))
         pages.batch.further_pages += before.further_pages

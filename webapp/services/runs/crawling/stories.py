@@ -13,7 +13,7 @@ from crawlers.addresses import normalised, target_of
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider import duplicates, edits, paging
 from crawlers.spider.duplicates import key_of
-from crawlers.spider.edits import OldAddress
+from crawlers.spider.edits import OldAddress, StoryVersion
 from crawlers.spider.priority import ENDLESS_PATIENCE
 from crawlers.spider.reading import PageContents
 from webapp.models.sites import SitePage
@@ -36,7 +36,7 @@ class StoryKeeper:
         self._today = today
         self._settled: set[int] = set()
         # Lookup keys that no stored story has. Asking for a whole batch's at once spares a query for each story.
-        self._unused_keys: set[str | None] = set()
+        self._unused_keys: set[str] = set()
 
     def settle_batch(self, is_caught_up: bool) -> None:
         """Find the batch's new stories, and what its other pages do to stored ones.
@@ -139,10 +139,18 @@ class StoryKeeper:
         for page in map(self.pages.current, found):
             if not page.row_id:
                 continue
-            old = self.pages.stored(page)
+            old = self._as_far_as(page, visit)
             has_same_name = (has_own_number and old.number == new.number) or self._has_claimed(page, canonical)
             if edits.is_same_story(old, new, OldAddress.LEADS_ON, has_same_name):
                 yield page, has_same_name
+
+    def _as_far_as(self, page: SitePage, visit: Visit) -> StoryVersion:
+        """Return a stored story, and only its beginning if the visit's story has pages that are not read yet."""
+        old = self.pages.stored(page)
+        is_unjoined = visit.contents.paging.next and not visit.further_pages
+        if visit.is_whole and not is_unjoined:
+            return old
+        return old._replace(text=old.text[: len(version_of(visit).text)])
 
     def _has_claimed(self, page: SitePage, canonical: str) -> bool:
         """Tell whether it is the canonical address that a story was stored with. Some sites name their front page."""
@@ -151,7 +159,7 @@ class StoryKeeper:
 
     def _follow_from(self, earlier: SitePage, visit: Visit, has_same_name: bool) -> bool:
         """Make the visit's story that of an earlier page, if what that address gives now bears it out."""
-        old = self.pages.stored(earlier)
+        old = self._as_far_as(earlier, visit)
         new = version_of(visit)
         old_address, still_answers = self._ask_old_address(earlier, visit)
         if not edits.is_same_story(old, new, old_address, has_same_name):
@@ -255,13 +263,13 @@ class StoryKeeper:
         """Go with a story to the address that its page leads to, unless something else is there."""
         target = self.pages.at(_address_of(fetched), page)
         arrived = Visit(target, is_first=False, fetched=fetched, contents=contents)
-        old = self.pages.stored(page)
+        old = self._as_far_as(page, arrived)
         new = version_of(arrived)
         is_section = target.state == SitePage.INDEX and target.depth <= 1 and not visits.looks_like_story(target)
         has_same_number = bool(old.number) and old.number == new.number
         if is_section or not edits.is_same_story(old, new, OldAddress.LEADS_ON, has_same_number):
             return False
-        if not (fetched.moved_to or contents.paging or edits.may_replace(old, new)):
+        if not (fetched.moved_to or edits.may_replace(old, new)):
             # A detour to a paywall.
             return False
         if target.row_id:
