@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
 from crawlers.stories.extraction import container_of, extract
-from crawlers.stories.lines import TextLine, bare, kind_of
+from crawlers.stories.lines import TextLine, bare, kind_of, size_of
 from crawlers.stories.metadata import leads_to
 from crawlers.stories.outline import Outline
 
@@ -235,9 +235,13 @@ class _Body:
     def as_extracted(self) -> list[str]:
         """Return the extract without the headline, the dateline, the comments and lines of links."""
         headline = self.lines[self.start - 1].text if self.start else None
+        has_prose = any(size_of(text) >= _USUAL_PARAGRAPH // 2 for _, text in self.placed)
         texts = []
         for place, text in self.placed:
-            is_wanted = place is None or (place < self.end and not self.lines[place].is_link)
+            # The lines leave out what is named like a menu, and now and then a story is.
+            is_wanted = has_prose
+            if place is not None:
+                is_wanted = place < self.end and not self.lines[place].is_link
             if headline and headline in text:
                 # Where it finds nothing, trafilatura gives the whole page as one line.
                 is_wanted = is_wanted and place is not None and self.lines[place].is_prose

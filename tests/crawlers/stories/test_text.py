@@ -74,6 +74,12 @@ def test_a_last_sentence_with_a_date_is_kept():
     assert read(f"<div>{WHOLE}<p>{last}</p></div>").text.splitlines() == [*PARAGRAPHS, last]
 
 
+def test_a_menu_does_not_stand_in_for_a_missing_text():
+    menu = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Home", "Local", "Sport", "Business"))
+    story = read("", before=f"<header><nav><ul>{menu}</ul></nav></header>")
+    assert (story.text, story.doubt) == (LEAD, NO_TEXT)
+
+
 def test_a_lead_by_itself_is_cut_short():
     assert read(f'<p class="lead">{LEAD}</p>').doubt == CUT_SHORT
 
