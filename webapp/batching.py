@@ -22,6 +22,7 @@ LONGEST_RETRY_SECONDS = 0.11
 # A thread gives up the interpreter lock at every row that it loads, and beside a busy one waits this long to get it
 # back. Python's own is 5 ms.
 SWITCH_INTERVAL = 0.0002
+_USUAL_SWITCH_INTERVAL = sys.getswitchinterval()
 
 Item = TypeVar("Item")
 
@@ -42,12 +43,12 @@ class Budget:
 @contextmanager
 def giving_way() -> Iterator[None]:
     """Keep long work in this thread from slowing down the process's other threads."""
-    usual = sys.getswitchinterval()
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
         yield
     finally:
-        sys.setswitchinterval(usual)
+        # Not what it was before, which another thread may have set.
+        sys.setswitchinterval(_USUAL_SWITCH_INTERVAL)
 
 
 @contextmanager

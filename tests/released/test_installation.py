@@ -164,7 +164,7 @@ def test_drafts_are_saved_and_the_source_is_followed_as_if_nothing_had_happened(
         installation.output("run", "agenda")
         [record] = editor.exported("agenda", f"?since={cursor}")["records"]
         assert (record["text"]["title"], record["values"]["date"]) == ("River Flood Water", "2041-03-02")
-        # The topic's stored model files it.
+        # The topic is learned again from its words and ticks, and files it.
         assert record["id"] in [filed["id"] for filed in editor.exported("Floods")["records"]]
 
 
