@@ -46,7 +46,8 @@ def tour(page, installation, web, server):
     yield from visit("/", "/review", "/tags/1", "/sites", "/archives", "/api/docs", "/crawlers/3", "/crawlers/4")
     yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1", "/crawlers/3/trust")
     yield from visit("/crawlers/2/left-out")
-    yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point", "/crawlers/5")
+    yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
+    yield from visit("/crawlers/5/pages?show=failed", "/crawlers/5")
     _follow(page, "in ward 7")
     yield "reading a story"
     yield from _collections(page, installation, server, visit)
@@ -58,7 +59,7 @@ def _fill(installation, server):
     """Crawlers 1 to 5: with held rows, repaired, in alarm, down, and a news site."""
     server.serve("/robots.txt", "User-agent: *\nDisallow: /closed")
     doubting, emptied, down = (Feed(server, lines(SHOWS[:8]), path) for path in ("/a", "/b", f"/{LONG_NAME}"))
-    venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9)
+    venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9, extra='<a href="/gone">Gone</a>')
     for number in (1, 2):
         server.serve(paper.path(number), locked_story_page(number, paper.days[number]), "text/html")
     sources = {"Tram Shed": doubting, "The Venue": venue, "Emptied": emptied, LONG_NAME: down}
@@ -259,7 +260,7 @@ def _studies(page, server, visit):
 
 def _searching(page, server, visit):
     yield from visit("/search?from=soon", "/search?q=council&compare=bridge&from=2020&to=2999")
-    _follow(page, "Council approves")
+    _follow(page, "Capture")
     yield "a page's capture"
     page.go_back()
     _follow(page, "Save as a feed")
