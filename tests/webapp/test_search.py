@@ -16,7 +16,7 @@ from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import AGENDA, LATER, MARKS, Feed
 from tests.support.news import Newspaper
 from webapp.forms.search import SearchForm
-from webapp.models import Record, Workspace
+from webapp.models import Crawler, Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
 from webapp.services.crawlers import corrections, removal
@@ -273,6 +273,12 @@ def test_a_feed_leaves_out_dates_that_end_unless_asked_and_can_do_so_later(edito
 def test_a_saved_range_that_names_no_kind_of_date_stays_one_of_crawl_dates(editor, floods):
     saved = SavedSearch.objects.create(name="Old", parameters=f"q=flood&from={CRAWLED.year}")
     assert len(feed_titles(saved)) == total(editor.get(saved.get_absolute_url())) == 5
+
+
+def test_rows_in_review_are_not_said_to_wait_for_the_index(editor, crawler):
+    assert index.catch_up()
+    Crawler.objects.update(held_count=3)
+    assert "still being prepared" not in editor.get("/search?q=cellar").text
 
 
 def test_text_stays_text_in_results(editor):

@@ -27,7 +27,7 @@ def search(request: HttpRequest) -> HttpResponse:
     form = ScreenSearchForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if not index.catch_up(index.SECONDS_BEFORE_A_SEARCH):
-        context["waiting"] = index.count_waiting()
+        context["unindexed"] = index.count_waiting()
     if not request.GET:
         context["documents"] = Entry.objects.count()
     elif not form.problem:
