@@ -1,5 +1,5 @@
 import gzip
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -86,7 +86,8 @@ def test_a_news_sitemap_gives_titles_and_days_even_if_it_breaks_off():
         f"<url><loc> {SITE}/a </loc><lastmod>2027-03-09</lastmod><n:news><n:title>Bridge</n:title>"
         "<n:publication_date>2027-03-01T10:00:00Z</n:publication_date></n:news></url><url><loc>ht"
     )
-    assert sitemaps.sitemap_links(data.encode(), f"{SITE}/") == [Link(f"{SITE}/a", "Bridge", day=date(2027, 3, 1))]
+    link = Link(f"{SITE}/a", "Bridge", day=date(2027, 3, 1), changed_at=datetime(2027, 3, 9, tzinfo=UTC))
+    assert sitemaps.sitemap_links(data.encode(), f"{SITE}/") == [link]
 
 
 def test_a_sitemap_that_unpacks_to_too_much_is_refused(monkeypatch):
