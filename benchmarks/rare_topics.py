@@ -65,7 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stories", type=Path)
     parser.add_argument("--words", type=Path)
-    parser.add_argument("--set", choices=["tuned", "untuned"], default="untuned")
+    parser.add_argument("--set", choices=["tuned", "further"], default="further")
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     with arguments.stories.open(encoding="utf-8") as lines:

@@ -30,10 +30,10 @@ FEW_TEXTS = 200
 # How loosely the ridge regression follows each text.
 SLACK = 3.0
 
-ROUNDS = 2
+ROUNDS = 4
 TRUSTED_SHARE = 0.9
 # A text fits if it is more like the examples than the average text is, by this share of what is usual.
-LEAST_LIKENESS = 0.05
+LEAST_LIKENESS = 0.04
 
 
 class TermMatrix:

@@ -48,6 +48,8 @@ class SecondLook:
     scorer: Scorer
     lowest: float
     highest: float
+    # How far it moves the first score towards its own.
+    say: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,5 +168,5 @@ class TopicModel:
         if looks_twice and look and look.lowest <= score <= look.highest:
             found = sentences.vectors([text], self.sentence_model)
             if found:
-                return look.scorer.score(vector, mentions, found[0])
+                return score + look.say * (look.scorer.score(vector, mentions, found[0]) - score)
         return score

@@ -72,6 +72,8 @@ CLOSE = -2.5
 # It seldom changes a verdict whose first score is further from zero than this.
 DECIDED = 3.0
 SHORT_CHARACTERS = 200
+# The openings of a few stories say little of the next one. With this many members, the model has half of the say.
+FEW_MEMBERS = 6
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ def _second_look(texts: TermMatrix, evidence: Evidence, first: FirstLook, senten
     """Learn again with one more sign, the resemblance of sentence vectors, if the model is at hand."""
     answered = evidence.answered
     lowest = min(float(np.sort(first.scores)[-TEXTS_TO_READ:][0]), CLOSE)
-    plausible = np.flatnonzero(first.scores >= lowest)
+    plausible = np.flatnonzero(first.scores >= lowest).tolist()
     # By their hash, so that after an answer most of them have been read before.
     drawn = sorted(plausible, key=lambda place: hash_of(texts.texts[place]))[:TEXTS_TO_READ]
     read = np.union1d(np.array(drawn, dtype=np.intp), answered)
@@ -178,9 +180,10 @@ def _second_look(texts: TermMatrix, evidence: Evidence, first: FirstLook, senten
     scorer = _scorer(texts, answered, adjusted, first.by_terms)
     bias = float(scorer.bias + resemblance * by_sentences.bias - weights @ centre)
     scorer = replace(scorer, bias=bias, sentence_weights=weights.round(5).tolist())
-    if not are_short:
-        lowest = max(lowest, -DECIDED)
-    return SecondLook(scorer, lowest, DECIDED)
+    if are_short:
+        return SecondLook(scorer, lowest, DECIDED)
+    members = float(first.membership.sum())
+    return SecondLook(scorer, max(lowest, -DECIDED), DECIDED, say=members / (members + FEW_MEMBERS))
 
 
 def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> Evidence:
@@ -253,4 +256,4 @@ def _scorer(texts: TermMatrix, answered: Places, adjusted: Adjusted, by_terms: R
 
 
 def _chance(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))

@@ -133,6 +133,15 @@ def test_only_doubtful_stories_are_read_and_each_once(folder, encoded):
     assert encoded == []
 
 
+def test_the_sentence_model_has_less_say_in_a_topic_with_few_members(folder):
+    says = []
+    for count in (2, 30):
+        news = [story * 3 for story in (*stories("water", count), *stories("music", 40))]
+        (topic,) = learn_topics([], news, {"water": ["water"]}).topics
+        says.append(topic.second_look.say)
+    assert says[0] < 0.5 < says[1] < 1
+
+
 def test_headlines_without_the_words_are_found_by_their_meaning(folder, monkeypatch):
     headlines = ["town plan", *(story.partition("\n")[0] for story in NEWS[8:])]
     examples = [("flood dyke", "water"), ("river pumps", "water"), ("sluice rainfall", "water")]
