@@ -75,7 +75,7 @@ class StoredVectors:
 
     def get(self, keys: list[str]) -> dict[str, bytes]:
         today = now().date()
-        found = {}
+        found: dict[str, bytes] = {}
         for batch in batches(keys):
             stored = list(SentenceVector.objects.filter(pk__in=batch))
             found |= {each.key: bytes(each.vector) for each in stored}
