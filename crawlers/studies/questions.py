@@ -21,7 +21,14 @@ StudyAnswer = str | list[int] | None
 # By question id. A question that has no key has not been answered.
 StudyAnswers = Mapping[str, StudyAnswer]
 
-_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,9})?")
+# In the digits of any script. A phone's keypad may have a comma in place of the point.
+_NUMBER = re.compile(
+    r"(?P<whole>-?(\d{1,15}|(?=[.,])|(?!0)\d{1,3}(?P<group>[ ',.])\d{3}((?P=group)\d{3}){0,3}))"
+    r"((?!(?P=group))[.,](?P<fraction>\d{1,9}))?"
+)
+# Some write thousands so, and others decimals. "1.125" is not among them, since it is a normal form.
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?P<whole>-?(?!0)\d{1,3})(,|\.(?=\d\d0))(?P<rest>\d{3})")
+_PLAIN_SIGNS = str.maketrans("−－．٫，٬’\u00a0\u202f", "--..,''  ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,10 +114,24 @@ def check_answer(question: StudyQuestion, given: object, story_text: str) -> Stu
 
 
 def _check_number(question: StudyQuestion, given: object) -> str:
-    if not isinstance(given, str) or not _NUMBER.fullmatch(given.strip()):
+    typed = str(given).strip().translate(_PLAIN_SIGNS)
+    unclear = _THOUSANDS_OR_DECIMALS.fullmatch(typed)
+    if unclear:
+        whole, rest = unclear.group("whole", "rest")
+        raise FieldmarkError(
+            f"“{typed}” can be read in two ways. For “{question.wording}”, "
+            f"type {_normal_form(whole + rest)} or {_normal_form(f'{whole}.{rest}')}."
+        )
+    number = _NUMBER.fullmatch(typed)
+    if number is None:
         raise FieldmarkError(f"“{question.wording}” needs a number in digits, such as 1500 or 2.5.")
+    whole = number["whole"].replace(number["group"] or " ", "")
+    return _normal_form(f"{whole}.{number['fraction'] or 0}")
+
+
+def _normal_form(number: str) -> str:
     # Adding zero drops the sign of "-0".
-    return f"{Decimal(given).normalize() + 0:f}"
+    return f"{Decimal(number).normalize() + 0:f}"
 
 
 def _check_passage(question: StudyQuestion, given: object, story_text: str) -> list[int]:
