@@ -3,10 +3,11 @@
 SQLite has one writer at a time, so there a transaction needs no locks. On PostgreSQL it takes them in this order:
 
 1. Accounts, or the one row that says how far the index or the alerts have come.
-2. Crawlers, by id. Whoever writes what is a crawler's own locks it with `no_key=True`. Whoever only refers to its
+2. Studies, by id. Whoever deletes a topic, a collection or records locks their studies first.
+3. Crawlers, by id. Whoever writes what is a crawler's own locks it with `no_key=True`. Whoever only refers to its
    records calls `keep_from_deletion`, which lets runs go on. Only purging a crawler deletes records, with a full lock.
-3. An `AdvisoryLock`, a topic, or collections, by id.
-4. Anything else.
+4. An `AdvisoryLock`, a topic, or collections, by id.
+5. Anything else.
 """
 
 from collections.abc import Collection, Iterator

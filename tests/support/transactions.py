@@ -53,11 +53,11 @@ def overlap(first, second):
     """Run `second` while what `first` wrote is uncommitted, until it ends or waits for that. Return its result."""
     with uncommitted(first):
         future = in_thread(second)
-        wait_until(lambda: future.done() or _is_anyone_waiting())
+        wait_until(lambda: future.done() or is_anyone_waiting())
     return future.result(PATIENCE)
 
 
-def _is_anyone_waiting():
+def is_anyone_waiting():
     with connection.cursor() as cursor:
         cursor.execute("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)")
         return cursor.fetchone()[0]

@@ -11,6 +11,7 @@ from webapp.batching import batches, short_transaction
 from webapp.database import keep_from_deletion, lock_and_delete
 from webapp.models import Crawler
 from webapp.models.collections import Collection
+from webapp.models.studies import Study
 from webapp.models.topics import Topic
 from webapp.services.collections import updating
 from webapp.services.collections.sources import Coverage, coverage_of, covered_crawlers, sources_of
@@ -79,6 +80,7 @@ def remove(collection: Collection) -> None:
     """Withdraw a collection at once, and delete what it holds a batch at a time, so that other writers get in."""
     stored = Collection.objects.filter(pk=collection.pk)
     with transaction.atomic():
+        lock_and_delete(Study.objects.filter(collection=collection))
         # Without sources, nothing fills it again meanwhile.
         stored.update(secret=None, tags=[], is_built=False, rejudged_to=None, writes=F("writes") + 1)
         collection.crawlers.clear()

@@ -8,6 +8,7 @@ from webapp.batching import BATCH, JOB_SECONDS, short_transaction, work_off
 from webapp.models import Capture, Crawler, Draft, Run, SourceRow
 from webapp.models.captures import DiskUse
 from webapp.models.sites import SitePage
+from webapp.models.studies import Study, StudyStory
 from webapp.services.archives.removal import give_up
 from webapp.services.captures import captures
 from webapp.services.crawlers.crawlers import delete_unused_tags
@@ -53,6 +54,8 @@ def _delete_some() -> bool:
     # Runs count in the metrics before they go.
     if reports.count_batch():
         return True
+    studies = Study.objects.filter(pk__in=StudyStory.objects.filter(crawler__in=Crawler.removed.all()).values("study"))
+    list(studies.order_by("pk").select_for_update(no_key=True).values_list("pk"))
     removed = _lock(Crawler.removed.all(), most=BATCH)
     for model in (SitePage, SourceRow, Run):
         batch = list(model.objects.filter(crawler__in=removed).values_list("pk", flat=True)[:BATCH])

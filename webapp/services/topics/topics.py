@@ -10,6 +10,7 @@ from crawlers import FieldmarkError
 from webapp.database import keep_from_deletion, lock_and_delete
 from webapp.models import Crawler, Record, Workspace
 from webapp.models.changes import current_cursor
+from webapp.models.studies import Study
 from webapp.models.topics import Filing, Tick, Topic
 from webapp.services.topics import filing, learning, texts
 
@@ -47,7 +48,9 @@ def edit(
     _learn_unless_in_background(topic)
 
 
+@transaction.atomic
 def remove(topic: Topic) -> None:
+    lock_and_delete(Study.objects.filter(topic=topic))
     lock_and_delete(Topic.objects.filter(pk=topic.pk))
 
 
