@@ -30,8 +30,9 @@ class CollectedRecord:
 def collect(members: Sequence[GroupMember], view: CollectionView, now: datetime) -> CollectedRecord:
     """Combine and judge a group, of which the most preferred comes first. The view must have its columns."""
     combined = combine(members)
-    answers = next((member.answers for member in members if member.answers), None)
-    shown = with_answers(chosen_part(combined, view), answers)
+    answered = [member.answers for member in members if member.answers]
+    latest = max(answered, key=lambda answers: answers.changed_at, default=None)
+    shown = with_answers(chosen_part(combined, view), latest)
     occurrences = occurrences_of(shown)
     first_day = min((occurrence.first_day for occurrence in occurrences), default=None)
     days = days_text(occurrences)

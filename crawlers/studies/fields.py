@@ -42,6 +42,8 @@ def with_answers(record: ExportedRecord, answers: AnswerFields | None) -> Export
         text={**record.text, **answers.text},
         values={**record.values, **numbers},
         types={**record.types, **answers.types},
+        # So that an answer named "town" or "name" is not taken for the record's place or title.
+        meanings={**record.meanings, **dict.fromkeys(answers.text, "answer")},
         change=max(record.change, answers.change),
         updated=max(record.updated, answers.changed_at),
     )

@@ -67,8 +67,9 @@ def share(request: HttpRequest, collection_id: int) -> HttpResponse:
         "view": sources.view,
         "chosen": chosen,
         "hidden": [column for column in sources.view.columns if not column.is_chosen],
+        "answers": list(sources.answers.questions),
         "source_count": len(sources.by_id),
-        "outline": publishing.outline_of(collection, sources.view),
+        "outline": publishing.outline_of(collection, sources),
         "has_dates": any(column.type in DATED_TYPES for column in chosen),
     }
     context |= format_addresses(request, collection, "download-collection")

@@ -14,8 +14,10 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.studies.entries import read_entries
 from crawlers.studies.questions import NO, SUBJECT
+from webapp.batching import REQUEST_SECONDS
 from webapp.forms.answers import digest_of_questions, entries_in, question_inputs
 from webapp.models.studies import Assignment, Study
+from webapp.services.collections import updating
 from webapp.services.studies import queue
 from webapp.views.access import account_of, failure, open_to_readers
 
@@ -34,7 +36,10 @@ def show_queue(request: HttpRequest) -> HttpResponse:
 @open_to_readers
 @require_POST
 def take_next(request: HttpRequest, study_id: int) -> HttpResponse:
-    return _go_on(request, get_object_or_404(account_of(request).studies, pk=study_id))
+    study = get_object_or_404(account_of(request).studies, pk=study_id)
+    if study.collection:
+        updating.catch_up(study.collection, REQUEST_SECONDS)
+    return _go_on(request, study)
 
 
 @open_to_readers

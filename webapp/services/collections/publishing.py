@@ -3,12 +3,11 @@
 from django.contrib.auth.models import User
 
 from crawlers import FieldmarkError
-from crawlers.collections.view import CollectionView
 from crawlers.digests import digest
 from webapp.models.collections import Collection
 from webapp.services.accounts import secret_addresses
 from webapp.services.collections import collections, updating
-from webapp.services.collections.sources import sources_of
+from webapp.services.collections.sources import CollectionSources, sources_of
 
 # Calendars and feed readers give up after about half a minute.
 SECONDS_BEFORE_AN_ANSWER = 15
@@ -20,17 +19,17 @@ class NotReadyError(FieldmarkError):
 
 def publish(collection: Collection, publisher: User, seen: str | None = None) -> None:
     """Fix its columns and give it new addresses. `seen` is the `outline_of` it that the publisher was shown."""
-    view = sources_of(collection).view
-    if not any(column.is_chosen for column in view.columns):
+    sources = sources_of(collection)
+    if not any(column.is_chosen for column in sources.view.columns):
         raise FieldmarkError("This collection has no columns yet. Give it a source, and then publish it.")
-    if seen not in (None, outline_of(collection, view)):
+    if seen not in (None, outline_of(collection, sources)):
         raise FieldmarkError("This collection has changed meanwhile. Check again what will be public.")
     secret_addresses.replace(collections.fix_columns(collection), publisher)
 
 
-def outline_of(collection: Collection, view: CollectionView) -> str:
-    """Return a digest of what would leave. The view must have its columns."""
-    return digest(repr((collection.revision, view.columns)))
+def outline_of(collection: Collection, sources: CollectionSources) -> str:
+    """Return a digest of what would leave."""
+    return digest(repr((collection.revision, sources.view.columns, sources.field_names)))
 
 
 def catch_up_to_serve(collection: Collection) -> None:

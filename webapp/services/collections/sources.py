@@ -134,12 +134,16 @@ class CollectionSources:
 
     @property
     def answers(self) -> SettledAnswers:
-        return SettledAnswers(self.study, [column.name for column in self.view.columns])
+        return SettledAnswers(self.study, self._chosen_names)
 
     @property
     def field_names(self) -> list[str]:
         """The names of the fields that are published: the chosen columns, and then the answers."""
-        return [*(column.name for column in self.view.columns if column.is_chosen), *self.answers.questions]
+        return [*self._chosen_names, *self.answers.questions]
+
+    @property
+    def _chosen_names(self) -> list[str]:
+        return [column.name for column in self.view.columns if column.is_chosen]
 
     def read(self, members: Iterable[Member]) -> dict[str, SourceRecord]:
         """Read members' records by their ids, the most preferred first. Those whose crawler has left are missing."""

@@ -19,7 +19,7 @@ from webapp.batching import BATCH, JOB_SECONDS
 from webapp.models.changes import current_cursor
 from webapp.models.collections import Collection, Member
 from webapp.services.captures import disk
-from webapp.services.collections.sources import sources_of, state_of_sources
+from webapp.services.collections.sources import CollectionSources, sources_of, state_of_sources
 from webapp.services.collections.writing import OvertakenError, writing_to
 
 # The clocks of several machines may differ by this much.
@@ -106,6 +106,7 @@ def _steps(collection: Collection) -> Iterator[None]:
     from webapp.services.collections import following, regrouping, rejudging
 
     sources = sources_of(collection)
+    _follow_answer_names(collection, sources)
     yield from following.read_changes(collection, sources, cursor)
     yield from rejudging.follow_edit(collection, sources, moment)
     while batch := list(pending[:BATCH]):
@@ -117,6 +118,17 @@ def _steps(collection: Collection) -> Iterator[None]:
         collection.sources_state = state
         collection.column_names = sources.field_names
         collection.save(update_fields=["is_built", "sources_state", "column_names"])
+
+
+def _follow_answer_names(collection: Collection, sources: CollectionSources) -> None:
+    """Have the answered records made again if a source's field has taken a question's name, or given it back."""
+    names = list(sources.answers.questions)
+    if sources.study and names and names != collection.column_names[-len(names) :]:
+        answered = sources.study.stories.filter(change__gt=0).values("record_id")
+        with writing_to(collection):
+            collection.members.filter(key__in=answered).update(is_pending=True)
+            collection.column_names = sources.field_names
+            collection.save(update_fields=["column_names"])
 
 
 def _mark_outdated(collection: Collection, moment: datetime) -> None:
