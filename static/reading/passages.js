@@ -69,7 +69,8 @@ export class StoryText {
     const pattern = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
     const words = this.#piecesOf("word");
     const found = [...this.text.matchAll(new RegExp(pattern, "giu"))];
-    const match = found.find(({ index }) => words.some(([start]) => start === index)) ?? found[0];
+    const starts = new Set(words.map(([start]) => start));
+    const match = found.find(({ index }) => starts.has(index)) ?? found[0];
     if (!match) return null;
     const end = match.index + match[0].length;
     return [match.index, words.find((word) => word[0] < end && end < word[1])?.[1] ?? end];

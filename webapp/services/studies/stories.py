@@ -59,11 +59,9 @@ def waiting(study: Study) -> QuerySet[Filing] | QuerySet[MergedRecord]:
     """Give what has yet to be handed out, the newest first. Reprints that a collection has merged are read once."""
     if study.topic:
         return topics.filed(study.topic).exclude(Exists(study.stories.filter(row=OuterRef("row"))))
-    handed_out = Member.objects.filter(
-        Exists(study.stories.filter(row=OuterRef("row_id"))), collection=study.collection_id
-    ).exclude(record=None)
+    handed_out = Member.objects.filter(Exists(study.stories.filter(row=OuterRef("row_id"))), record=OuterRef("pk"))
     records = MergedRecord.objects.filter(collection=study.collection_id, is_in=True)
-    return records.exclude(pk__in=handed_out.values("record")).order_by("-pk")
+    return records.exclude(Exists(handed_out)).order_by("-pk")
 
 
 def hand_out(study: Study) -> StudyStory | None:
