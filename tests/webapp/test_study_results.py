@@ -179,6 +179,22 @@ def test_taking_that_back_restores_the_owners_own_tick(study, topic):
     assert list(topic.ticks.values_list("row", "is_in")) == [(story.row_id, True)]
 
 
+def test_the_owners_own_out_outlasts_what_readers_answer_before_or_after_it(study, topic):
+    story = read_next(study, HURT, HURT)
+    topics.tick(topic, story.row_id, "out")
+    for wanted in (3, 2):
+        Study.objects.update(readers_per_story=wanted)
+        decide(study, story)
+        assert list(topic.ticks.values_list("row", "is_in")) == [(story.row_id, False)]
+
+
+def test_overruling_not_about_the_subject_brings_a_story_back(editor, study):
+    story = read_next(study, OFF, OFF)
+    exported(editor, study)
+    decide(study, story, subject="yes", a="no")
+    assert answers_in(exported(editor, study)) == {story.record_id: {"hurt": "no"}}
+
+
 def test_an_answered_story_stays_when_the_topics_words_change(editor, study, topic):
     story = read_next(study, HURT, HURT)
     Topic.objects.filter(pk=topic.pk).update(words=["striker", "goal"], revision=100)

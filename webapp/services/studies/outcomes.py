@@ -9,7 +9,7 @@ from crawlers.studies.questions import SUBJECT, YES, StudyAnswer, unanswered
 from webapp.models.changes import next_change_number
 from webapp.models.collections import Member
 from webapp.models.studies import Study, StudyStory
-from webapp.models.topics import Filing, Topic
+from webapp.models.topics import Filing, Tick, Topic
 from webapp.services.collections import updating
 from webapp.services.topics import topics
 
@@ -61,14 +61,20 @@ def _note_change(study: Study, changed: QuerySet[StudyStory]) -> int:
 
 def _teach(study: Study, story: StudyStory, is_on_subject: StudyAnswer) -> None:
     """Tick the story in its topics, in place of what it has taught before. None takes that back."""
+    was_on_subject = story.settled.get(SUBJECT.id) == YES
     for topic_id, row, earlier in story.taught:
-        _tick(topic_id, row, earlier)
+        # The owner may have ticked it otherwise since.
+        if _is_ticked(topic_id, row, is_in=was_on_subject):
+            _tick(topic_id, row, earlier)
     story.taught = []
     if is_on_subject is None:
         return
     # Ticking it in also keeps it, and so its answers, from dropping out as the topic learns.
     given = "in" if is_on_subject == YES else "out"
     for topic_id, row in _places_to_tick(study, story, given):
+        # Readers say yes only by not objecting, which is not enough to overrule the owner.
+        if SUBJECT.id not in story.decisions and _is_ticked(topic_id, row, is_in=False):
+            continue
         earlier = _tick(topic_id, row, given)
         if earlier:
             story.taught.append([topic_id, row, earlier])
@@ -86,8 +92,12 @@ def _places_to_tick(study: Study, story: StudyStory, given: str) -> list[tuple[i
         return []
     members = Member.objects.filter(collection=study.collection_id)
     reprints = members.filter(record__in=members.filter(key=story.record_id).values("record")).values("row_id")
-    filings = Filing.objects.filter(Q(row=story.row_id) | Q(row__in=reprints), topic__in=its_topics, is_in=True)
+    filings = Filing.objects.filter(Q(row=story.row_id) | Q(row__in=reprints, is_in=True), topic__in=its_topics)
     return list(filings.order_by("topic", "row").values_list("topic", "row"))
+
+
+def _is_ticked(topic_id: int, row: int, is_in: bool) -> bool:
+    return Tick.objects.filter(topic=topic_id, row=row, is_in=is_in).exists()
 
 
 def _tick(topic_id: int, row: int, given: str) -> str | None:
