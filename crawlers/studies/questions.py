@@ -79,7 +79,7 @@ def asked(questions: Sequence[StudyQuestion], answers: StudyAnswers) -> list[Stu
     if answers.get(SUBJECT.id) == NO:
         return []
     found = []
-    counted = {}
+    counted: dict[str, StudyAnswer] = {}
     for question in questions:
         if question.applies(counted):
             found.append(question)

@@ -6,6 +6,8 @@ from crawlers.studies.fields import AnswerFields, answer_fields, by_field_name
 from webapp.batching import batches
 from webapp.models.studies import Study
 
+_COLUMNS = ("row", "settled", "text", "change", "changed_at")
+
 
 class SettledAnswers:
     """Those of one study, or none. `taken` has the names of the records' own fields."""
@@ -20,6 +22,8 @@ class SettledAnswers:
         found = {}
         for some in batches(list(rows)):
             stories = self.study.stories.filter(row__in=some, change__gt=0)
-            for row, *stored in stories.values_list("row", "settled", "text", "change", "changed_at"):
-                found[row] = answer_fields(self.questions, *stored)
+            for row, settled, text, change, changed_at in stories.values_list(*_COLUMNS):
+                assert row is not None
+                assert changed_at is not None
+                found[row] = answer_fields(self.questions, settled, text, change, changed_at)
         return found
