@@ -68,6 +68,7 @@ def fill() -> "Study":
         outcome = outcome_of(QUESTIONS, given, {}, len(people), TEXT)
         story = StudyStory(study=study, row=row, crawler=crawler, day=now().date(), title="Flood", text=TEXT, change=1)
         story.state = outcome.state
+        story.is_disputed = bool(outcome.disputed)
         story.settled = outcome.settled
         stories.append(story)
         for place, person in enumerate(people):

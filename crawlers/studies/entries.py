@@ -11,6 +11,7 @@ from crawlers.studies.questions import (
     StudyAnswer,
     StudyAnswers,
     StudyQuestion,
+    answer_text,
     asked,
     check_answer,
 )
@@ -62,3 +63,12 @@ def entry_of(answer: StudyAnswer) -> str:
         start, end = answer
         return f"{start}-{end}"
     return answer
+
+
+def entry_in_words(question: StudyQuestion, entry: str, story_text: str) -> str:
+    """Write an entry as screens show it. It must be an answer, or blank."""
+    if entry == NOT_SAID:
+        return "The story does not say"
+    if entry and question.kind == PASSAGE:
+        return f"“{answer_text(question, read_entry(question, entry, story_text), story_text)}”"
+    return question.labels.get(entry, entry)

@@ -225,6 +225,7 @@ def _reading(page, server, visit):
     page.context.clear_cookies()
     join(page, link, "student")
     press(page, "Start reading")
+    expect(page.locator(".asked.current")).to_be_focused()
     for key in ("y", "a", "Enter", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_text("needs a number")).to_be_visible()

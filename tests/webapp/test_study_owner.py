@@ -11,6 +11,7 @@ from webapp.models import Crawler
 from webapp.models.studies import Study, StudyStory
 from webapp.services.collections.sources import Coverage
 from webapp.services.studies import outcomes, progress, studies
+from webapp.services.topics import topics
 from webapp.worker import jobs
 
 pytestmark = pytest.mark.database
@@ -163,6 +164,30 @@ def test_a_new_question_sends_stories_back_for_it_alone(editor, study, readers):
     assert exported(editor, study, story) == AS_EXPORTED | {"road_closed": "yes"}
 
 
+def test_a_disagreement_can_be_settled_while_its_story_waits_for_a_new_question(editor, study, readers):
+    story = read(readers, TWO_HURT, TWO_HURT | {"q3": "Tide"})
+    studies.add_question(study, TOWN)
+    assert story.title in editor.get(f"/studies/{study.pk}/disagreements").text
+    assert (progress.of_stories(study).disputed, progress.of_stories(study).total) == (1, 4)
+    assert "Nothing to settle" in words(send(editor, open_story(editor, story), "Rain"))
+    assert exported(editor, study, story) == AS_EXPORTED
+    assert story in progress.being_read(study)
+
+
+def test_a_settled_story_that_leaves_the_topic_is_counted_as_in_exports(editor, study, readers):
+    story = read(readers, TWO_HURT, TWO_HURT)
+    topics.tick(study.topic, story.row_id, "out")
+    assert (progress.of_stories(study).settled, progress.of_stories(study).dropped_out) == (0, 1)
+    assert story.title not in editor.get(f"/studies/{study.pk}/stories").text
+    assert story.title in editor.get(f"/studies/{study.pk}/stories", {"state": "dropped_out"}).text
+
+
+def test_the_topics_list_and_the_reading_view_show_a_storys_answers(editor, study, readers):
+    story = read(readers, TWO_HURT, TWO_HURT | {"q3": "Tide"})
+    for address in (f"/topics/{study.topic_id}", f"/crawlers/{story.crawler_id}/stories/{story.record_id}"):
+        assert "Was anyone hurt? YesHow many were hurt? 2 Settle a disagreement" in words(editor.get(address))
+
+
 def test_outcomes_follow_an_edit_that_was_cut_short(study, readers, monkeypatch):
     read_ids = [read(readers, TWO_HURT, TWO_HURT).pk for _ in range(3)]
     update = outcomes.update
@@ -219,7 +244,7 @@ def test_progress_accounts_for_every_story_and_reader(editor, server, db):
     read(readers, {"subject": "no"}, {"subject": "no"})
     skipped = read(readers, TWO_HURT)
     readers[1].skip()
-    assert progress.of_stories(study) == progress.StudyProgress(2, 2, 1, 1, 1, abandoned=0, stuck=1)
+    assert progress.of_stories(study) == progress.StudyProgress(2, 2, 1, 1, 1, dropped_out=0, stuck=1)
     assert skipped.title in editor.get(f"/studies/{study.pk}/stories", {"state": "stuck"}).text
     readers[0].account.delete()
     found = [(each.name, each.still_reads, each.finished, each.skipped) for each in progress.of_readers(study)]

@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.serialization import from_data
-from crawlers.studies.outcomes import DISPUTED, OPEN
+from crawlers.studies.entries import entries_of, entry_in_words
+from crawlers.studies.outcomes import OPEN
 from crawlers.studies.questions import StudyQuestion
 from webapp.models.collections import Collection
 from webapp.models.fields import OrderedJSONField
@@ -55,7 +56,7 @@ class Study(models.Model):
 
     @property
     def disputed_stories(self) -> "models.QuerySet[StudyStory]":
-        return self.stories.filter(state=DISPUTED)
+        return self.stories.filter(is_disputed=True)
 
     @property
     def finished_assignments(self) -> "models.QuerySet[Assignment]":
@@ -78,6 +79,8 @@ class StudyStory(models.Model):
 
     # One of those in `crawlers.studies.outcomes`.
     state = models.CharField(max_length=11, default=OPEN)
+    # Something can be settled now. That can be so while it is open, having gone back for a further question.
+    is_disputed = models.BooleanField(default=False)
     # `StudyAnswers`: those that the owner has given, and all that are settled.
     decisions = OrderedJSONField(default=dict)
     settled = OrderedJSONField(default=dict)
@@ -92,7 +95,20 @@ class StudyStory(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["study", "row"], name="one_story_a_record"),)
-        indexes = (models.Index(fields=["study", "state"]), models.Index(fields=["study", "change"]))
+        indexes = (
+            models.Index(fields=["study", "state", "is_disputed"]),
+            models.Index(fields=["study", "is_disputed"]),
+            models.Index(fields=["study", "change"]),
+        )
+
+    def get_absolute_url(self) -> str:
+        return reverse("study-story", args=[self.study_id, self.pk])
+
+    @property
+    def settled_in_words(self) -> list[tuple[StudyQuestion, str]]:
+        entries = entries_of(self.settled)
+        answered = [question for question in self.study.questions if question.id in entries]
+        return [(question, entry_in_words(question, entries[question.id], self.text)) for question in answered]
 
 
 class Assignment(models.Model):

@@ -12,9 +12,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from crawlers.studies.entries import NOT_SAID, entries_of, entry_of, read_entry
-from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
-from crawlers.studies.questions import PASSAGE, SUBJECT, YES_OR_NO, StudyQuestion, answer_text
+from crawlers.studies.entries import NOT_SAID, entry_in_words, entry_of
+from crawlers.studies.outcomes import OFF_SUBJECT, OPEN, SETTLED
+from crawlers.studies.questions import PASSAGE, SUBJECT, YES_OR_NO
 from webapp.forms.answers import entries_in, question_inputs
 from webapp.models.studies import Study, StudyStory
 from webapp.services.studies import outcomes, progress, settling
@@ -23,7 +23,14 @@ from webapp.views.common import page_of
 from webapp.views.editing import end_undo_offer, offer_undo
 
 STUCK = "stuck"
-STATES = {SETTLED: "Settled", OFF_SUBJECT: "Not about this subject", OPEN: "Being read", STUCK: "No reader left"}
+DROPPED_OUT = "dropped_out"
+STATES = {
+    SETTLED: "Settled",
+    OFF_SUBJECT: "Not about this subject",
+    OPEN: "Being read",
+    STUCK: "No reader left",
+    DROPPED_OUT: "Dropped out",
+}
 # The keys of what readers gave, where digits would begin a number, or one of many choices. F finds a passage.
 LETTERS = "ABCDE"
 DIGITS = "123456789"
@@ -51,10 +58,11 @@ def list_disputed(request: HttpRequest, study_id: int) -> HttpResponse:
 def list_stories(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     by_state = {
-        SETTLED: study.stories.filter(state=SETTLED),
+        SETTLED: progress.settled_stories(study),
         OFF_SUBJECT: study.stories.filter(state=OFF_SUBJECT),
         OPEN: progress.being_read(study),
         STUCK: progress.stuck_stories(study),
+        DROPPED_OUT: progress.dropped_out(study),
     }
     state = request.GET.get("state", "")
     if state not in by_state:
@@ -64,14 +72,8 @@ def list_stories(request: HttpRequest, study_id: int) -> HttpResponse:
     for word in query.split():
         stories = stories.filter(title__icontains=word)
     page = page_of(request, stories)
-    rows = [(story, _settled_in_words(study, story)) for story in page]
-    context = {"study": study, "page": page, "rows": rows, "state": state, "states": STATES, "query": query}
+    context = {"study": study, "page": page, "state": state, "states": STATES, "query": query}
     return render(request, "studies/stories.html", context)
-
-
-def _settled_in_words(study: Study, story: StudyStory) -> list[tuple[str, str]]:
-    settled = entries_of(story.settled)
-    return [(each.name, _in_words(each, settled[each.id], story)) for each in study.questions if each.id in settled]
 
 
 @never_cache
@@ -83,7 +85,7 @@ def show_story(request: HttpRequest, study_id: int, story_id: int) -> HttpRespon
     context: dict[str, object] = {
         "study": study,
         "story": story,
-        "under": "study-disputed" if story.state == DISPUTED else "study-stories",
+        "under": "study-disputed" if story.is_disputed else "study-stories",
         "readers": [name for name, _ in compared[0].given],
         "rows": [_row_of(each, story) for each in compared],
         "passages": " ".join(_passages_in(compared)),
@@ -113,8 +115,8 @@ def _passages_in(compared: Sequence[ComparedQuestion]) -> Iterator[str]:
 
 def _row_of(compared: ComparedQuestion, story: StudyStory) -> tuple[ComparedQuestion, list[tuple[str, str]], str]:
     """Put each reader's answer and the settled one into words."""
-    given = [(name, _in_words(compared.question, entry, story)) for name, entry in compared.given]
-    return compared, given, _in_words(compared.question, compared.settled, story)
+    given = [(name, entry_in_words(compared.question, entry, story.text)) for name, entry in compared.given]
+    return compared, given, entry_in_words(compared.question, compared.settled, story.text)
 
 
 def _offers(compared: ComparedQuestion, story: StudyStory) -> list[OfferedAnswer]:
@@ -133,23 +135,15 @@ def _offers(compared: ComparedQuestion, story: StudyStory) -> list[OfferedAnswer
     offers = []
     for entry, key in by_entry.items():
         readers = [name for name, own in compared.given if own == entry]
-        offers.append(OfferedAnswer(entry, _in_words(question, entry, story), key, readers))
+        offers.append(OfferedAnswer(entry, entry_in_words(question, entry, story.text), key, readers))
     return offers
-
-
-def _in_words(question: StudyQuestion, entry: str, story: StudyStory) -> str:
-    if entry == NOT_SAID:
-        return "The story does not say"
-    if entry and question.kind == PASSAGE:
-        return f"“{answer_text(question, read_entry(question, entry, story.text), story.text)}”"
-    return question.labels.get(entry, entry)
 
 
 @require_POST
 def decide(request: HttpRequest, study_id: int, story_id: int, question_id: str) -> HttpResponse:
     """Store a decision, and go on to the next one that is needed. Undoing one stays with its story."""
     study = get_object_or_404(Study, pk=study_id)
-    was_disputed = get_object_or_404(study.stories.only("state"), pk=story_id).state == DISPUTED
+    was_disputed = get_object_or_404(study.stories.only("study", "is_disputed"), pk=story_id).is_disputed
     here = reverse("study-story", args=[study.pk, story_id])
     seen = request.POST.get("seen", "")
     entry: str | None = entries_in(request.POST).get(question_id, "")
@@ -166,11 +160,11 @@ def decide(request: HttpRequest, study_id: int, story_id: int, question_id: str)
         messages.success(request, "The decision is taken back.")
         return redirect(here)
     page = here
-    if was_disputed and story.state != DISPUTED:
+    if was_disputed and not story.is_disputed:
         page = _after_settling(study, story)
     question = next(each for each in (SUBJECT, *study.questions) if each.id == question_id)
     decided = entry_of(story.decisions[question_id])
-    words = Truncator(_in_words(question, decided, story)).chars(LONGEST_QUOTE)
+    words = Truncator(entry_in_words(question, decided, story.text)).chars(LONGEST_QUOTE)
     said = f"Decided for “{Truncator(story.title).chars(LONGEST_QUOTE)}”: {question.wording} {words}"
     return offer_undo(request, page, said, request.path, {"undo": seen, "seen": decided}, is_answer=True)
 

@@ -51,6 +51,7 @@ def show_story(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
         "record": record,
         "story": stories.story_to_read(record),
         "topics": stories.topics_of(record),
+        "answered_in": record.row.study_stories.select_related("study__topic", "study__collection").order_by("study"),
         "capture_id": record.row.detail_capture_id or record.row.capture_id,
         "way": _way_through_list(request.GET, (crawler_id, key)) or WayThroughList(crawler.get_absolute_url()),
     }

@@ -29,10 +29,11 @@ def update(study: Study, story: StudyStory) -> None:
         story.settled = outcome.settled
         story.change = _note_change(study, study.stories.filter(pk=story.pk))
         story.changed_at = now()
-    elif outcome.state == story.state:
+    elif (outcome.state, bool(outcome.disputed)) == (story.state, story.is_disputed):
         return
     story.state = outcome.state
-    story.save(update_fields=["state", "settled", "change", "changed_at", "taught"])
+    story.is_disputed = bool(outcome.disputed)
+    story.save(update_fields=["state", "is_disputed", "settled", "change", "changed_at", "taught"])
 
 
 def republish(study: Study) -> None:

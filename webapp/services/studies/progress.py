@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 
 from crawlers.studies.agreement import ReaderAgreement, measure_agreement
-from crawlers.studies.outcomes import DISPUTED, OFF_SUBJECT, OPEN, SETTLED
+from crawlers.studies.outcomes import OFF_SUBJECT, OPEN, SETTLED
 from crawlers.studies.questions import StudyAnswers, StudyQuestion
 from webapp.batching import BATCH
 from webapp.models.studies import Assignment, Study, StudyStory
@@ -21,8 +21,8 @@ class StudyProgress:
     disputed: int
     settled: int
     off_subject: int
-    # Those that left the topic or the collection before all had read them. Nobody is asked about them any more.
-    abandoned: int
+    # Those that are no longer in the topic or the collection. Readers, exports and charts do not get them.
+    dropped_out: int
     # Those being read that no reader is left for.
     stuck: int
 
@@ -45,21 +45,29 @@ class ReaderProgress:
 
 
 def of_stories(study: Study) -> StudyProgress:
-    by_state = defaultdict(int, study.stories.values_list("state").annotate(Count("pk")))
-    unfinished = being_read(study).count()
     return StudyProgress(
         waiting=stories.waiting(study).count(),
-        being_read=unfinished,
-        disputed=by_state[DISPUTED],
-        settled=by_state[SETTLED],
-        off_subject=by_state[OFF_SUBJECT],
-        abandoned=max(0, by_state[OPEN] - unfinished),
+        being_read=being_read(study).count(),
+        disputed=study.disputed_stories.count(),
+        settled=settled_stories(study).count(),
+        off_subject=study.stories.filter(state=OFF_SUBJECT).count(),
+        dropped_out=dropped_out(study).count(),
         stuck=stuck_stories(study).count(),
     )
 
 
 def being_read(study: Study) -> QuerySet[StudyStory]:
-    return stories.covered(study).filter(state=OPEN)
+    return stories.covered(study).filter(state=OPEN, is_disputed=False)
+
+
+def settled_stories(study: Study) -> QuerySet[StudyStory]:
+    return stories.covered(study).filter(state=SETTLED)
+
+
+def dropped_out(study: Study) -> QuerySet[StudyStory]:
+    """Give the stories that would be settled or being read, had they not left the topic or the collection."""
+    is_covered = Exists(stories.covered(study).filter(pk=OuterRef("pk")))
+    return study.stories.filter(~is_covered, state__in=(OPEN, SETTLED), is_disputed=False)
 
 
 def stuck_stories(study: Study) -> QuerySet[StudyStory]:

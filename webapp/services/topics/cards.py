@@ -10,6 +10,7 @@ from crawlers.search.query import SnippetPiece, snippet
 from crawlers.search.terms import composed, language_for, terms_of, words_of
 from crawlers.topics.phrases import Bar
 from webapp.models import Record
+from webapp.models.studies import StudyStory
 from webapp.models.topics import Topic
 from webapp.services.search import index
 from webapp.services.topics import learning, texts, topics
@@ -37,6 +38,8 @@ class Card:
     # Its words that speak for the topic, and any word that keeps it out.
     words: list[str]
     bar: Bar | None
+    # It with its readers' answers, if the topic has questions and has handed it out.
+    answered: StudyStory | None
 
     @property
     def marked_title(self) -> list[SnippetPiece]:
@@ -103,6 +106,8 @@ def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
         return []
     inside = set(topics.filed(topic).filter(row__in=rows).values_list("row", flat=True))
     answers = dict(topic.ticks.filter(row__in=rows).values_list("row", "is_in"))
+    handed_out = StudyStory.objects.filter(study__topic=topic, row__in=rows).prefetch_related("study")
+    by_row = {story.row_id: story for story in handed_out}
     model = learning.model_of(topic) or learning.model_of_words(topic)
 
     def card(record: Record) -> Card:
@@ -118,6 +123,7 @@ def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
             answer=topics.ANSWER_NAMES[answers[record.pk]] if record.pk in answers else "",
             words=model.words_behind(prose),
             bar=model.barred_by(prose),
+            answered=by_row.get(record.pk),
         )
 
     return [card(records[row]) for row in rows if row in records]

@@ -1,0 +1,27 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("webapp", "0029_topic_sentence_model"),
+    ]
+
+    operations = [
+        migrations.RemoveIndex(
+            model_name="studystory",
+            name="webapp_stud_study_i_2c40ec_idx",
+        ),
+        migrations.AddField(
+            model_name="studystory",
+            name="is_disputed",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddIndex(
+            model_name="studystory",
+            index=models.Index(fields=["study", "state", "is_disputed"], name="webapp_stud_study_i_ed1ec5_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="studystory",
+            index=models.Index(fields=["study", "is_disputed"], name="webapp_stud_study_i_776aa2_idx"),
+        ),
+    ]
