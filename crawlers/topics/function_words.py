@@ -14,8 +14,8 @@ _FURTHER = {
     "him himself how however including into itself just last least less like made make many may might mine more most "
     "mrs much must near never next nor nothing now off often once one only onto other others our out over own per "
     "rather really same say saying says several shall should since some something still such than them themselves "
-    "then there these those though three through thus told too toward towards two under until upon very via well went "
-    "what when where whether while whom whose why within without yes yet your",
+    "then there these those though three through thus told too toward towards two under until upon us very via well "
+    "went what when where whether while whom whose why within without yes yet your",
     "french": "afin ainsi alors après aussi autre autres avaient avait avant avoir beaucoup bien car cela celle celui "
     "ces cet cette ceux chaque chez comme contre deux déjà depuis dit donc dont dès elles encore entre étaient était "
     "été être faire fait ils leur leurs lors lui mais moins même nos notre nous ont parce pendant peu peut plus "

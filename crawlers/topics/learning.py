@@ -21,6 +21,10 @@ SKETCH_TERMS = 12
 # It takes any text with a starting word, for as long as there is nothing to learn from.
 LITERAL = Scorer({}, bias=-2.0, mention_weights=[2.5, 0.5, 1.0])
 
+# Not the one in "1,000".
+_COMMA = r"[;\n，、،]|(?<!\d),|,(?!\d{3})"
+_QUOTED = r'(?<!\w)["“„«]([^"“”„«»,]+)["“”»](?!\w)'
+
 WordsByTopic = Mapping[str, Sequence[str]]
 
 
@@ -80,11 +84,11 @@ def learn_topics(
 
 
 def split_words(text: str) -> list[str]:
-    """Split what someone typed at commas if there are any, so that a phrase can be given, or else at spaces."""
-    pieces = re.split(r"[,;\n，、،]", text.strip())
-    if len(pieces) == 1:
-        return text.split()
-    return list(dict.fromkeys(filter(None, map(str.strip, pieces))))
+    """Split what someone typed at commas if there are any, or else at spaces. What is in quotes stays together."""
+    has_commas = re.search(_COMMA, text.strip())
+    separator = _COMMA if has_commas else r"\s"
+    pieces = re.split(f"{_QUOTED}|{separator}", text)
+    return list(dict.fromkeys(piece.strip() for piece in pieces if piece and piece.strip()))
 
 
 def _grouped(examples: Iterable[tuple[str, str | None]], names: Iterable[str]) -> dict[str | None, list[str]]:

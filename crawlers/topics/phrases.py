@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, Self
 
 from crawlers.search.terms import STEMMERS, UNSPACED, composed, term_of, word_pattern
 from crawlers.topics.function_words import is_function_word
-from crawlers.topics.terms import CACHED_TEXTS, language_in
+from crawlers.topics.terms import APOSTROPHE, CACHED_TEXTS, language_in
 
 # A mention after this many words is half as early as one in the first place.
 LEAD_WORDS = 30
 
 _CODES = {name: code for code, name in STEMMERS.items()}
+_INNER_HYPHEN = re.compile(r"(?<=[^\W\d])[-‐‑](?=[^\W\d])")
 
 
 class Bar(NamedTuple):
@@ -34,6 +35,14 @@ class Mentions(NamedTuple):
     presence: float = 0
     repetition: float = 0
     earliness: float = 0
+
+
+class Spelling(NamedTuple):
+    """One way to write a phrase."""
+
+    stems: str
+    # The words that count only in capitals, by their place in the phrase. The WHO is not "who".
+    capitals: dict[int, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +65,7 @@ class TopicWords:
         return bool(self.mentions_in(text, language).presence) and not self.bar_in(text, language)
 
     def mentions_in(self, text: str, language: str) -> Mentions:
-        places = {place for phrase in self.starting for place in _places(phrase, text, language)}
+        places = {place.start for phrase in self.starting for place in _places(phrase, text, language)}
         if not places:
             return Mentions()
         return Mentions(1, math.log(len(places)), LEAD_WORDS / (LEAD_WORDS + min(places)))
@@ -76,10 +85,9 @@ def as_written(phrases: Iterable[str], text: str, language: str) -> list[str]:
     found = []
     for phrase in phrases:
         for place in _places(phrase, text, language)[:1]:
-            length = len(_wanted(phrase, language).split())
-            first, *others = islice(_token_pattern().finditer(composed(text)), place, place + length)
-            last = others[-1] if others else first
-            found.append(" ".join(first.string[first.start() : last.end()].split()))
+            tokens = list(islice(_token_pattern().finditer(composed(text)), place.start, place.stop))
+            written = tokens[0].string[tokens[0].start() : tokens[-1].end(1)]
+            found.append(" ".join(written.split()))
     return found
 
 
@@ -87,27 +95,44 @@ def has_words(phrase: str) -> bool:
     return bool(word_pattern().search(phrase))
 
 
-def _places(phrase: str, text: str, language: str) -> list[int]:
-    """Return how many tokens come before each occurrence of a phrase."""
+def _places(phrase: str, text: str, language: str) -> list[range]:
+    """Return the numbers of the tokens of each occurrence of a phrase."""
     language = language_in(text) or language
-    wanted = _wanted(phrase, language)
     stems = _stems(text, language)
-    if wanted not in stems or wanted.isspace():
-        return []
-    # The WHO is not "who".
-    if phrase.isupper() and is_function_word(phrase, language):
-        return [place for place, word in enumerate(_tokens(text)) if word == phrase]
     places = []
-    count = 0
-    for before in re.split(f"(?={re.escape(wanted)})", stems)[:-1]:
-        count += before.count(" ")
-        places.append(count)
+    for spelling in _spellings(phrase, language):
+        if spelling.stems not in stems:
+            continue
+        tokens = _tokens(text) if spelling.capitals else []
+        start = 0
+        for before in re.split(f"(?={re.escape(spelling.stems)})", stems)[:-1]:
+            start += before.count(" ")
+            if all(tokens[start + offset] == word for offset, word in spelling.capitals.items()):
+                places.append(range(start, start + len(spelling.stems.split())))
     return places
 
 
 @lru_cache(maxsize=1000)
-def _wanted(phrase: str, language: str) -> str:
-    return _joined(filter(None, _tokens(phrase)), language)
+def _spellings(phrase: str, language: str) -> list[Spelling]:
+    """Return the ways in which a text may write a phrase: with or without its full stops, and without its hyphens."""
+    typed = _tokens(phrase)
+    words = list(filter(None, typed))
+    if not words:
+        return []
+    ways = [words, list(filter(None, _tokens(_INNER_HYPHEN.sub("", phrase))))]
+    if typed[0] and typed[-1]:
+        ways.append(typed)
+    is_all_capitals = len(words) > 1 and phrase.isupper()
+    spellings = {}
+    for tokens in ways:
+        capitals = {
+            offset: word
+            for offset, word in enumerate(tokens)
+            if len(word) > 1 and word.isupper() and is_function_word(word, language) and not is_all_capitals
+        }
+        stems = _joined(tokens, language)
+        spellings[stems] = Spelling(stems, capitals)
+    return list(spellings.values())
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -123,7 +148,9 @@ def _joined(tokens: Iterable[str], language: str) -> str:
 
 def _tokens(text: str) -> list[str]:
     """Return the words, with an empty one for the end of each sentence, so that no phrase runs across it."""
-    return list(_token_pattern().findall(composed(text)))
+    tokens = _token_pattern().findall(composed(text))
+    # "U.S." is "US".
+    return [token.replace(".", "").upper() if "." in token else token for token in tokens]
 
 
 @cache
@@ -134,6 +161,10 @@ def _token_pattern() -> Any:
     spaced = f"[{letter}--{UNSPACED}]"
     # Digits stand apart, so that "Covid19" is "Covid-19". Without spaces, each character is a word.
     word = rf"{spaced}+(?:[\xad\u200c\u200d\u2060]+{spaced}+)*|\p{{N}}+|{letter}"
+    initials = r"[\p{Lu}\p{Ll}](?:\.[\p{Lu}\p{Ll}])+\b"
+    # "Won't" is not "won", while a possessive is only an ending.
+    negation = rf"(?:(?<=[nN]){APOSTROPHE}[tT]\b)?"
+    possessive = rf"(?:{APOSTROPHE}[sS]\b)?"
     # A short word before a full stop may be an abbreviation, and a line may be broken within a sentence.
-    sentence_end = r"(?<=[\p{Ll}\p{Lo}\d]{3})\.(?=\s)|[!?;。]|\n(?!\p{Ll})"
-    return regex.compile(f"(?V1)({word})|{sentence_end}")
+    sentence_end = r"(?<=[\p{Ll}\p{Lo}\d]{3})\.(?=\s)|[!?;。！？；，、]|\n(?!\p{Ll})"
+    return regex.compile(f"(?V1)({initials}|(?:{word}){negation}){possessive}|{sentence_end}")

@@ -22,11 +22,11 @@ MAX_WORD_LENGTH = 40
 CACHED_TEXTS = 3000
 
 _APOSTROPHES = "'’‘ʼ`´"
-_APOSTROPHE = f"[{_APOSTROPHES}]"
+APOSTROPHE = f"[{_APOSTROPHES}]"
 # What an apostrophe joins to a word without being a part of it.
-_USUAL_CLITIC = re.compile(rf".*n{_APOSTROPHE}t$|{_APOSTROPHE}(?:s|ll|ve|re|d|m)$", re.IGNORECASE)
-_ELISION = re.compile(rf"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest){_APOSTROPHE}", re.IGNORECASE)
-_CLITICS = {"catalan": _ELISION, "french": _ELISION, "italian": _ELISION, "turkish": re.compile(f"{_APOSTROPHE}.*")}
+_USUAL_CLITIC = re.compile(rf".*n{APOSTROPHE}t$|{APOSTROPHE}(?:s|ll|ve|re|d|m)$", re.IGNORECASE)
+_ELISION = re.compile(rf"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest){APOSTROPHE}", re.IGNORECASE)
+_CLITICS = {"catalan": _ELISION, "french": _ELISION, "italian": _ELISION, "turkish": re.compile(f"{APOSTROPHE}.*")}
 
 Terms = Mapping[str, int]
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from crawlers import FieldmarkError, TopicModel, learn_topics
+from crawlers.topics.learning import split_words
 from crawlers.topics.phrases import Bar
 from tests.support.subjects import stories
 
@@ -26,6 +27,18 @@ NEWS = [*stories("water", 12), *(story for name in ("football", "council", "musi
         ("Covid19", "The Covid-19 ward", True),
         ("WHO", "The man who came", False),
         ("WHO", "The WHO warns", True),
+        ("WHO report", "Those who report crimes", False),
+        ("WHO report", "The WHO's reports", True),
+        ("BANK OF ENGLAND", "The Bank of England", True),
+        ("US", "They told us", False),
+        ("US", "The U.S. army", True),
+        ("u.s. army", "The US army", True),
+        ("won", "They won’t come", False),
+        ("McDonald's", "A new McDonalds", True),
+        ("womens rights", "For women’s rights", True),
+        ("e-mail", "Two emails", True),
+        ("Prof. Smith", "Says Prof. Smith", True),
+        ("洪水", "他姓洪，水很深", False),
         ("café", "The CAFES close", True),
         ("Überschwemmung", "Die Überschwemmungen und das Dorf", True),
         ("école", "La porte de l’école est dans une rue", True),
@@ -38,6 +51,18 @@ def test_a_phrase_is_found_whole_and_in_any_inflection(phrase, text, is_found):
     assert bool(learn_topics([], required={"in": [phrase]}).classify(text)) == is_found
     without = learn_topics([], words={"in": [text]}, excluded={"in": [phrase]})
     assert without.barred_by(text) == (Bar(phrase, is_missing=False) if is_found else None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ('"New York" flood', ["New York", "flood"]),
+        ("„Rotes Kreuz“, Deich", ["Rotes Kreuz", "Deich"]),
+        ("1,000 jobs,G7,G20", ["1,000 jobs", "G7", "G20"]),
+    ],
+)
+def test_quotes_and_numbers_keep_typed_words_together(typed, words):
+    assert split_words(typed) == words
 
 
 def test_a_stored_model_keeps_to_required_and_excluded_words_in_the_whole_text():
