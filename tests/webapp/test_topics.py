@@ -234,6 +234,25 @@ def test_the_others_are_refiled_in_the_background_and_may_become_questions(clien
     assert topics.question(topic) == stories[least_sure].row
 
 
+@pytest.mark.parametrize("rounds", [3, 10])
+def test_answers_keep_no_record_from_being_refiled(db, server, small_sample, monkeypatch, rounds):
+    add_crawler(Feed(server, [*items("council", 30), *items("football", 60)]).url)
+    topic = topics.create("Council", ["council", "mayor", "budget"])
+    rows = texts.all_rows()
+    refiled = []
+    newest = texts.newest
+    monkeypatch.setattr(texts, "newest", lambda *arguments: refiled.extend(newest(*arguments)) or newest(*arguments))
+    for row in rows[:rounds]:
+        topics.tick(topic, row, "in")
+        filing._step(topic.pk)
+        filing.relearn(topic.pk)
+    assert len({text.row for text in refiled}) == min(10 * rounds, 90)
+    refiled.clear()
+    filing.catch_up()
+    assert {text.row for text in refiled} == set(rows)
+    assert len(refiled) <= 100
+
+
 def test_a_topic_learns_again_when_its_first_stories_come_among_many_others(client, db, server):
     feed = Feed(server, [*items("football", 30), *items("council", 30)])
     crawler = add_crawler(feed.url)

@@ -33,8 +33,10 @@ class Topic(models.Model):
     # The last record that was filed, in the order of `Record.change` and row.
     followed_change = models.PositiveBigIntegerField(default=0)
     followed_row = models.PositiveBigIntegerField(default=0)
-    # Rows below this are still filed by an earlier model.
+    # Refiling goes down through the rows, and on from the newest, until it is back where it stood when the model came.
+    # It goes on below the first of these, which is 0 when it is done, and ends at the second.
     refile_below = models.PositiveBigIntegerField(default=0)
+    refile_until = models.PositiveBigIntegerField(default=0)
 
     def get_absolute_url(self) -> str:
         return reverse("topic", args=[self.pk])
@@ -42,6 +44,11 @@ class Topic(models.Model):
     @property
     def is_stale(self) -> bool:
         return self.learned_revision != self.revision
+
+    @property
+    def must_refile_newest(self) -> bool:
+        """Say whether refiling has still to start again from the newest row."""
+        return 0 < self.refile_below <= self.refile_until
 
 
 class TopicClassifier(models.Model):

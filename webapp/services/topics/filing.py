@@ -98,9 +98,7 @@ def _step(topic_id: int) -> bool:
     if topic is None:
         return False
     changed = changes_after(ChangePosition(topic.followed_change, topic.followed_row), BATCH)
-    # A stale topic's next model will start again from the top.
-    must_refile = topic.refile_below > 0 and not topic.is_stale
-    if not changed and not must_refile:
+    if not changed and not topic.refile_below:
         return False
     model = learning.model_of(topic)
     if model is None:
@@ -109,16 +107,29 @@ def _step(topic_id: int) -> bool:
         if changed:
             batch = texts.of_rows([position.row for position in changed])
             _file(topic, _judge(model, batch), followed_change=changed[-1].change, followed_row=changed[-1].row)
-        if must_refile:
+        if topic.refile_below:
             _refile(topic, model)
     return True
 
 
 def _refile(topic: Topic, model: TopicModel) -> None:
-    """File the newest of the records that an earlier model has filed, and look among them for better questions."""
+    """File the next of the records that an earlier model has filed, and look among them for better questions."""
     batch = texts.newest(topic.refile_below, BATCH)
     rest_below = batch[-1].row if len(batch) == BATCH else 0
+    if not topic.must_refile_newest and rest_below <= topic.refile_until:
+        rest_below = 0
+    elif not rest_below:
+        # Above the end, even if the newest records have been removed.
+        rest_below = max(texts.beyond_last_row(), topic.refile_until + 1)
     _file(topic, _judge(model, batch), refile_below=rest_below, questions=learning.least_sure(topic, model, batch))
+
+
+def refiled_percent(topic: Topic) -> int:
+    rows = texts.beyond_last_row()
+    left = topic.refile_below - topic.refile_until
+    if topic.must_refile_newest:
+        left += rows
+    return max(0, 100 * (rows - left) // rows)
 
 
 def _judge(model: TopicModel, records: Iterable[RecordText]) -> dict[RecordText, bool]:

@@ -61,10 +61,12 @@ def store(topic: Topic, learned: LearnedModel) -> bool:
             learned_with_words=learned.count_with_words,
             sentence_model=learned.sentence_model,
             questions=learned.questions,
-            refile_below=texts.beyond_last_row(),
+            # Refiling that is under way goes on, or a steady flow of answers would keep it from the old records.
+            refile_until=F("refile_below"),
         )
         if not is_newest:
             return False
+        Topic.objects.filter(pk=topic.pk, refile_below=0).update(refile_below=texts.beyond_last_row())
         TopicClassifier(topic=topic, model=data).save()
     topic.learned_revision = topic.revision
     return True
