@@ -17,19 +17,18 @@ from contextvars import ContextVar
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from crawlers.topics import hub
 
 if TYPE_CHECKING:
     from crawlers.topics.encoder import Encoder
 
 SETTING = "FIELDMARK_SENTENCE_MODEL"
-HOST = "huggingface.co"
-NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-FILE_SIZES = {"config.json": 645, "tokenizer.json": 9_081_518, "model.safetensors": 470_641_600}
-MEGABYTES = round(sum(FILE_SIZES.values()) / 1e6)
 
-SECONDS_TO_ANSWER = 10
+# A caller waits for a download only while it brings this much in each such time. The client writes 10 MB at once.
+LEAST_BYTES = 5_000_000
+SECONDS_OF_PATIENCE = 20
 SECONDS_BETWEEN_TRIES = 3600
 # More than the encoder reads of any text.
 OPENING_CHARACTERS = 1000
@@ -57,6 +56,8 @@ class VectorStore(Protocol):
 _store: ContextVar[VectorStore | None] = ContextVar("vector_store", default=None)
 _cached: dict[str, bytes] = {}
 _encoding = threading.Lock()
+_starting = threading.Lock()
+_download_thread: threading.Thread | None = None
 # When and why this process last failed to fetch or to run the model, by the value of the setting.
 _failures: dict[str, tuple[float, str]] = {}
 
@@ -112,7 +113,7 @@ def state() -> State:
         return State.OFF
     if fingerprint():
         return State.READY
-    if not _setting() and _is_being_fetched():
+    if not _setting() and hub.is_downloading():
         return State.FETCHING
     if failure():
         return State.FAILED
@@ -124,48 +125,54 @@ def failure() -> str:
     if _own_failure() or _setting():
         return _own_failure()
     with suppress(OSError):
-        if time.time() - _failure_note().stat().st_mtime < SECONDS_BETWEEN_TRIES:
-            return _failure_note().read_text("utf-8")
+        if time.time() - hub.failure_note().stat().st_mtime < SECONDS_BETWEEN_TRIES:
+            return hub.failure_note().read_text("utf-8")
     return ""
 
 
 def fetch(again: bool = False) -> bool:
     """Download the model if that is still to be done, and return whether it can be used.
 
-    After a failure, a process tries again only when an hour has passed, or when it is told to.
+    A download that is slow or stands still is not waited for, and goes on for as long as the process lives.
     """
-    if again:
-        _failures.clear()
-    if not _setting() and not _own_failure() and not fingerprint():
-        _download()
+    start_fetching(again)
+    while _download_thread and _download_thread.is_alive() and not _own_failure():
+        before = hub.downloaded_bytes()
+        _download_thread.join(max(SECONDS_OF_PATIENCE, hub.client().constants.HF_HUB_DOWNLOAD_TIMEOUT))
+        if _download_thread.is_alive() and hub.downloaded_bytes() - before < LEAST_BYTES:
+            _fail_download("the download is too slow to wait for")
     return bool(fingerprint())
 
 
+def start_fetching(again: bool = False) -> None:
+    """Start the download if it is still to be done, in a thread that a stopping process does not wait for.
+
+    After a failure, a process tries again only when an hour has passed, or when it is told to.
+    """
+    global _download_thread
+    with _starting:
+        if again:
+            _failures.clear()
+        is_running = _download_thread and _download_thread.is_alive()
+        if not is_running and not _setting() and not _own_failure() and not fingerprint():
+            _download_thread = threading.Thread(target=_download, daemon=True)
+            _download_thread.start()
+
+
 def _download() -> None:
-    hub = _hub()
     try:
-        with _download_lock():
-            # Another process may have done it meanwhile.
-            if _folder():
-                return
-            # A download would try for minutes to reach a hub that is not there.
-            address = hub.hf_hub_url(NAME, "config.json", revision=REVISION)
-            hub.get_hf_file_metadata(address, token=False, timeout=SECONDS_TO_ANSWER)
-            logger.warning(
-                f"Fetching a sentence model for topics, once: {NAME}, {MEGABYTES} MB from {HOST}. "
-                f"No text is sent. {SETTING}=off does without it."
-            )
-            for name, size in FILE_SIZES.items():
-                is_damaged = _fetched_size(name) not in (None, size)
-                hub.hf_hub_download(NAME, name, revision=REVISION, token=False, force_download=is_damaged)
-            if not _folder():
-                raise ValueError("the files are not whole")
-            _failure_note().unlink(missing_ok=True)
+        hub.download()
+        _failures.pop("", None)
+        hub.failure_note().unlink(missing_ok=True)
     # The client raises errors of its own, of two HTTP libraries and of the disk.
     except Exception as error:
-        _fail(f"The sentence model could not be fetched from {HOST}: {_cause(error)}.")
-        with suppress(OSError):
-            _failure_note().write_text(_own_failure(), "utf-8")
+        _fail_download(_cause(error))
+
+
+def _fail_download(cause: str) -> None:
+    _fail(f"The sentence model could not be fetched from {hub.HOST}: {cause}.")
+    with suppress(OSError):
+        hub.failure_note().write_text(_own_failure(), "utf-8")
 
 
 def _encoded(openings: dict[str, bytes]) -> dict[str, bytes]:
@@ -204,23 +211,14 @@ def _folder() -> Path | None:
         return None
     if _setting():
         return Path(_setting())
-    if all(_fetched_size(name) == size for name, size in FILE_SIZES.items()):
-        return _hub_snapshot()
-    return None
-
-
-def _fetched_size(name: str) -> int | None:
-    try:
-        return (_hub_snapshot() / name).stat().st_size
-    except OSError:
-        return None
+    return hub.whole_folder()
 
 
 @cache
 def _fingerprint_of(folder: Path) -> str:
     """Go by the end of each file, since reading them whole takes seconds."""
     ends = b""
-    for name in FILE_SIZES:
+    for name in hub.FILE_SIZES:
         with (folder / name).open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - 65536))
             ends += file.read()
@@ -229,38 +227,6 @@ def _fingerprint_of(folder: Path) -> str:
 
 def _digest(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=16).hexdigest()
-
-
-@cache
-def _hub() -> Any:
-    # The client reads this when it is imported.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub.constants
-
-    return huggingface_hub
-
-
-def _hub_snapshot() -> Path:
-    return Path(_hub().constants.HF_HUB_CACHE, f"models--{NAME.replace('/', '--')}", "snapshots", REVISION)
-
-
-def _failure_note() -> Path:
-    """Return the file by which the other processes of this machine learn of a failed download."""
-    return Path(_hub().constants.HF_HUB_CACHE, ".locks", "fieldmark-failure.txt")
-
-
-def _download_lock() -> Any:
-    from filelock import FileLock
-
-    return FileLock(_failure_note().with_name("fieldmark.lock"))
-
-
-def _is_being_fetched() -> bool:
-    try:
-        with _download_lock().acquire(blocking=False):
-            return False
-    except OSError as error:
-        return isinstance(error, TimeoutError)
 
 
 def _fail(reason: str) -> None:

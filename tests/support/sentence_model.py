@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from crawlers.topics import sentences
+from crawlers.topics import hub, sentences
 from tests.support.subjects import WORDS
 
 SIZE = 8
@@ -48,12 +48,14 @@ def write_tiny_model(folder):
 
 def serve_as_hub(server, folder, monkeypatch):
     """Make the server the hub, with the tiny model in place of the real one, and with an empty cache."""
-    constants = sentences._hub().constants
+    constants = hub.client().constants
     files = {path.name: path.read_bytes() for path in write_tiny_model(folder / "served").iterdir()}
     start_afresh(monkeypatch, "")
-    monkeypatch.setattr(sentences, "FILE_SIZES", {name: len(content) for name, content in files.items()})
+    monkeypatch.setattr(hub, "FILE_SIZES", {name: len(content) for name, content in files.items()})
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(folder / "cache"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 10)
+    monkeypatch.setattr(hub, "SPARE_MEGABYTES", -hub.MEGABYTES)
     monkeypatch.setattr(constants, "ENDPOINT", server.url("").rstrip("/"))
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url("/{filename}"))
     for name, content in files.items():
@@ -63,7 +65,7 @@ def serve_as_hub(server, folder, monkeypatch):
 def _send_file(content, exchange):
     headers = {
         "ETag": hashlib.sha256(content).hexdigest(),
-        "X-Repo-Commit": sentences.REVISION,
+        "X-Repo-Commit": hub.REVISION,
         "Content-Length": str(len(content)),
     }
     exchange.respond(b"" if exchange.command == "HEAD" else content, "application/octet-stream", headers=headers)

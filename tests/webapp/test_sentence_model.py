@@ -43,7 +43,7 @@ def page_with_crawler_process(editor, topic):
 
 def fetch_until(state):
     sentence_model.start_fetching()
-    wait_until(lambda: not sentence_model._fetching.locked() and sentences.state() is state)
+    wait_until(lambda: not sentences._download_thread.is_alive() and sentences.state() is state)
     sentence_model.start_fetching()
 
 

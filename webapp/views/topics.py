@@ -12,11 +12,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from crawlers import FieldmarkError
 from crawlers.search.query import parse_query
-from crawlers.topics import sentences
+from crawlers.topics import hub
 from webapp.forms.fields import MOST_ID_DIGITS
 from webapp.forms.topics import WORD_FIELDS, TopicForm
 from webapp.models.topics import Topic
-from webapp.services.topics import cards, sentence_model, texts, topics
+from webapp.services.topics import cards, filing, sentence_model, texts, topics
 from webapp.views.common import page_of, way_back
 
 PAGE_SIZE = 20
@@ -66,19 +66,18 @@ def status(request: HttpRequest, topic_id: int) -> HttpResponse:
 
 
 def _status_context(topic: Topic) -> dict[str, Any]:
-    last_row = texts.beyond_last_row()
     return {
         "topic": topic,
         "count": topics.filed(topic).count(),
         "ticked_in": topic.ticks.filter(is_in=True).count(),
         "ticked_out": topic.ticks.filter(is_in=False).count(),
-        "refiled_percent": max(0, 100 * (last_row - topic.refile_below) // last_row),
+        "refiled_percent": filing.refiled_percent(topic),
         **_model_context(),
     }
 
 
 def _model_context() -> dict[str, Any]:
-    return {"sentence_model": sentence_model.status(), "megabytes": sentences.MEGABYTES, "hub": sentences.HOST}
+    return {"sentence_model": sentence_model.status(), "megabytes": hub.MEGABYTES, "hub": hub.HOST}
 
 
 @require_POST

@@ -3,13 +3,16 @@
 import math
 import operator
 import os
+import threading
 
 import pytest
 
 from crawlers import TopicModel, learn_topics
 from crawlers.topics import sentences
 from crawlers.topics.encoder import Encoder
+from crawlers.topics.hub import client
 from crawlers.topics.sentences import State
+from tests.support.proxy import ProxyServer
 from tests.support.sentence_model import serve_as_hub, start_afresh, write_tiny_model
 from tests.support.subjects import stories
 
@@ -80,10 +83,58 @@ def test_after_a_failed_download_topics_go_by_words_and_the_hub_is_left_alone(hu
 
 
 def test_a_silent_hub_is_asked_only_once(hub, monkeypatch):
-    monkeypatch.setattr(sentences, "SECONDS_TO_ANSWER", 0.2)
+    monkeypatch.setattr("crawlers.topics.hub.SECONDS_TO_ANSWER", 0.2)
     hub.routes["/config.json"] = lambda exchange: exchange.pause()
     assert (sentences.fetch(), sentences.fetch()) == (False, False)
     assert len(hub.requests) <= 1
+
+
+def test_a_download_that_stands_still_is_not_waited_for_and_is_used_when_it_ends(hub, monkeypatch):
+    monkeypatch.setattr(sentences, "SECONDS_OF_PATIENCE", 0)
+    monkeypatch.setattr(client().constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.3)
+    goes_on = threading.Event()
+    send = hub.routes["/config.json"]
+    hub.routes["/config.json"] = lambda exchange: (goes_on.wait(5), send(exchange))
+    assert (learn().uses_sentences, verdicts(learn())) == (False, RIGHT)
+    monkeypatch.setattr(client().constants, "HF_HUB_DOWNLOAD_TIMEOUT", 10)
+    goes_on.set()
+    sentences._download_thread.join()
+    assert (learn().uses_sentences, sentences.failure()) == (True, "")
+
+
+def test_the_download_goes_through_the_proxy_or_not_at_all(hub, monkeypatch):
+    # The client's factory is put back afterwards.
+    monkeypatch.setattr("huggingface_hub.utils._http._GLOBAL_CLIENT_FACTORY", None)
+    monkeypatch.setattr("huggingface_hub.utils._http._GLOBAL_CLIENT", None)
+    monkeypatch.setenv("NO_PROXY", "*")
+    with ProxyServer(hub.port, credentials="ann:p@ss") as proxy:
+        for refused in (f"http://ann:wrong@{proxy.host}", f"socks5://ann:wrong@{proxy.host}"):
+            monkeypatch.setenv("FIELDMARK_PROXY", refused)
+            assert (sentences.fetch(again=True), hub.requests) == (False, [])
+            assert "wrong" not in sentences.failure()
+        proxy.asked.clear()
+        monkeypatch.setenv("FIELDMARK_PROXY", f"http://ann:p%40ss@{proxy.host}")
+        assert sentences.fetch(again=True)
+        assert len(proxy.asked) == len(hub.requests)
+
+
+def test_a_nearly_full_disk_is_left_alone(hub, monkeypatch):
+    monkeypatch.setattr("crawlers.topics.hub.SPARE_MEGABYTES", 10**12)
+    assert (verdicts(learn()), hub.requests) == (RIGHT, [])
+    assert "MB free" in sentences.failure()
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(hub, tmp_path):
+    (tmp_path / "cache").touch()
+    assert (verdicts(learn()), sentences.state(), hub.requests) == (RIGHT, State.FAILED, [])
+
+
+def test_what_a_killed_download_left_is_removed(hub, tmp_path):
+    sentences.fetch()
+    weights = next((tmp_path / "cache").rglob("model.safetensors"))
+    leftover = weights.parents[2] / "blobs" / "weights.1234.incomplete"
+    weights.resolve().rename(leftover)
+    assert (sentences.fetch(), leftover.exists()) == (True, False)
 
 
 def test_a_file_that_was_cut_short_is_fetched_again(hub, tmp_path):

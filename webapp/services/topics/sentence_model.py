@@ -1,6 +1,5 @@
 """The sentence model in the application: fetching it in the background, its status, and keeping its vectors."""
 
-import threading
 from datetime import timedelta
 
 from django.utils.timezone import now
@@ -16,19 +15,14 @@ from webapp.services.captures import disk
 KEPT_UNUSED = timedelta(days=180)
 NOTED_AS_USED_EVERY = timedelta(days=30)
 
-_fetching = threading.Lock()
-
 
 def start_fetching() -> None:
-    """Fetch the model once there is a topic, and tell the screens how that stands. It is a periodic job.
-
-    The download has a thread of its own, which a stopping process does not wait for.
-    """
+    """Fetch the model once there is a topic, and tell the screens how that stands. It is a periodic job."""
     if not Topic.objects.exists():
         return
     stored = SentenceModelStatus.objects.first() or SentenceModelStatus()
     if _is_due() or stored.is_retry_wanted:
-        threading.Thread(target=_fetch, args=[stored.is_retry_wanted], daemon=True).start()
+        sentences.start_fetching(again=stored.is_retry_wanted)
     present = _status_here()
     if stored.is_retry_wanted:
         present.state = State.FETCHING
@@ -39,19 +33,11 @@ def start_fetching() -> None:
 def fetch_and_wait() -> None:
     """Do the same for a crawler process that runs only once."""
     if Topic.objects.exists() and _is_due():
-        _fetch(again=False)
+        sentences.fetch()
 
 
 def _is_due() -> bool:
     return sentences.state() is State.ABSENT and not disk.is_full()
-
-
-def _fetch(again: bool) -> None:
-    if _fetching.acquire(blocking=False):
-        try:
-            sentences.fetch(again=again)
-        finally:
-            _fetching.release()
 
 
 def ask_for_retry() -> None:
