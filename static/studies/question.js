@@ -41,6 +41,22 @@ choices.addEventListener("click", ({ target }) => {
   refresh();
 });
 
+// A pasted list, such as a spreadsheet's column, gives a choice for each line.
+choices.addEventListener("paste", (event) => {
+  const lines = event.clipboardData.getData("text").split(/[\r\n]+/).filter((line) => line.trim());
+  if (lines.length < 2) return;
+  event.preventDefault();
+  const choice = event.target.closest("li");
+  const pasted = lines.map((line) => {
+    const added = emptyChoice.cloneNode(true);
+    boxOf(added).value = line.trim();
+    return added;
+  });
+  if (boxOf(choice).value) choice.after(...pasted);
+  else choice.before(...pasted);
+  refresh();
+});
+
 // Enter goes on to the next choice. In an empty box it saves the question.
 choices.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.target.name !== "choice" || !event.target.value || event.isComposing) return;

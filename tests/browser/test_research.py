@@ -87,3 +87,6 @@ def test_two_readers_answer_questions_about_a_papers_stories_on_one_subject(inst
 
         follow(owner, "Results")
         expect(owner.get_by_role("figure").last).to_contain_text("Settled for 2 stories.")
+        bar = owner.locator(".plot li:has(svg)").first
+        column, part = bar.bounding_box(), bar.locator("svg").first.bounding_box()
+        assert abs(part["y"] + part["height"] - column["y"] - column["height"]) < 2, "bars stand on the axis"

@@ -23,6 +23,7 @@ from webapp.services.collections.sources import Coverage
 from webapp.services.exports import exports
 from webapp.services.studies import outcomes, stories
 from webapp.services.topics import filing, topics
+from webapp.views import study_results
 
 pytestmark = pytest.mark.database
 
@@ -171,6 +172,13 @@ def test_not_about_the_subject_teaches_the_topic_once_it_is_settled(editor, stud
     assert not topic.ticks.exists()
 
 
+def test_only_a_story_that_the_topic_got_wrong_has_it_learn_again(study, topic):
+    read_next(study, HURT, HURT)
+    assert not Topic.objects.get().is_stale
+    read_next(study, OFF, OFF)
+    assert Topic.objects.get().is_stale
+
+
 def test_taking_that_back_restores_the_owners_own_tick(study, topic):
     story = read_next(study, OFF, HURT)
     topics.answer(topic, story.row_id, "in")
@@ -220,6 +228,24 @@ def test_the_chart_counts_settled_answers_by_the_storys_day(editor, study):
     assert cause.headings == ["Downpour", "=tide", "Does not say"]
     assert quote.rows[-1] == ["All", "4", "1"]
     assert "<b>" not in response.text
+
+
+def test_of_many_choices_the_chart_tells_apart_the_commonest(editor, study, monkeypatch):
+    monkeypatch.setattr(study_results, "MOST_COLOURS", 3)
+    ask_instead(study, (StudyQuestion("a", "letter", "Which letter?", CHOICE, tuple("abcdefghijklmnop")),))
+    for letter in "ppabc":
+        read_next(study, {"a": letter}, {"a": letter})
+    [result] = editor.get(f"/studies/{study.pk}/results").context["results"]
+    series = result.chart.series
+    assert [(each.label, each.total) for each in (series[0], series[-2])] == [("p", "2"), ("2 rarer choices", "2")]
+    assert len({each.colour for each in series}) == len(series) == 4
+
+
+def test_raw_answers_leave_out_lapsed_decisions_and_tell_which_stories_are_exported(editor, study):
+    decide(study, read_next(study, HURT, HURT), a="no", b="7")
+    read_next(study, OFF, OFF)
+    rows = table(editor.get(f"/studies/{study.pk}/answers.csv"))
+    assert [(row["injured"], row["_exported"]) for row in rows[1:4]] == [("3", "yes"), ("", "yes"), ("", "no")]
 
 
 def test_raw_answers_have_a_row_for_each_reader_and_for_the_owner(editor, study):

@@ -101,6 +101,10 @@ class StackedSeries:
     # One for each period.
     values: Sequence[float]
 
+    @property
+    def total(self) -> str:
+        return f"{sum(self.values):,.15g}"
+
 
 @dataclass(frozen=True, slots=True)
 class StackedBar:

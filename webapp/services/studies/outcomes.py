@@ -104,6 +104,7 @@ def _is_ticked(topic_id: int, row: int, is_in: bool) -> bool:
 def _tick(topic_id: int, row: int, given: str) -> str | None:
     """Return the answer that undoes the tick, or None if the record or the topic is gone."""
     try:
-        return topics.tick(Topic.objects.get(pk=topic_id), row, given)
+        # Readers settle stories all day, and each learning is followed by filing all records again.
+        return topics.tick(Topic.objects.get(pk=topic_id), row, given, may_wait=True)
     except (FieldmarkError, Topic.DoesNotExist):
         return None

@@ -1,18 +1,20 @@
 """What a study has found: its settled answers over time, and every reader's own answers as a table."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
 
 from crawlers.exports.records import timestamp
 from crawlers.exports.tables import CellTable, DateCell, NumberCell
 from crawlers.field_names import told_apart
+from crawlers.studies.outcomes import DISPUTED
 from crawlers.studies.over_time import PeriodAnswers, answers_over_time
 from crawlers.studies.questions import (
+    NO,
     NUMBER,
     PASSAGE,
     SUBJECT,
+    YES,
     StudyAnswers,
     StudyQuestion,
     answer_text,
@@ -26,7 +28,7 @@ from webapp.services.studies import stories
 NOT_STATED = "(not stated)"
 
 # Like a record's own columns, these begin with a character that no field's name does.
-_OWN_COLUMNS = ("_id", "_title", "_date", "_crawler", "_link", "_state", "_by", "_reader", "_finished")
+_OWN_COLUMNS = ("_id", "_title", "_date", "_crawler", "_link", "_state", "_exported", "_by", "_reader", "_finished")
 
 
 def over_time(study: Study) -> dict[str, list[PeriodAnswers]]:
@@ -50,27 +52,29 @@ def _rows(study: Study) -> Iterator[list[str]]:
     answered = study.stories.filter(Q(is_read) | Q(change__gt=0)).order_by("pk")
     for keys in batches(list(answered.values_list("pk", flat=True))):
         batch = list(StudyStory.objects.filter(pk__in=keys).order_by("pk").prefetch_related("assignments"))
+        exported = set(stories.covered(study).filter(pk__in=keys).values_list("pk", flat=True))
         release_connection()
         for story in batch:
+            about = _story_cells(story, story.pk in exported)
             for each in sorted(story.assignments.all(), key=lambda each: each.pk):
                 if each.finished_at:
                     answers = counted_answers(study.questions, each.answers)
-                    yield _row(study, story, answers, each.reader_name, each.finished_at)
-            if story.decisions:
-                yield _row(study, story, story.decisions)
+                    by = ["reader", each.reader_name, DateCell(timestamp(each.finished_at))]
+                    yield [*about, *by, *_answer_cells(study, answers, story.text)]
+            # A decision lapses when an earlier answer no longer leads to its question.
+            decided = {key: answer for key, answer in story.decisions.items() if key in story.settled}
+            if decided:
+                yield [*about, "owner", "", "", *_answer_cells(study, decided, story.text)]
 
 
-def _row(
-    study: Study, story: StudyStory, answers: StudyAnswers, reader: str = "", finished: datetime | None = None
-) -> list[str]:
-    row = [story.record_id, story.title, DateCell(story.day), story.source, story.link, story.state]
-    if finished:
-        row += ["reader", reader, DateCell(timestamp(finished))]
-    else:
-        row += ["owner", "", ""]
-    for question in (SUBJECT, *study.questions):
-        row += _cells(question, answers, story.text)
-    return row
+def _story_cells(story: StudyStory, is_exported: bool) -> list[str]:
+    state = DISPUTED if story.is_disputed else story.state
+    exported = YES if is_exported else NO
+    return [story.record_id, story.title, DateCell(story.day), story.source, story.link, state, exported]
+
+
+def _answer_cells(study: Study, answers: StudyAnswers, story_text: str) -> list[str]:
+    return [cell for question in (SUBJECT, *study.questions) for cell in _cells(question, answers, story_text)]
 
 
 def _cells(question: StudyQuestion, answers: StudyAnswers, story_text: str) -> list[str]:

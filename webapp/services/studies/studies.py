@@ -192,7 +192,7 @@ def _check_reopened(study: Study, wanted: int, agreed: int) -> None:
     if count > agreed:
         raise NeedsConsent(
             f"{counted(count, 'story', 'stories')} would go back to be read by more people. "
-            "What the readers agreed on there leaves the exports until that is done.",
+            "What the readers agreed on there leaves the exports, and no longer teaches a topic, until that is done.",
             count,
         )
 

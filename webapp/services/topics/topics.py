@@ -70,8 +70,11 @@ def _learn_unless_in_background(topic: Topic) -> bool:
 
 
 @transaction.atomic
-def tick(topic: Topic, row: int, given: str) -> str:
-    """Store an answer and place its record, and leave learning to the background. Return the answer that undoes it."""
+def tick(topic: Topic, row: int, given: str, may_wait: bool = False) -> str:
+    """Store an answer and place its record, and leave learning to the background. Return the answer that undoes it.
+
+    With `may_wait`, one that only confirms the topic's own verdict is learned from along with the next that does not.
+    """
     if given not in (*ANSWERS, FORGET):
         raise FieldmarkError("That is not an answer. Choose “In”, “Out” or “Skip”.")
     is_in = ANSWERS.get(given)
@@ -83,10 +86,12 @@ def tick(topic: Topic, row: int, given: str) -> str:
         replaced.delete()
     if given != FORGET:
         Tick.objects.create(topic=topic, row_id=row, text=text.text, is_in=is_in)
+    only_confirms = earlier == FORGET and is_in == filed(topic).filter(row=row).exists()
     if is_in is not None:
         filing.place(topic, {text: is_in})
     is_out_of_questions = given == "skip" and question(stored) is None
-    if is_in != ANSWERS.get(earlier) or is_out_of_questions:
+    is_news = is_in != ANSWERS.get(earlier) and not (may_wait and only_confirms)
+    if is_news or is_out_of_questions:
         learning.mark_stale(topic)
     return earlier
 
