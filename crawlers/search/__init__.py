@@ -1,4 +1,4 @@
-"""What a search needs besides a database: terms, queries, snippets and trends. See docs/user/news.md."""
+"""What a search needs besides a database: terms, queries, snippets and trends. See docs/user/search.md."""
 
 # The kinds of document, by the names that people see.
 TYPES = {
