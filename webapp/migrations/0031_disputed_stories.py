@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("webapp", "0029_topic_sentence_model"),
+        ("webapp", "0030_topic_refile_until"),
     ]
 
     operations = [
