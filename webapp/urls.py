@@ -109,7 +109,7 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/pages/<int:page_id>", sites.correct_page, name="correct-page"),
     path("crawlers/<int:crawler_id>/sample", sites.mark_story, name="mark-story"),
     path("crawlers/<int:crawler_id>/scope", sites.scope, name="site-scope"),
-    path("crawlers/<int:crawler_id>/part", sites.choose_part, name="site-part"),
+    path("crawlers/<int:crawler_id>/section", sites.choose_section, name="site-section"),
     path("crawlers/<int:crawler_id>/pages/retry", sites.retry_pages, name="retry-pages"),
     path("crawlers/<int:crawler_id>/point", sites.choose_area, name="point"),
     path("crawlers/<int:crawler_id>/stories/<slug:key>", stories.show_story, name="story"),
@@ -159,7 +159,7 @@ urlpatterns = [
     # Reading stories and answering questions
     path("reading", reading.show_queue, name="reading"),
     path("reading/studies/<int:study_id>", reading.take_next, name="read-study"),
-    path("reading/<int:assignment_id>", reading.read_story, name="read-story"),
+    path("reading/<int:assignment_id>", reading.answer_story, name="read-story"),
     path("reading/<int:assignment_id>/keep", reading.keep_entries, name="keep-entries"),
     path("reading/<int:assignment_id>/skip", reading.skip_story, name="skip-story"),
     # Search

@@ -19,7 +19,7 @@ from crawlers.stories.metadata import is_a, text_of_value
 from crawlers.stories.outline import Outline
 
 
-def _any_of(alternatives: str) -> re.Pattern[str]:
+def _pattern_of_lines(alternatives: str) -> re.Pattern[str]:
     return re.compile(alternatives.strip().replace("\n", "|"), re.IGNORECASE)
 
 
@@ -36,13 +36,13 @@ _WRITING = re.compile(r"(?:Article|BlogPosting|Review)$")
 _SHARED_AS_THING = re.compile(r"(?:og:)?(?:product|business|restaurant|place)\b|\w+:(?:product|item|listing|job)")
 
 _FORUM_SOFTWARE = re.compile(r"discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum|discuz|invision", re.IGNORECASE)
-_THREAD_ADDRESS = _any_of(r"""
+_THREAD_ADDRESS = _pattern_of_lines(r"""
 \b(?:viewtopic|showthread|showtopic|viewthread|viewforum|forumdisplay)\b|[?&]topic=\d+\.\d|//forums\.
 /(?:threads?|questions|discussion)[/-](?:[^/]*\.)?\d+(?:[/.-]|$)|/topic/\d+-|/t/[^/]+/\d+(?:/\d+)?$|/r/\w+/comments/
 /(?:td|m)-p/\d|/(?:forums?|community|boards?)[./](?:.*/)?(?:t|topics?|threads?|discussions?|questions?)/
 """)
 # "Forum" and "Careers" are also the names of newspapers' sections.
-_OTHER_ADDRESS = _any_of(r"""
+_OTHER_ADDRESS = _pattern_of_lines(r"""
 (?://|/)(?:forums?|foros?|discuss|discussions?|jobs?|careers?|vacanc(?:y|ies)|vacatures?|stellen\w*|emplois?)[./]
 /(?:products?|produ[kc]te?n?|produits?|prod[uo][ct]?tos?|shop|store|collections|catalog(?:ue)?|dp|itm)/
 /(?:directory|listings?|classifieds|propert(?:y|ies)|biz|members?|profiles?)/
@@ -54,7 +54,7 @@ _MEMBER_CLASS = re.compile(r"author|user|poster|avatar|member", re.IGNORECASE)
 _LIVE = re.compile(
     r"\blive(?:\b|blog)|ticker|\bdire[ck]t[oa]?\b|diretta|\bvivo\b|as.it.happened|updates", re.IGNORECASE
 )
-_POST_FURNITURE = _any_of(r"""
+_POST_FURNITURE = _pattern_of_lines(r"""
 (?:posts|messages|joined|join date|member since|beiträge|registriert|mensajes|berichten|messaggi|сообщени[йя])\b.{0,25}
 (?:reply|quote|reply with quote|antworten|zitieren|répondre|citer|responder|citar|rispondi|ответить|цитата|回复|返信)
 """)
@@ -63,7 +63,7 @@ _PRICE = regex.compile(
     r"\p{Sc} ?\d|\d ?(?:\p{Sc}|,-|[円元원]|(?:kr|zł|Kč|Ft|lei|TL|руб|грн|лв)\b)"
     r"|\b(?:USD|EUR|GBP|CHF|Rs|kr)\.? ?\d|\d ?(?:USD|EUR|GBP|CHF|PLN|SEK)\b"
 )
-_CART = _any_of(r"""
+_CART = _pattern_of_lines(r"""
 add.{0,4}(?:to|2).{0,4}(?:shopping.)?(?:cart|basket|bag|trolley)|cart[/_.-]?add|add[_-]?(?:cart|basket)
 in den (?:warenkorb|einkaufswagen)|au panier|al carrito|a la cesta|al carrello|ao carrinho
 in (?:de )?winkel(?:wagen|mand)|do koszyka|do košíku|kosárba|i (?:varu|kund)(?:korg|vagn)
@@ -71,13 +71,13 @@ i (?:handle|indkøbs)?kurv
 ostoskoriin
 sepete ekle|в корзину|до кошика|加入购物车|加入購物車|カートに|장바구니|إلى السلة
 """)
-_APPLY = _any_of(r"""
+_APPLY = _pattern_of_lines(r"""
 (?:easy |quick )?apply(?: (?:now|here|online|today|(?:for|to|on|with) .{3,25}))?|submit (?:your )?application
 (?:jetzt |online |hier )*bewerben|(?:je )?postule[rz]?\b.{0,20}|(?:direct )?solliciteer.{0,10}|solliciteren
 inscr[ií]b(?:irme|ete).{0,20}|postular\w*|candidat(?:i|ar-se|e-se).{0,15}|aplikuj.{0,10}|ansök.{0,10}|søk på stillingen
 откликнуться|応募する|申请职位|지원하기
 """)
-_JOB_HEADING = _any_of(r"""
+_JOB_HEADING = _pattern_of_lines(r"""
 (?:(?:key|main|your|job|minimum|basic|preferred|required|essential) )?(?:responsibilities|duties|qualifications)
 (?:job )?requirements|job (?:description|summary|type)|(?:about )?the (?:role|job|position)|employment type|salary
 what (?:you.ll|you will) (?:do|be doing|bring|need)|what we(?: offer|.re looking for)|we offer|who you are|about you
@@ -105,7 +105,7 @@ _MOST_CONTROLS = 500
 
 def signs_of_other_kinds(outline: Outline, tree: HtmlElement, is_dated: bool) -> dict[str, bool]:
     """Tell for each sign of another kind of page whether the page has it."""
-    page = _Traits(outline, tree, is_dated)
+    page = _PageTraits(outline, tree, is_dated)
     is_open = not page.is_declared_story
     is_plain = is_open and not page.opens_as_story
     is_undated = is_open and not is_dated
@@ -125,7 +125,7 @@ def signs_of_other_kinds(outline: Outline, tree: HtmlElement, is_dated: bool) ->
     }
 
 
-class _Traits:
+class _PageTraits:
     """What is looked for on a page. The costly things are worked out only when they are asked for."""
 
     def __init__(self, outline: Outline, tree: HtmlElement, is_dated: bool) -> None:

@@ -60,7 +60,7 @@ class StoryText(NamedTuple):
     doubt: str = ""
 
 
-class _Candidate(NamedTuple):
+class _JudgedText(NamedTuple):
     text: str
     size: int
     # The share of the words of the headline, or of those and the description's, that it has.
@@ -109,7 +109,7 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
     return StoryText(best.text)
 
 
-def _most_plausible(candidates: list[_Candidate]) -> _Candidate:
+def _most_plausible(candidates: list[_JudgedText]) -> _JudgedText:
     """Keep to the first text unless another is about the headline where it is not, or is as much so and far longer."""
     best = candidates[0]
     for other in candidates[1:]:
@@ -124,7 +124,7 @@ def _most_plausible(candidates: list[_Candidate]) -> _Candidate:
     return best
 
 
-def _judge(paragraphs: list[str], subject: _Subject, is_in_place: bool = True) -> _Candidate:
+def _judge(paragraphs: list[str], subject: _Subject, is_in_place: bool = True) -> _JudgedText:
     """Weigh a text against its subject, without the site's notices."""
     notices = []
     if not subject.is_like_notice:
@@ -136,7 +136,9 @@ def _judge(paragraphs: list[str], subject: _Subject, is_in_place: bool = True) -
         if len(words) >= _FEWEST_WORDS:
             shares.append(sum(word in opening for word in words) / len(words))
     overlap = max(shares, default=float(bool(text)))
-    return _Candidate(text, size_of(text), overlap, is_in_place, bool(_READ_THE_REST.search(" ".join(notices).lower())))
+    return _JudgedText(
+        text, size_of(text), overlap, is_in_place, bool(_READ_THE_REST.search(" ".join(notices).lower()))
+    )
 
 
 def _stems(text: str) -> set[str]:
@@ -159,7 +161,7 @@ def _is_notice(paragraph: str) -> bool:
     return bool(_BROWSER.search(paragraph) and _TO_READER.search(paragraph))
 
 
-def _is_cut_short(candidate: _Candidate, outline: Outline) -> bool:
+def _is_cut_short(candidate: _JudgedText, outline: Outline) -> bool:
     """Tell whether a short text is only an opening. A brief is short too, but nothing on its page promises more."""
     article = outline.declared.article
     word_count = str(article.get("wordCount", ""))

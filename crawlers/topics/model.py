@@ -10,7 +10,7 @@ from typing import Any, Self
 from crawlers.errors import FieldmarkError
 from crawlers.serialization import from_data, to_data
 from crawlers.topics import sentences
-from crawlers.topics.phrases import Bar, TopicWords, as_written
+from crawlers.topics.phrases import BarringWord, TopicWords, as_written
 from crawlers.topics.terms import language_in, spellings_of, terms_of, unit_vector
 
 FORMAT = 2
@@ -95,7 +95,7 @@ class TopicModel:
                 margins.append((abs(margin), place))
         return [place for _, place in heapq.nsmallest(count, margins)]
 
-    def barred_by(self, text: str) -> Bar | None:
+    def barred_by(self, text: str) -> BarringWord | None:
         """Return the required or excluded word that keeps a text out of the topic that it is nearest to."""
         topic, _ = self._nearest(text, looks_twice=False)
         if not topic:

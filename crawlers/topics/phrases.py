@@ -22,7 +22,7 @@ _CODES = {name: code for code, name in STEMMERS.items()}
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d])[-‐‑](?=[^\W\d])")
 
 
-class Bar(NamedTuple):
+class BarringWord(NamedTuple):
     """A required word that a text lacks, or an excluded one that it has."""
 
     word: str
@@ -70,13 +70,13 @@ class TopicWords:
             return Mentions()
         return Mentions(1, math.log(len(places)), LEAD_WORDS / (LEAD_WORDS + min(places)))
 
-    def bar_in(self, text: str, language: str) -> Bar | None:
+    def bar_in(self, text: str, language: str) -> BarringWord | None:
         for phrase in self.required:
             if not _places(phrase, text, language):
-                return Bar(phrase, is_missing=True)
+                return BarringWord(phrase, is_missing=True)
         for phrase in self.excluded:
             if _places(phrase, text, language):
-                return Bar(phrase, is_missing=False)
+                return BarringWord(phrase, is_missing=False)
         return None
 
 

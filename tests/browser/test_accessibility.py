@@ -20,7 +20,7 @@ ACTIONS = """
     accept-queued answer-queued look-ahead take-back-queued
     answer-pair join-records part-record take-back-answer retry-sentence-model
     keep-entries read-study skip-story
-    retry-pages site-part
+    retry-pages site-section
     decide-answer move-question pause-study
 """
 FILES = """

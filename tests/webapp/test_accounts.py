@@ -72,7 +72,7 @@ def test_an_invitation_makes_one_account_and_signs_it_in(admin, client):
 
 
 def test_an_invitation_opened_twice_at_once_still_makes_one_account(admin):
-    secret = accounts.invite(admin.account, "twice", accounts.Role.MEMBER)
+    secret = accounts.invite(admin.account, "twice", accounts.AccountRole.MEMBER)
     opened = [accounts.find_invitation(secret), accounts.find_invitation(secret)]
     assert [accounts.accept_invitation(found, User(username=f"n{n}")) for n, found in enumerate(opened)] == [
         True,

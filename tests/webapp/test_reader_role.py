@@ -46,7 +46,7 @@ def addresses(study, admin_client, admin_user):
     benedict = ReaderClient("benedict", study)
     benedict.take()
     admin_client.post(f"/crawlers/{crawler.pk}/edit")
-    accounts.invite(admin_user, "Night desk", accounts.Role.MEMBER)
+    accounts.invite(admin_user, "Night desk", accounts.AccountRole.MEMBER)
     credentials.create_token(admin_user, "Night desk")
     things = {
         "crawler": crawler,
@@ -156,7 +156,7 @@ def test_becoming_a_reader_stops_what_removal_would_and_can_be_undone(admin_clie
     person, theirs = User.objects.create_user("dee", is_superuser=True), Client()
     theirs.force_login(person)
     theirs.get(f"/crawlers/{crawler.pk}/share")
-    invitation = accounts.invite(person, "a way back in", accounts.Role.MEMBER)
+    invitation = accounts.invite(person, "a way back in", accounts.AccountRole.MEMBER)
     token = credentials.create_token(person, "script")
     address = f"/settings/people/{person.pk}/reader"
     assert crawler.name in admin_client.get(address).text

@@ -152,13 +152,13 @@ def test_the_screen_names_the_section_at_once_and_offers_the_whole_site_and_back
     shown = editor.post("/add", {"url": server.url("/sport/"), "kind": "site"}, follow=True).text
     crawler = Crawler.objects.get()
     assert ("<bdi>/sport/</bdi>" in shown, "Follow the whole site" in shown, run(crawler).new) == (True, True, 6)
-    shown = editor.post(f"/crawlers/{crawler.pk}/part", {"part": "whole"}, follow=True).text
+    shown = editor.post(f"/crawlers/{crawler.pk}/section", {"follow": "whole"}, follow=True).text
     assert ("Follow only this section" in shown, run(crawler).new) == (True, 12)
-    editor.post(f"/crawlers/{crawler.pk}/part", {"part": "section"})
+    editor.post(f"/crawlers/{crawler.pk}/section", {"follow": "section"})
     paper.publish(3)
     assert run(crawler).new == 1
 
-    editor.post(f"/crawlers/{crawler.pk}/part", {"part": "whole"})
+    editor.post(f"/crawlers/{crawler.pk}/section", {"follow": "whole"})
     server.serve("/sport/", "", status=404)
     assert run(crawler).new == 2, "the whole site does not depend on the section"
 

@@ -11,7 +11,7 @@ from webapp.forms.fields import as_invalid
 from webapp.models.accounts import MAX_LABEL_LENGTH
 from webapp.models.studies import Study
 from webapp.services.accounts import accounts, credentials
-from webapp.services.accounts.accounts import Role
+from webapp.services.accounts.accounts import AccountRole
 from webapp.time_zones import zone_names
 
 PASSWORD_ADVICE = "At least 8 characters."
@@ -102,11 +102,11 @@ class InvitationForm(OneTimeForm):
     )
     role = forms.ChoiceField(
         choices=[
-            (Role.READER, "As a reader, who only answers questions about the stories that they are given"),
-            (Role.MEMBER, "As an ordinary member, who works on all crawlers"),
-            (Role.ADMINISTRATOR, "As an administrator, who also manages people and alerts"),
+            (AccountRole.READER, "As a reader, who only answers questions about the stories that they are given"),
+            (AccountRole.MEMBER, "As an ordinary member, who works on all crawlers"),
+            (AccountRole.ADMINISTRATOR, "As an administrator, who also manages people and alerts"),
         ],
-        initial=Role.MEMBER,
+        initial=AccountRole.MEMBER,
         required=False,
         widget=forms.RadioSelect,
     )
@@ -123,8 +123,8 @@ class InvitationForm(OneTimeForm):
         if not Study.objects.exists():
             self.fields["study"].widget = forms.HiddenInput()
 
-    def clean_role(self) -> Role:
-        return Role(self.cleaned_data["role"] or Role.MEMBER)
+    def clean_role(self) -> AccountRole:
+        return AccountRole(self.cleaned_data["role"] or AccountRole.MEMBER)
 
     def clean_label(self) -> str:
         label: str = self.cleaned_data["label"]

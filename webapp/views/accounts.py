@@ -32,7 +32,7 @@ from webapp.forms.accounts import (
 from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.alerts import Receiver
 from webapp.services.accounts import accounts, credentials, secret_addresses
-from webapp.services.accounts.accounts import Role
+from webapp.services.accounts.accounts import AccountRole
 from webapp.services.accounts.secret_addresses import SecretAddress
 from webapp.views import signed_out
 from webapp.views.access import account_of, administrators_only, first_page_for, open_to_readers
@@ -131,7 +131,7 @@ def list_people(request: HttpRequest) -> HttpResponse:
         return redirect("people")
     initial: dict[str, object] = {}
     if "study" in request.GET:
-        initial = {"role": Role.READER, "study": request.GET["study"]}
+        initial = {"role": AccountRole.READER, "study": request.GET["study"]}
     form = InvitationForm(request.POST or None, initial)
     link = None
 
@@ -141,9 +141,9 @@ def list_people(request: HttpRequest) -> HttpResponse:
 
     secret = _create_once(request, form, invite)
     if secret:
-        if form.cleaned_data["role"] == Role.READER:
+        if form.cleaned_data["role"] == AccountRole.READER:
             # Readers are invited by the dozen, and the next one must not become a member by oversight.
-            initial = {"role": Role.READER, "study": form.cleaned_data["study"]}
+            initial = {"role": AccountRole.READER, "study": form.cleaned_data["study"]}
         form = InvitationForm(initial=initial)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
     context = {

@@ -24,9 +24,8 @@ from webapp.services.crawlers import overview
 from webapp.services.marking.fields import colours
 from webapp.services.review import pairs
 from webapp.views import editing
-from webapp.views.common import page_of, way_back
+from webapp.views.common import USUAL_PAGE_SIZE, page_of, way_back
 
-RECORDS_A_PAGE = 50
 SOURCES_A_PAGE = 12
 DECISIONS_A_PAGE = 20
 PAIRS_A_PAGE = 10
@@ -47,7 +46,7 @@ def list_records(request: HttpRequest, collection_id: int) -> HttpResponse:
     orders = browsing.list_orders(collection)
     order = browsing.choose_order(orders, request.GET.get("order", ""))
     tally = browsing.tally(collection, words)
-    paginator = Paginator(browsing.select(collection, part, words, order), RECORDS_A_PAGE)
+    paginator = Paginator(browsing.select(collection, part, words, order), USUAL_PAGE_SIZE)
     # It would count them again.
     paginator.count = tally.parts[part]
     page = paginator.get_page(request.GET.get("page"))

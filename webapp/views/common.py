@@ -13,6 +13,8 @@ from crawlers import FieldmarkError
 from webapp.services.collections.publishing import NotReadyError
 from webapp.services.exports import exports
 
+USUAL_PAGE_SIZE = 50
+
 
 def way_back(request: HttpRequest, otherwise: str) -> str:
     """Return the page of this site that a form says it was on."""
@@ -22,7 +24,7 @@ def way_back(request: HttpRequest, otherwise: str) -> str:
     return otherwise
 
 
-def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50) -> "Page[Any]":
+def page_of(request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = USUAL_PAGE_SIZE) -> "Page[Any]":
     """Return the page that the request asks for."""
     return Paginator(items, size).get_page(request.GET.get("page"))
 

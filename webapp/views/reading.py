@@ -44,7 +44,7 @@ def take_next(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @open_to_readers
 @never_cache
-def read_story(request: HttpRequest, assignment_id: int) -> HttpResponse:
+def answer_story(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = _own_assignment(request, assignment_id)
     if request.method != "POST":
         return _show(request, assignment)

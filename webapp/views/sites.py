@@ -161,9 +161,9 @@ def scope(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 @require_POST
-def choose_part(request: HttpRequest, crawler_id: int) -> HttpResponse:
+def choose_section(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
-    if request.POST.get("part") == "section":
+    if request.POST.get("follow") == "section":
         sites.keep_to_own_section(crawler)
     else:
         sites.set_scope(crawler, section="")

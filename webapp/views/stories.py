@@ -24,6 +24,7 @@ from webapp.services.exports import selection
 from webapp.services.search import hits
 from webapp.services.sites import stories
 from webapp.services.topics import topics
+from webapp.views.common import USUAL_PAGE_SIZE
 
 # New stories push a list down while someone reads, so a story is looked for so many places around its old one.
 DRIFT = 50
@@ -94,18 +95,18 @@ def _way_through_list(given: QueryDict, story: StoryId) -> WayThroughList | None
     return WayThroughList(back, address_of_first(before[::-1]), address_of_first(after))
 
 
-# A part of each kind of list, in the order of its screen. None stands for an entry that is no story.
+# Some places of each kind of list, in the order of its screen. None stands for an entry that is no story.
 
 
-def _of_crawler(query: QueryDict, part: slice, crawler_id: int) -> list[StoryId | None]:
+def _of_crawler(query: QueryDict, places: slice, crawler_id: int) -> list[StoryId | None]:
     crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
     form = RecordQueryForm(query, selection.column_types(crawler))
-    return _of_rows(list(selection.select_records(crawler, form.query)[part]))
+    return _of_rows(list(selection.select_records(crawler, form.query)[places]))
 
 
-def _of_topic(query: QueryDict, part: slice, topic_id: int) -> list[StoryId | None]:
+def _of_topic(query: QueryDict, places: slice, topic_id: int) -> list[StoryId | None]:
     filings = topics.filed_by_date(get_object_or_404(Topic, pk=topic_id), query.get("order", ""))
-    return _of_rows(list(filings.values_list("row", flat=True)[part]))
+    return _of_rows(list(filings.values_list("row", flat=True)[places]))
 
 
 def _of_rows(rows: list[int]) -> list[StoryId | None]:
@@ -114,22 +115,22 @@ def _of_rows(rows: list[int]) -> list[StoryId | None]:
     return [by_row.get(row) for row in rows]
 
 
-def _of_collection(query: QueryDict, part: slice, collection_id: int) -> list[StoryId | None]:
+def _of_collection(query: QueryDict, places: slice, collection_id: int) -> list[StoryId | None]:
     collection = get_object_or_404(Collection, pk=collection_id)
     shown = browsing.choose_part(query.get("show", ""))
     order = browsing.choose_order(browsing.list_orders(collection), query.get("order", ""))
-    keys = list(browsing.select(collection, shown, query.get("q", ""), order)[part])
+    keys = list(browsing.select(collection, shown, query.get("q", ""), order)[places])
     records = MergedRecord.objects.defer("words").in_bulk(keys)
     return browsing.stories_behind([records[key].exported for key in keys if key in records])
 
 
-def _of_search(query: QueryDict, part: slice) -> list[StoryId | None]:
+def _of_search(query: QueryDict, places: slice) -> list[StoryId | None]:
     form = ScreenSearchForm(query)
     if form.problem:
         return []
     found: list[StoryId | None] = []
-    for hit in hits.found(form.criteria(), part.start, part.stop - part.start):
-        if hit.type == "story" and hit.crawler_id:
+    for hit in hits.found(form.criteria(), places.start, places.stop - places.start):
+        if hit.is_story and hit.crawler_id:
             found.append((hit.crawler_id, hit.id))
         else:
             found.append(None)
@@ -138,8 +139,8 @@ def _of_search(query: QueryDict, part: slice) -> list[StoryId | None]:
 
 # By the name of its route: how a list is selected, and how many entries its pages have.
 LISTS: dict[str | None, tuple[Callable[..., list[StoryId | None]], int]] = {
-    "crawler": (_of_crawler, 50),
-    "topic": (_of_topic, 50),
-    "collection": (_of_collection, 50),
+    "crawler": (_of_crawler, USUAL_PAGE_SIZE),
+    "topic": (_of_topic, USUAL_PAGE_SIZE),
+    "collection": (_of_collection, USUAL_PAGE_SIZE),
     "search": (_of_search, hits.PAGE_SIZE),
 }

@@ -6,7 +6,7 @@ import pytest
 
 from crawlers import FieldmarkError, TopicModel, learn_topics
 from crawlers.topics.learning import split_words
-from crawlers.topics.phrases import Bar
+from crawlers.topics.phrases import BarringWord
 from tests.support.subjects import stories
 
 NEWS = [*stories("water", 12), *(story for name in ("football", "council", "music") for story in stories(name, 40))]
@@ -50,7 +50,7 @@ def test_a_phrase_is_found_whole_and_in_any_inflection(phrase, text, is_found):
     assert bool(learn_topics([], words={"in": [phrase]}).classify(text)) == is_found
     assert bool(learn_topics([], required={"in": [phrase]}).classify(text)) == is_found
     without = learn_topics([], words={"in": [text]}, excluded={"in": [phrase]})
-    assert without.barred_by(text) == (Bar(phrase, is_missing=False) if is_found else None)
+    assert without.barred_by(text) == (BarringWord(phrase, is_missing=False) if is_found else None)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_stored_model_keeps_to_required_and_excluded_words_in_the_whole_text()
     story = "Flood breaks dyke\n" + "The pumps and the sandbags of the town. " * 200
     texts = [story, f"{story} Rivers", f"{story} Rivers in films"]
     assert [model.classify(text) for text in texts] == [None, "water", None]
-    assert [model.barred_by(text) for text in texts] == [Bar("river", True), None, Bar("film", False)]
+    assert [model.barred_by(text) for text in texts] == [BarringWord("river", True), None, BarringWord("film", False)]
     assert model.least_sure(texts) == [1]
 
 

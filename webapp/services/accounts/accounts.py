@@ -23,7 +23,7 @@ from webapp.services.accounts.secret_addresses import SecretAddress
 INVITATION_LASTS = timedelta(days=7)
 
 
-class Role(StrEnum):
+class AccountRole(StrEnum):
     # Sees nothing but the stories in their own queue.
     READER = "reader"
     MEMBER = "member"
@@ -79,14 +79,14 @@ def reset_password(user: User, password: str) -> None:
     credentials.forget_all_attempts(user.username)
 
 
-def invite(inviter: User, label: str, role: Role, study: Study | None = None) -> str:
+def invite(inviter: User, label: str, role: AccountRole, study: Study | None = None) -> str:
     """Make an invitation and return the secret for the link, which cannot be had again."""
     secret = secrets.token_urlsafe(24)
     inviter.invitations.create(
         digest=digest_of(secret),
         label=label,
-        makes_administrator=role == Role.ADMINISTRATOR,
-        makes_reader=role == Role.READER,
+        makes_administrator=role == AccountRole.ADMINISTRATOR,
+        makes_reader=role == AccountRole.READER,
         study=study,
         expires_at=now() + INVITATION_LASTS,
     )

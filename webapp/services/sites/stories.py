@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
+from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.records import title_of
+from crawlers.scope import AUTHOR
 from webapp.models import Record
 from webapp.models.topics import Topic
 from webapp.services.exports.records import RecordReader
@@ -31,8 +33,8 @@ def story_to_read(stored: Record) -> ShownStory:
     record = RecordReader(stored.crawler, None).of_rows([stored.pk])[stored.pk]
     title = title_of(record)
     others = {name: record.in_one_line(name, text) for name, text in record.text.items() if text != title}
-    author = others.pop("author", "")
-    dated = [name for name, type in record.types.items() if type in ("date", "datetime")]
+    author = others.pop(AUTHOR, "")
+    dated = [name for name, type in record.types.items() if type in DATED_TYPES]
     date_name = next((name for name in (*DATE_NAMES, *dated) if name in others), "")
     written = others.pop(date_name, "")
     longest_first = sorted(others, key=lambda name: -len(others[name]))

@@ -173,7 +173,7 @@ def _is_held(study: Study) -> Q:
 
 
 def _take_place(study: Study, story: StudyStory, reader: User) -> Assignment:
-    """Seat a reader at a story that has room. An abandoned place is taken away only if there is no other."""
+    """Give a reader a place at a story that has room. An abandoned place is taken away only if there is no other."""
     held = story.assignments.filter(_is_held(study)).values_list("pk", flat=True)
     spare_count = study.readers_per_story - len(held) - 1
     abandoned = story.assignments.filter(finished_at=None, place__isnull=False).exclude(pk__in=held)

@@ -33,18 +33,18 @@ def compare(study: Study, story: StudyStory) -> list[ComparedQuestion]:
     """List the questions that are asked of a story, or that any of its readers was asked."""
     outcome = outcomes.outcome_now(study, story)
     finished = sorted((each for each in story.assignments.all() if each.finished_at), key=lambda each: each.reader_name)
-    readings = [(each.reader_name, entries_of(counted_answers(study.questions, each.answers))) for each in finished]
+    submissions = [(each.reader_name, entries_of(counted_answers(study.questions, each.answers))) for each in finished]
     settled = entries_of(outcome.settled)
     decided = entries_of(story.decisions)
     is_on_subject = outcome.settled.get(SUBJECT.id) == YES
     compared = []
     for question in (SUBJECT, *study.questions):
         is_asked = question == SUBJECT or (is_on_subject and question.applies(outcome.settled))
-        if is_asked or any(question.id in entries for _, entries in readings):
+        if is_asked or any(question.id in entries for _, entries in submissions):
             compared.append(
                 ComparedQuestion(
                     question,
-                    given=[(name, entries.get(question.id, "")) for name, entries in readings],
+                    given=[(name, entries.get(question.id, "")) for name, entries in submissions],
                     settled=settled.get(question.id, ""),
                     decided=decided.get(question.id, ""),
                     is_disputed=question.id in outcome.disputed,

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Count
 
 from crawlers import FieldmarkError
+from crawlers.scope import STORY_FIELDS
 from crawlers.serialization import to_data
 from crawlers.studies import revising
 from crawlers.studies.outcomes import OPEN
@@ -24,7 +25,7 @@ from webapp.wording import counted
 # An outcome that changes takes several queries, and readers wait for the batch.
 STORIES_IN_A_BATCH = 100
 # A site has these before its first story, and a collection's records name their sources.
-STORY_FIELDS = ("title", "date", "text", "author", "sources")
+RESERVED_NAMES = (*STORY_FIELDS, "sources")
 
 
 class NeedsConsent(FieldmarkError):
@@ -56,7 +57,7 @@ def _taken_names(study: Study, question_id: str) -> list[str]:
     fields = exports.field_names(subject) if isinstance(subject, Topic) else subject.column_names
     of_records = [name for name in fields if name not in own]
     of_questions = [question.name for question in _without(study, question_id)]
-    return [*STORY_FIELDS, *of_records, SUBJECT.name, *of_questions]
+    return [*RESERVED_NAMES, *of_records, SUBJECT.name, *of_questions]
 
 
 def add_question(study: Study, question: StudyQuestion) -> Study:
@@ -135,10 +136,10 @@ def _check_answers_fit(study: Study, before: StudyQuestion, after: StudyQuestion
 
 
 def _stored_answers(study: Study) -> Iterator[StudyAnswers]:
-    """Give the answers of every reading, and the owner's."""
-    readings = Assignment.objects.filter(story__study=study).values_list("answers", flat=True)
+    """Give every reader's answers, and the owner's."""
+    submissions = Assignment.objects.filter(story__study=study).values_list("answers", flat=True)
     decisions = study.stories.exclude(decisions={}).values_list("decisions", flat=True)
-    return chain(readings.iterator(), decisions.iterator())
+    return chain(submissions.iterator(), decisions.iterator())
 
 
 def _store_questions(study: Study, questions: Sequence[StudyQuestion], agreed: int = 0) -> None:
@@ -187,8 +188,8 @@ def set_reading(
 
 
 def _check_reopened(study: Study, wanted: int, agreed: int) -> None:
-    readings = study.finished_assignments.exclude(story__state=OPEN).values("story").annotate(count=Count("pk"))
-    count = readings.filter(count__lt=wanted).count()
+    submissions = study.finished_assignments.exclude(story__state=OPEN).values("story").annotate(count=Count("pk"))
+    count = submissions.filter(count__lt=wanted).count()
     if count > agreed:
         raise NeedsConsent(
             f"{counted(count, 'story', 'stories')} would go back to be read by more people. "

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from crawlers.search.query import SnippetPiece, snippet
 from crawlers.search.terms import composed, language_for, terms_of, words_of
-from crawlers.topics.phrases import Bar
+from crawlers.topics.phrases import BarringWord
 from webapp.models import Record
 from webapp.models.studies import StudyStory
 from webapp.models.topics import Topic
@@ -37,7 +37,7 @@ class Card:
     answer: str
     # Its words that speak for the topic, and any word that keeps it out.
     words: list[str]
-    bar: Bar | None
+    bar: BarringWord | None
     # It with its readers' answers, if the topic has questions and has handed it out.
     answered: StudyStory | None
 
@@ -80,7 +80,7 @@ class Card:
 class KeptOut:
     """The records that one required or excluded word keeps out."""
 
-    bar: Bar
+    bar: BarringWord
     count: int
     titles: list[str]
 
@@ -135,9 +135,9 @@ def effect_of_words(draft: Topic) -> WordsEffect:
     found = texts.with_words(draft.words or draft.required)
     tried = texts.of_rows(list(found.values_list("record", flat=True)[:TRIED_RECORDS]))
     model = learning.model_of_words(draft)
-    bars = [Bar(word, is_missing=True) for word in draft.required]
-    bars += [Bar(word, is_missing=False) for word in draft.excluded]
-    titles: dict[Bar, list[str]] = {bar: [] for bar in bars}
+    bars = [BarringWord(word, is_missing=True) for word in draft.required]
+    bars += [BarringWord(word, is_missing=False) for word in draft.excluded]
+    titles: dict[BarringWord, list[str]] = {bar: [] for bar in bars}
     for text in reversed(tried):
         bar = model.barred_by(text.text)
         if bar:

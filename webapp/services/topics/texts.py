@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Max, QuerySet
 
+from crawlers.scope import AUTHOR
 from crawlers.search.query import MAX_WORDS, Phrase, Query
 from crawlers.search.terms import composed, words_of
 from webapp.batching import batches
@@ -43,7 +44,7 @@ def prose_of(text: dict[str, str], values: dict[str, str]) -> str:
 
     Dates, prices and the author say nothing of the subject, and are left out.
     """
-    names = [name for name in text if name not in values and name != "author"]
+    names = [name for name in text if name not in values and name != AUTHOR]
     if not names:
         return ""
     title = "title" if "title" in names else min(names, key=lambda name: len(text[name]))
