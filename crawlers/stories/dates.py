@@ -17,7 +17,7 @@ from crawlers.stories.lines import TextLine, is_boilerplate
 from crawlers.stories.metadata import text_of_value
 from crawlers.stories.outline import Outline, is_menu
 from crawlers.values import find_values, parse_column
-from crawlers.values.ages import FoundAge, find_age
+from crawlers.values.ages import DAYS_IN_UNITS, FoundAge, find_age
 from crawlers.values.locales import load_time_zone
 
 _ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
@@ -59,7 +59,7 @@ _SEPARATORS = "-|·•–—/,:()"
 _BEFORE_DAY_NAME = re.compile(rf"(?:^|[{_SEPARATORS}]|{_PUBLISHED.pattern})\s*\Z", re.IGNORECASE)
 # The end, a separator, a time of day after at most two short words, or the author.
 _AFTER_AGE = re.compile(
-    rf"\s*(?:\.?\Z|[{_SEPARATORS}]|(?:\w{{1,3}}\.? ){{0,2}}\d|(?:by|in|von|par|por|door|di|av) )", re.IGNORECASE
+    rf"\s*(?:\.?\s*\Z|[{_SEPARATORS}]|(?:\w{{1,3}}\.? ){{0,2}}\d|(?:by|in|von|par|por|door|di|av) )", re.IGNORECASE
 )
 _MOST_DAYS_AGO = 366
 _MOST_DATELINES = 6
@@ -104,6 +104,9 @@ def date_of(outline: Outline, fetched_at: datetime | None, timezone: str | None 
         return PublicationDay(day.isoformat())
     if in_address:
         return PublicationDay(in_address.isoformat())
+    age = _age_of_update(outline)
+    if age:
+        return _counted_back(age, now, _zone_of(outline, usual_zone))
     return PublicationDay(None)
 
 
@@ -202,11 +205,22 @@ def _age_in(text: str, language: str | None) -> FoundAge | None:
     return age
 
 
+def _age_of_update(outline: Outline) -> FoundAge | None:
+    """Find "Updated 2 hours ago", all that some papers say of today's stories. An older update tells nothing."""
+    for line, is_doubtful in islice(_candidates(outline, with_openings=False), _MOST_DATELINES):
+        if is_doubtful or not _OTHER_DATE.search(line):
+            continue
+        age = _age_in(line, outline.declared.language)
+        if age and age.unit < 1 and age.days < 1:
+            return age
+    return None
+
+
 def _counted_back(age: FoundAge, now: datetime, zone: tzinfo) -> PublicationDay:
-    # "3 weeks ago" is any of seven days.
-    if age.unit > 1 or age.days > _MOST_DAYS_AGO:
+    # "3 weeks ago" is right to within days, but "3 months ago" is not.
+    if age.unit > DAYS_IN_UNITS["week"] or age.days > _MOST_DAYS_AGO:
         return PublicationDay(None)
-    if age.unit == 1:
+    if age.unit >= 1:
         day = now.astimezone(zone).date() - timedelta(days=age.days)
     else:
         day = (now - timedelta(days=age.days)).astimezone(zone).date()

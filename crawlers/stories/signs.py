@@ -8,6 +8,7 @@ from zlib import crc32
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
+from crawlers.stories.extraction import container_of
 from crawlers.stories.kinds import signs_of_other_kinds
 from crawlers.stories.lines import size_of
 from crawlers.stories.outline import Outline, outline_of
@@ -76,6 +77,9 @@ _STANDING_OPENING = re.compile(
     r"|seite nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina n\w+ (?:encontrada|trovata)|страница не найдена"
 )
 
+# The headline, a byline and a subheading.
+_MOST_LINES_BESIDE_PROSE = 3
+
 Rule = dict[str, Any]
 
 # Distances between two pages.
@@ -128,6 +132,8 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
     is_declared_item = bool(declared.dates) and (declared.is_article or declared.is_shared_as_article)
     is_declared_item = is_declared_item and address.names_one_item and not is_short
     is_mostly_teasers = outline.teaser_size > own_size and (outline.teasers > 1 or not own_size)
+    # A short headline is mostly the name of a form, a list or a section, but not above nothing but paragraphs.
+    is_only_prose = is_short and _is_only_prose(outline)
     signs = {
         "prose": own_size >= 50,
         "paragraphs": len(outline.own) > 1 or own_size >= 250,
@@ -139,8 +145,8 @@ def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
         "declared date": bool(declared.dates),
         "one-word address": 4 * link_size > own_size and has_bare_address,
         "many headlines": not is_dated and not leads and linked_headings > 9,
-        "short headline": is_short,
-        "undated name": not is_dated and size_of(name) < 25 and len(name.split()) < 4,
+        "short headline": is_short and not (is_only_prose and len(outline.own) > 2),
+        "undated name": not (is_dated or is_only_prose) and size_of(name) < 25 and len(name.split()) < 4,
         "undated plain address": not is_dated and not address.names_one_item,
         "teasers": outline.teasers > 1 and own_size < 1500,
         "mostly teasers": is_mostly_teasers and not leads and not (is_declared_item and not own_size),
@@ -178,6 +184,15 @@ def _opens_with_prose(outline: Outline) -> bool:
     if outline.headline is None or not outline.own or outline.own[0] - outline.headline > 6:
         return False
     return len(outline.own) > 1 or outline.lines[outline.headline].size >= 25
+
+
+def _is_only_prose(outline: Outline) -> bool:
+    """Tell whether paragraphs follow the headline with little between them, and with nothing to fill in."""
+    if outline.headline is None or not outline.own or outline.teasers:
+        return False
+    lines = outline.lines[outline.headline : outline.own[-1] + 1]
+    has_field = container_of(lines[0], lines[-1]).find(".//input") is not None
+    return not has_field and len(lines) - len(outline.own) <= _MOST_LINES_BESIDE_PROSE
 
 
 def _is_site(name: str, outline: Outline) -> bool:

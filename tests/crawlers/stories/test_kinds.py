@@ -38,6 +38,7 @@ OFFERS = repeated(f'<div class="tile"><h3>Plank #</h3>{PARAGRAPH}<div>€ 1#,50<
 TERMS = f"<h2>Responsibilities</h2>{PARAGRAPH}<h2>Requirements</h2>{PARAGRAPH}"
 
 OTHER_PAGES = {
+    "one field under a name": ("/lost", f"<h1>Lost key</h1>{PARAGRAPH * 3}<input>"),
     "declared thread": (ITEM, page(DATE + TEXT, declared("DiscussionForumPosting"))),
     "declared job and article": (ITEM, page(DATE + TEXT, declared("Article") + declared("JobPosting"))),
     "declared product": (ITEM, page(DATE + TEXT, declared("Product"))),
@@ -94,6 +95,8 @@ STORIES = {
         page(repeated(f"<div>{PARAGRAPH}</div>"), declared("WebPage", datePublished=None)),
     ),
     "share buttons": (ITEM, page(repeated(f'<div><a href="https://s.example/?u=/">Share</a>{PARAGRAPH}</div>', 2))),
+    "undated, under one word": ("/floods", f"<h1>Floods</h1>{PARAGRAPH * 3}"),
+    "undated brief with a number": ("/s/7", f"<h1>Bridge opens</h1><p>{SENTENCE}</p>"),
     "brief": (ITEM, page(f"<p>{SENTENCE}</p>")),
     "brief with a form": (ITEM, page(f"{PARAGRAPH}<form><input><input><input><textarea></textarea></form>")),
     "author as a linked heading": (ITEM, page(f'<h3><a href="/ann">Ann Miller</a></h3>{TEXT}', declared("Article"))),

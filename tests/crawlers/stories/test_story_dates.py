@@ -76,6 +76,9 @@ def test_the_date_is_the_papers_own_day(stated, evidence):
         ("en", "By Ann Lee yesterday", 3),
         ("en", "Today, 9:15", 4),
         ("en", "Published 2 days ago, updated 1 hour ago", 2),
+        ("en", "Published 2 days ago. Updated 1 hour ago", 2),
+        ("en", "Updated 2 hours ago", 4),
+        ("de", "Aktualisiert vor 3 Std.", 4),
         ("de", "vor 3 Stunden", 4),
         ("de", "Vorgestern um 10:15 Uhr", 2),
         ("de", "Heute, 10:15 Uhr", 4),
@@ -104,7 +107,7 @@ def test_an_age_counts_back_from_the_fetch_in_the_papers_zone(language, byline, 
         {"byline": "The flooded bridge yesterday"},
         {"byline": "Closed 3 days ago after heavy rain"},
         {"byline": "Hier klicken", "language": ""},
-        {"byline": "Updated 2 hours ago"},
+        {"byline": "Updated 2 days ago"},
         {"byline": "3 months ago"},
         {"byline": "999999999 days ago"},
         {"byline": "in 2 days"},
@@ -124,6 +127,10 @@ def test_other_words_about_time_give_no_date(parts):
 )
 def test_a_byline_has_its_date_also_under_a_summary_or_above_links(byline):
     assert read(byline).date == "2026-03-04"
+
+
+def test_weeks_are_counted_back_too():
+    assert read("3 weeks ago", timezone="America/Chicago").date == "2026-02-11"
 
 
 def test_a_date_that_cannot_drift_goes_before_an_age():
