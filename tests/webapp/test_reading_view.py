@@ -94,6 +94,15 @@ def test_a_collections_stories_are_read_in_the_order_of_its_list(site, editor, s
     assert read_through(editor, link(listed, title_of(numbers[0]))) == list(map(title_of, numbers))
 
 
+def test_a_news_feeds_stories_are_read_from_a_collection_too(server, editor):
+    items = "".join(
+        f"<item><title>{title_of(day)}</title><pubDate>{day} Mar 2020 10:00 GMT</pubDate></item>" for day in (2, 1, 3)
+    )
+    add_crawler(server.serve("/feed", f"<rss><channel>{items}</channel></rss>", "application/xml"), tags=["town"])
+    listed = open_page(editor, add_collection(upcoming=False, sort="").get_absolute_url() + "?order=oldest")
+    assert read_through(editor, link(listed, title_of(1))) == list(map(title_of, [1, 2, 3]))
+
+
 def test_the_hits_of_a_search_are_read_in_their_order(site, editor):
     listed = open_page(editor, "/search?q=ward&order=oldest")
     assert read_through(editor, link(listed, title_of(0))) == list(map(title_of, range(4)))

@@ -84,7 +84,8 @@ def choose_part(asked: str) -> str:
 def list_orders(collection: Collection) -> dict[str, str]:
     """Give the orders that a collection's stories can be shown in, the usual one first. Events have only one."""
     view = collection.view
-    if not covered_crawlers(coverage_of(collection)).filter(kind=Crawler.SITE).exists():
+    has_news_feeds = "published" in collection.column_names and "date" not in collection.column_names
+    if not has_news_feeds and not covered_crawlers(coverage_of(collection)).filter(kind=Crawler.SITE).exists():
         return {}
     if not view.sort:
         return dict(ORDERS)
@@ -113,13 +114,16 @@ def tally(collection: Collection, words: str) -> Tally:
 
 
 def stories_behind(records: Sequence[ExportedRecord]) -> list[tuple[int, str] | None]:
-    """Give for each record the crawler and the key of its first source that is a site's story, if it has one."""
+    """Give for each record the crawler and the key of its story, if it is one: a site's, or else a news feed's."""
     names = {source.crawler for record in records for source in record.sources}
-    sites = dict(Crawler.objects.filter(kind=Crawler.SITE, name__in=names).values_list("name", "pk"))
+    crawlers = {crawler.name: crawler for crawler in Crawler.objects.filter(name__in=names).only("name", "kind")}
     found = []
     for record in records:
-        stories = ((sites[source.crawler], source.id) for source in record.sources if source.crawler in sites)
-        found.append(next(stories, None))
+        sources = [source for source in record.sources if source.crawler in crawlers]
+        stories = [source for source in sources if crawlers[source.crawler].is_site]
+        if not stories and is_only_published(record):
+            stories = sources
+        found.append(next(((crawlers[story.crawler].pk, story.id) for story in stories), None))
     return found
 
 
