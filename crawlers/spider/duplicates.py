@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from crawlers.addresses import path_of, target_of
 from crawlers.digests import digest
+from crawlers.spider.overlap import are_alike
 from crawlers.spider.shapes import is_slug
-
-LEAST_OVERLAP = 0.7
 
 _DEFAULT_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")
 
@@ -47,10 +46,10 @@ def claim_key(canonical_key: str, title: str) -> str:
 
 def is_same_story(one: Namesake, other: Namesake) -> bool:
     if one.claim_key == other.claim_key:
-        return is_alike(one.text, other.text)
+        return are_alike(one.text, other.text)
     if one.date and other.date and one.date != other.date:
         return False
-    return one.text == other.text or (_are_variants(one.url, other.url) and is_alike(one.text, other.text))
+    return one.text == other.text or (_are_variants(one.url, other.url) and are_alike(one.text, other.text))
 
 
 def _are_variants(one: str, other: str) -> bool:
@@ -68,14 +67,3 @@ def _numbers(url: str) -> set[str]:
 def _last_segments(url: str) -> set[str]:
     without_extension = re.sub(r"\.\w+$", "", path_of(url).rstrip("/"))
     return set(without_extension.split("/")[-2:])
-
-
-def is_alike(one: str, other: str) -> bool:
-    """Return whether most runs of three words in the shorter text are in the longer."""
-    fewer, more = sorted((_phrases(one), _phrases(other)), key=len)
-    return bool(fewer) and len(fewer & more) >= LEAST_OVERLAP * len(fewer)
-
-
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    words = text.casefold().split()
-    return set(zip(words, words[1:], words[2:], strict=False))

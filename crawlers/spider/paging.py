@@ -96,14 +96,15 @@ class _Label(NamedTuple):
 
 def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
     """Find the links to the story's other pages. `base` is what the page's links are relative to."""
-    own = _numberings(url)
     following = earlier = single = None
     labels = _pager_links(tree, url, base)
+    start = 0 if any(_counts_from_zero(label, url) for label in labels) else 1
+    own = _numberings(url, start)
     # A pager links to every page but the one that it is on.
     named = {label.number for label in labels}
     own_number = next(number for number in range(1, len(named) + 2) if number not in named)
     for label in labels:
-        steps = {number - own[stem] for stem, number in _numberings(label.url).items() if stem in own}
+        steps = {number - own[stem] for stem, number in _numberings(label.url, start).items() if stem in own}
         if label.number and not steps:
             steps = {label.number - own_number}
         if 1 in steps or _NEXT_PAGE.fullmatch(label.words):
@@ -112,13 +113,26 @@ def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
             earlier = earlier or label.url
         elif _SINGLE_PAGE.fullmatch(label.words) and _extends(label.url, url):
             single = label.url
-    first = _first_by_address(url, [_NAMED_NUMBER])
-    possible_first = None if first else _first_by_address(url, _BARE_NUMBERS)
+    first = _first_by_address(url, [_NAMED_NUMBER], start + 1)
+    possible_first = None if first else _first_by_address(url, _BARE_NUMBERS, start + 1)
     if possible_first and _IN_TITLE.search(tree.findtext(".//title") or ""):
         first = possible_first
         possible_first = None
+    if not first:
+        # The first page may have a second address, with its number.
+        possible_first = possible_first or _first_by_address(url, [_NAMED_NUMBER], 0)
     before = {key_of(address): address for address in (first, earlier) if address}
     return Paging(following, tuple(reversed(before.values())), single, possible_first)
+
+
+def _counts_from_zero(label: _Label, url: str) -> bool:
+    """Tell whether a pager's link shows that `?page=1` is the second page, as it is in Drupal."""
+    found = _NAMED_NUMBER.search(target_of(label.url))
+    if not found or key_of(_without(found, label.url)) not in _numberings(url):
+        return False
+    number = int(found[1])
+    is_second = number == 1 and re.search(_NEXT, label.words) is not None
+    return number == 0 or is_second or label.words == str(number + 1) or label.number == number + 1
 
 
 def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_Label]:
@@ -164,9 +178,9 @@ def _is_for_comments(link: HtmlElement, target: str, url: str) -> bool:
     return False
 
 
-def _numberings(url: str) -> dict[str, int]:
+def _numberings(url: str, start: int = 1) -> dict[str, int]:
     """Return each way to read the address as a first page's and a page's number, by the key of that first page."""
-    readings = {key_of(url): 1}
+    readings = {key_of(url): start}
     for pattern in (_NAMED_NUMBER, *_BARE_NUMBERS):
         for found in pattern.finditer(target_of(url)):
             readings[key_of(_without(found, url))] = int(found[1])
@@ -181,11 +195,11 @@ def _without(number: re.Match[str], url: str) -> str:
     return origin_of(url) + (before or "/") + after
 
 
-def _first_by_address(url: str, patterns: Sequence[re.Pattern[str]]) -> str | None:
+def _first_by_address(url: str, patterns: Sequence[re.Pattern[str]], least_number: int) -> str | None:
     """Return the first page's address, for a later page that does not link to it."""
     for pattern in patterns:
         found = pattern.search(target_of(url))
-        if found and int(found[1]) > 1:
+        if found and int(found[1]) >= least_number:
             first = _without(found, url)
             if shapes.has_slug(first) or shapes.number_in(first):
                 return first

@@ -19,6 +19,12 @@ def editor(client, django_user_model):
 
 
 @pytest.fixture
+def without_early_looks(monkeypatch):
+    """The runs after a site's first do not look at its latest stories again."""
+    monkeypatch.setattr("webapp.services.runs.crawling.looks.EARLY_RUNS", 0)
+
+
+@pytest.fixture
 def hook(admin_client):
     """A webhook that receives the alerts."""
     with receivers.webhook() as hook:

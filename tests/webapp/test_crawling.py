@@ -51,7 +51,7 @@ def sitemap(tag, urls):
 
 @pytest.mark.database
 @pytest.mark.parametrize("style", ["dated", "id"])
-def test_every_story_is_found_once_and_a_second_run_fetches_only_indexes_and_news(server, style):
+def test_every_story_is_found_once_and_a_second_run_leaves_the_archive_alone(server, style):
     paper = Newspaper(server, 70, style)
     crawler = follow(paper.url)
     first = run(crawler)
@@ -63,7 +63,8 @@ def test_every_story_is_found_once_and_a_second_run_fetches_only_indexes_and_new
     paper.publish(14)
     second = rerun(crawler, server)
     assert (second.new, has_each_story_once(crawler, paper)) == (14, True)
-    assert sorted(set(server.paths) & set(paper.story_paths)) == sorted(paper.story_paths[70:])
+    asked = {number for number, path in enumerate(paper.story_paths) if path in server.paths}
+    assert (len(asked), min(asked)) == (14 + 20, 49), "the new stories, and the latest of the others"
     assert fresh(crawler).site.progress is None
 
 
@@ -77,6 +78,7 @@ def test_a_record_has_title_date_link_text_and_its_page(server):
     assert crawler.rows.get().capture.url == record["link"]
 
 
+@pytest.mark.usefixtures("without_early_looks")
 def test_a_long_archive_is_read_to_its_end_once_and_a_quiet_day_is_quick(server):
     paper = Newspaper(server, 120, per_page=1)
     crawler = follow(paper.url)
@@ -124,6 +126,7 @@ def test_a_moved_front_page_is_followed(server, other_server, way):
     assert run(crawler).new == 1
 
 
+@pytest.mark.usefixtures("without_early_looks")
 def test_stories_stay_known_when_the_site_moves(server, other_server):
     crawler = follow(Newspaper(server, 5).url)
     run(crawler)
@@ -370,6 +373,7 @@ def test_a_section_can_be_the_front_page_itself(server):
 
 
 @pytest.mark.parametrize("dies", [False, True])
+@pytest.mark.usefixtures("without_early_looks")
 def test_a_second_process_reads_the_stories_of_a_quick_site_and_may_die(server, monkeypatch, dies):
     batches = []
 

@@ -199,7 +199,7 @@ def test_an_edit_reaches_the_export_and_search_and_a_correction_stays(paper, cap
 
 @pytest.mark.parametrize(
     ("hours", "expected"),
-    [([*range(1, 7), 21, 22, 69, 70, 165, 166, 400], [1, 5, 21, 69, 165]), (range(24, 240, 24), [24, 72, 168])],
+    [([*range(1, 7), 21, 22, 69, 70, 165, 166, 400], [1, 2, 3, 21, 69, 165]), (range(24, 240, 24), [24, 48, 72, 168])],
 )
 def test_a_young_story_is_asked_for_at_growing_intervals_and_an_old_one_never(paper, hours, expected):
     paper.put(OLD, article())
@@ -215,6 +215,40 @@ def test_a_young_story_is_asked_for_at_growing_intervals_and_an_old_one_never(pa
                 assert (request.path, bool(request.headers["If-None-Match"])) == (OLD, True)
                 asked.append(hour)
     assert asked == expected
+
+
+@pytest.mark.parametrize("day", ["2031-02-01", ""])
+def test_the_next_runs_look_at_a_first_crawls_latest_stories_in_turns_and_not_at_its_archive(paper, monkeypatch, day):
+    monkeypatch.setattr(looks, "EARLY_LOOKS_A_RUN", 2)
+    monkeypatch.setattr(looks, "MOST_LATEST", 4)
+    paper.server.serve("/", '<a href="/all/">All</a>', "text/html")
+    paper.server.route("/all/", lambda exchange: paper.respond(exchange, paper.front()))
+    for number in range(6):
+        paper.put(f"/news/{number}", article(f"{TITLE} {number}", text_of(number), day))
+    paper.run()
+    paper.put("/news/3", article(f"{TITLE} 3", text_of(3, 7), day))
+    messages = []
+    asked = []
+    for _ in range(4):
+        messages.append(paper.run().message)
+        asked.append(sorted(path[-1] for path in paper.server.paths if path.startswith("/news")))
+    assert asked == [["0", "1"], ["2", "3"], ["0", "1"], []]
+    assert messages[1] == "0 new stories. 1 story changed."
+
+
+@pytest.mark.parametrize(("shown", "kept"), [("03-02", "03-02"), ("03-09", "03-09"), ("03-10", "03-08")])
+def test_a_corrected_date_is_taken_and_that_of_an_edit_is_not(paper, shown, kept):
+    paper.put(OLD_WORDS, article(day="2031-03-08"))
+    paper.run()
+    paper.put(OLD_WORDS, article(day=f"2031-{shown}"))
+    assert (paper.run().changed, paper.records[0]["values"]["date"]) == (shown == kept, f"2031-{kept}")
+
+
+def test_a_corrected_author_is_taken(paper):
+    for name in ("Ann Reed", "Anne Read"):
+        paper.put(OLD, article(text=[f'<p class="byline">By {name}</p>', *TEXT]))
+        paper.run()
+        assert paper.records[0]["text"]["author"] == name
 
 
 def test_looks_leave_the_page_limit_to_new_stories_and_obey_robots(paper):
@@ -324,6 +358,7 @@ def announce(paper, kind, changes):
 
 
 @pytest.mark.parametrize("kind", ["sitemap", "feed"])
+@pytest.mark.usefixtures("without_early_looks")
 def test_an_old_story_is_looked_at_when_the_site_says_that_it_changed(paper, kind):
     paper.put(OLD, article(day="2031-01-01"))
     announce(paper, kind, [(OLD, "2031-01-01T09:00:00+01:00")])
@@ -337,6 +372,7 @@ def test_an_old_story_is_looked_at_when_the_site_says_that_it_changed(paper, kin
 
 
 @pytest.mark.parametrize(("stories", "looks_each"), [(2, looks.MOST_FALSE_ANNOUNCEMENTS), (8, 0)])
+@pytest.mark.usefixtures("without_early_looks")
 def test_a_sitemap_that_always_says_now_is_not_believed(paper, stories, looks_each):
     for number in range(stories):
         paper.put(f"/news/{number}", article(f"{TITLE} {number}", text_of(number), "2030-01-01"))
@@ -348,6 +384,7 @@ def test_a_sitemap_that_always_says_now_is_not_believed(paper, stories, looks_ea
     assert {asked[path] for path in paper.listed} == {1 + looks_each}
 
 
+@pytest.mark.usefixtures("without_early_looks")
 def test_another_headline_on_the_front_page_brings_one_look(server):
     paper = Newspaper(server, 4, "id")
     crawler = add_crawler(paper.url, kind="site")
@@ -510,6 +547,19 @@ def test_a_single_page_view_is_the_same_story(paper, met):
     paper.listed = [OLD, f"{OLD}?page=all"]
     paper.run(days=1)
     assert paper.texts == [LONG]
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_first_page_that_also_has_a_numbered_address_moves_as_one_story(paper, start):
+    for path, title in ((OLD_WORDS, TITLE), (NEW_WORDS, NEW_TITLE)):
+        pager = "".join(f'<a href="?page={start + place}">{place + 1}</a> ' for place in range(3))
+        for place in range(3):
+            paper.put(f"{path}?page={start + place}", article(title, LONG[3 * place :][:3], after=pager), listed=False)
+        paper.listed.clear()
+        paper.put(path, article(title, LONG[:3], after=pager))
+        paper.run()
+        assert (paper.texts, paper.records[0]["link"]) == ([LONG], paper.server.url(path))
+        paper.redirect(path, NEW_WORDS)
 
 
 def test_the_next_story_is_no_next_page(paper):

@@ -82,6 +82,7 @@ def test_stories_at_page_numbers_are_found(site):
 
 
 @pytest.mark.parametrize("written", ["sid={:08x}", "session=s{:09d}"])
+@pytest.mark.usefixtures("without_early_looks")
 def test_a_short_session_id_makes_no_new_page(site, server, written):
     chance, links = random.Random(1), site.stories(range(5), "/story.php?id={}")
 

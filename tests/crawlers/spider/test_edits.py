@@ -3,12 +3,12 @@ import pytest
 from crawlers.spider.edits import (
     OldAddress,
     StoryVersion,
-    changed_lines,
+    is_locked,
     is_same_story,
     may_replace,
-    passing_lines,
     story_number,
 )
+from crawlers.spider.passing import changed_lines, passing_lines
 from crawlers.stories import parse_html
 
 SITE = "https://paper.example"
@@ -71,7 +71,8 @@ def test_the_number_of_a_story_is_no_date_and_no_part_of_its_headline(path, numb
         (version(), version(path="/news/48999/b"), "LEADS_ON"),
         (version(), version(WITH_FOUR, "/news/48999/evening-draw"), ""),
         (version(path="/live-monday"), version(OTHER + TEXT, "/live-tuesday", day="2031-03-11"), ""),
-        (version(path="/2031/03/10/a", day=""), version(path="/2031/03/11/a", day=""), ""),
+        (version(path="/2031/03/10/a", day=""), version(path="/2031/03/11/a", day=""), "LEADS_ON"),
+        (version([], "/a"), version([], "/b"), "LEADS_ON"),
         (version(path="/live"), version(TEXT[1:3], "/report"), ""),
         (version(TEXT[1:3], "/first-report"), version(path="/full-report"), "LEADS_ON GONE"),
         (version(TEXT[1:3]), version(path="/news/48999/the-day-in-brief"), ""),
@@ -93,6 +94,7 @@ def test_the_less_the_site_says_the_more_the_texts_must_agree(old, new, is_same_
     [
         version(WITH_FOUR),
         version(TEXT + OTHER),
+        version(TEXT[:-1]),
         version(TEXT[:2] + TEXT[3:]),
         version([*TEXT[:-1], OTHER[0]]),
         version(OTHER[:2] + TEXT[:-2]),
@@ -109,7 +111,7 @@ def test_an_edited_text_replaces_the_old(new):
     "new",
     [
         version(TEXT[:1]),
-        version(TEXT[:-1]),
+        version(TEXT[:-2]),
         version([" ".join(reversed(line.split())) for line in TEXT], "/latest", "Another"),
         version(TEXT[1:4]),
         version([*TEXT[:4], "More to follow in our printed edition."]),
@@ -124,6 +126,20 @@ def test_an_edited_text_replaces_the_old(new):
 )
 def test_a_paywall_a_stub_or_another_story_does_not(new):
     assert not may_replace(version(), new)
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_paywall"),
+    [
+        ('<div class="box paywall-offer">', True),
+        ('{"isAccessibleForFree": "False"}', True),
+        ('<meta property="article:content_tier" content="locked">', True),
+        ('{"isAccessibleForFree": true}<p class="text">The paywall is gone.', False),
+    ],
+)
+def test_a_page_whose_markup_shows_a_paywall_cannot_replace_the_ending(markup, is_paywall):
+    new = version([*TEXT[:-1], "Tilaa lehti ja lue koko juttu. Ensimmäinen kuukausi vain yhden euron."])
+    assert may_replace(version(), new, is_locked(markup.encode())) is not is_paywall
 
 
 def test_a_teaser_gives_way_to_the_whole_story():

@@ -32,6 +32,12 @@ def test_the_next_page_is_found(path, target, words):
     assert paging(path, f'<a href="{target}">{words}</a>').next == SITE + target
 
 
+@pytest.mark.parametrize(("query", "following"), [("", 1), ("?page=0", 1), ("?page=1", 2)])
+def test_a_pager_may_count_from_zero(query, following):
+    pager = "".join(f'<a href="?page={number}">{number + 1}</a>' for number in range(3))
+    assert paging(STORY + query, pager).next == f"{SITE}{STORY}?page={following}"
+
+
 def test_the_next_page_may_be_named_only_in_the_head():
     assert paging(STORY, '<link rel="next" href="?page=2">').next == f"{SITE}{STORY}?page=2"
 

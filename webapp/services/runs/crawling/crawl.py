@@ -1,8 +1,8 @@
 """The loop: the front page, then the best of the frontier, until it is empty or a limit is reached."""
 
 import time
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 
@@ -49,11 +49,7 @@ NO_ANSWER = ("connection", "dns", "proxy", "timeout", "tls")
 
 
 class _LeadsNowhereNew(Exception):
-    """A redirect to another site, or to a page that needs no fetching."""
-
-
-class _LeadsThere(Exception):
-    """A redirect to the page that was asked about."""
+    """A redirect that is not followed: to another site, or to a page that needs no fetching."""
 
 
 class Crawl:
@@ -72,7 +68,8 @@ class Crawl:
         self._lease = lease
         self._crawler = crawler
         self.started = now()
-        self._today = crawler.day_of(now())
+        self.day_of = crawler.day_of
+        self._today = self.day_of(now())
         self._address = normalised(crawler.url) or crawler.shown_url
         with transaction.atomic():
             revisits.start_afresh_if_changed(store.lock_leased(lease), self.site)
@@ -145,10 +142,9 @@ class Crawl:
                 self._fill_batch(of_today or pages)
             elif not self._pipeline.waiting:
                 self._look_again(due)
-            keeper = self._keeper
             yield self._end_batch()
-            if keeper.pages.stop:
-                raise keeper.pages.stop
+            if self.stop:
+                raise self.stop
             self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self.started).total_seconds())
 
     def _begin_batch(self) -> None:
@@ -193,6 +189,7 @@ class Crawl:
             self.frontier.pages.filter(key__in=[visit.page.key for visit in started_at]).update(depth=0)
             revisits.queue_revisits(self.frontier, self.site, self.bounds, self._today)
             self.frontier.seed(seeds)
+            looks.make_latest_due(self._crawler, self._today)
             if not fetched.unchanged and captures.has_changed(fetched, self._crawler, is_source=True):
                 captures.keep(fetched, self._crawler)
         self._batch.visits += started_at
@@ -261,15 +258,13 @@ class Crawl:
                 if visit.fetched and visit.page.state != SitePage.STORY:
                     indexes_left -= 1
             self._check_answers()
-            if _leads_to_further_pages(visit):
-                return
-            if was_redirected or not indexes_left or size > BATCH_BYTES or time.monotonic() > deadline:
+            has_changed_frontier = was_redirected or not indexes_left or _leads_to_further_pages(visit)
+            if has_changed_frontier or size > BATCH_BYTES or time.monotonic() > deadline:
                 return
 
     def _check_limits(self) -> None:
-        stop = self.stop or self._keeper.pages.stop
-        if stop:
-            raise stop
+        if self.stop:
+            raise self.stop
         if self._requests >= self.site.max_pages:
             raise CrawlStopped(f"It stopped at its limit of {counted(self.site.max_pages, 'page')}.")
 
@@ -277,31 +272,39 @@ class Crawl:
         if self._unanswered >= MOST_UNANSWERED:
             raise CrawlStopped("It stopped because the site no longer answered.")
 
-    def _check_pause(self, error: FetchError, url: str, role: str) -> None:
-        if asks_for_long_pause(error, url, self.bounds, role):
-            self.counts.add_failure(url, error.kind, str(error))
-            raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
-
-    def _fetch(self, page: SitePage) -> Visit:
-        visit = Visit(page, is_first=page.signs is None and page.state != SitePage.INDEX)
+    def _download(self, page: SitePage, is_conditional: bool, check_redirect: Callable[[str], None]) -> Fetched | None:
+        """Make a request and count it. Return None if `check_redirect` finds that it leads nowhere new."""
         url = self.bounds.at_home(page.url)
-        known = page if page.state == SitePage.INDEX else None
+        fetched = None
         try:
-            fetched = self._downloader.fetch(url, known, self.bounds, page.role, partial(self._check_redirect, page))
-            visit = self._note_arrival(visit, fetched)
-        except _LeadsNowhereNew:
-            page.state = SitePage.OTHER
-            page.fetched_at = now()
-            page.error = ""
+            with suppress(_LeadsNowhereNew):
+                known = page if is_conditional else None
+                fetched = self._downloader.fetch(url, known, self.bounds, page.role, check_redirect)
         except FetchError as error:
-            self._check_pause(error, url, page.role)
+            if asks_for_long_pause(error, url, self.bounds, page.role):
+                self.counts.add_failure(url, error.kind, str(error))
+                raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
             if error.kind != "robots" and not self._is_guessed_sitemap(page):
                 self._requests += 1
-            self._note_failure(page, error.kind, str(error))
-            return visit
+                self._unanswered = self._unanswered + 1 if error.kind in NO_ANSWER else 0
+            raise
         self._unanswered = 0
         self.counts.fetched += 1
         self._requests += 1
+        return fetched
+
+    def _fetch(self, page: SitePage) -> Visit:
+        visit = Visit(page, is_first=page.signs is None and page.state != SitePage.INDEX)
+        try:
+            fetched = self._download(page, page.state == SitePage.INDEX, partial(self._check_redirect, page))
+        except FetchError as error:
+            self._note_failure(page, error.kind, str(error))
+            return visit
+        if fetched:
+            return self._note_arrival(visit, fetched)
+        page.state = SitePage.OTHER
+        page.fetched_at = now()
+        page.error = ""
         return visit
 
     def _check_redirect(self, page: SitePage, redirect: str) -> None:
@@ -371,12 +374,8 @@ class Crawl:
         if self._is_guessed_sitemap(page):
             page.error = kind
             page.state = SitePage.OTHER
-            return
-        visits.note_failure(page, kind, reason, self.counts)
-        if kind in NO_ANSWER:
-            self._unanswered += 1
-        elif kind != "robots":
-            self._unanswered = 0
+        else:
+            visits.note_failure(page, kind, reason, self.counts)
 
     def _is_guessed_sitemap(self, page: SitePage) -> bool:
         """Return whether it is only the usual place for a sitemap, where it is no error to find none."""
@@ -418,34 +417,20 @@ class Crawl:
     def fetch_again(self, page: SitePage, is_conditional: bool, stop_at: str = "") -> Fetched | None:
         self._check_limits()
         self._monitor.check()
-        url = self.bounds.at_home(page.url)
-        fetched = None
         try:
-            known = page if is_conditional else None
-            fetched = self._downloader.fetch(url, known, self.bounds, PAGE, partial(self._check_move, stop_at))
-        except _LeadsThere:
-            pass
+            return self._download(page, is_conditional, partial(self._check_move, stop_at))
         except FetchError as error:
-            self._check_pause(error, url, PAGE)
-            if error.kind != "robots":
-                self._requests += 1
             # A story that has been removed or closed since is no fault of the run.
-            if error.kind not in looks.LASTING_ERRORS:
-                self.counts.add_failure(url, error.kind, str(error), page.tries)
-            if error.kind in NO_ANSWER:
-                self._unanswered += 1
+            if error.kind not in looks.CLOSED_STORY_ERRORS:
+                self.counts.add_failure(self.bounds.at_home(page.url), error.kind, str(error), page.tries)
             raise
-        self._unanswered = 0
-        self.counts.fetched += 1
-        self._requests += 1
-        return fetched
 
     def _check_move(self, stop_at: str, redirect: str) -> None:
         url = normalised(redirect)
         if url is None or is_media(url) or not self.bounds.is_inside(url) or key_of(url) == key_of(self.bounds.home):
             raise FetchError("not_found", "A story's address led away from the site's stories.")
         if key_of(url) == stop_at:
-            raise _LeadsThere
+            raise _LeadsNowhereNew
 
     def read_story(self, fetched: Fetched, verdict: bool | None) -> PageContents:
         page = PageToRead(fetched, PAGE, self.site.rule, verdict, None, self._crawler.zone_name)

@@ -98,6 +98,8 @@ def _make_run(crawl: Crawl, crawler: Crawler, status: str, message: str) -> Run:
 
 def _describe(crawl: Crawl, reason: EmptyReason | None) -> str:
     counts = crawl.counts
+    if reason and reason.kind == QUIET and counts.changed:
+        reason = None
     remarks = [reason.message] if reason else []
     if counts.new or not reason:
         remarks.append(f"{counted(counts.new, 'new story', 'new stories')}.")

@@ -26,7 +26,7 @@ STORY_BONUS = 2
 _VISIT_COLUMNS = (
     *("url", "state", "role", "title", "fetched_at", "row", "signs", "priority"),
     *("tries", "error", "etag", "last_modified", "text_key", "claim_key", "title_key"),
-    *("lookup_key", "look_at", "announcements", "first_key", "patience"),
+    *("lookup_key", "look_at", "announcements", "first_key", "patience", "day"),
 )
 
 

@@ -6,7 +6,7 @@ page waits in the frontier with the key of the first.
 
 from dataclasses import replace
 
-from crawlers.spider import edits, paging
+from crawlers.spider import edits, overlap, paging
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.paging import Paging, StoryPage
 from crawlers.spider.priority import PATIENCE_WITH_HEADLINES
@@ -38,7 +38,7 @@ def add_missing_page(pages: StoryPages, missing: SitePage) -> None:
     before = Visit(first, is_first=False, contents=PageContents(paging=Paging(next=missing.url)))
     texts = _read_on(pages, before, stored_heading(pages, first))
     row = pages.row_of(first).row
-    if texts and edits.are_alike(texts[0], row.parts.get("text", "")):
+    if texts and overlap.are_alike(texts[0], row.parts.get("text", "")):
         # The story has moved, and kept the text of its old pages. A look takes all the new ones together.
         first.look_at = first.fetched_at
         pages.keep(first)
@@ -114,7 +114,7 @@ def _read_part(pages: StoryPages, page: SitePage) -> Visit | None:
     try:
         visit = pages.visit(page)
     except CrawlStopped as stop:
-        pages.stop = stop
+        pages.source.stop = stop
         return None
     if visit.page.error:
         return None

@@ -5,25 +5,31 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers.spider.edits import StoryVersion, is_other_headline, lookup_key
 from crawlers.spider.links import PAGE, Link
 from crawlers.spider.priority import is_headline
 from webapp.batching import BATCH, update_all
-from webapp.models import SourceRow
+from webapp.models import Crawler, SourceRow
 from webapp.models.sites import SitePage
 from webapp.services.runs import store
 from webapp.services.runs.leases import Lease
 
 # Counted from when the story was first seen. They fall short of whole days, so that a daily run does not miss them.
-LOOKS_AFTER = tuple(timedelta(hours=hours) for hours in (5, 20, 3 * 24 - 4, 7 * 24 - 4))
+LOOKS_AFTER = tuple(timedelta(hours=hours) for hours in (20, 3 * 24 - 4, 7 * 24 - 4))
 YOUNG_DAYS = 7
+# However soon they come, so many runs after the one that found them look at some of the latest stories.
+EARLY_RUNS = 3
+EARLY_LOOKS_A_RUN = 20
+MOST_LATEST = 40
+# Counted back from the site's newest story, since a small paper may publish nothing for weeks.
+LATEST_SPAN = timedelta(weeks=4)
 # A look that the site failed to answer is repeated so many times, after this long.
 MOST_REPEATS = 2
 REPEAT_AFTER = timedelta(minutes=50)
-LASTING_ERRORS = ("not_found", "forbidden", "robots", "redirects", "too_large")
+CLOSED_STORY_ERRORS = ("not_found", "forbidden", "robots", "redirects", "too_large")
 # While earlier runs have left a backlog, looks get one in so many of a run's pages.
 PAGES_A_LOOK = 10
 
@@ -46,19 +52,35 @@ class KnownLink(NamedTuple):
 
 def first_look(day: str, today: date, is_news: bool) -> datetime | None:
     """Return when a new story is first looked at again. `is_news` decides for one without a date."""
-    if not (day or is_news):
-        return None
     # Most edits come in the first hours.
     if day >= today.isoformat():
         return now()
-    return next_look(now(), day, today)
+    if _is_young(day, today) or (is_news and not day):
+        return next_look(now())
+    return None
 
 
-def next_look(first_seen: datetime, day: str, today: date) -> datetime | None:
-    """Return when a story that has just been looked at is due again, or None if it is too old."""
-    if day and day < (today - timedelta(days=YOUNG_DAYS)).isoformat():
-        return None
+def next_look(first_seen: datetime) -> datetime | None:
+    """Return when a story that has just been looked at is due again, or None if it was found too long ago."""
     return next((first_seen + wait for wait in LOOKS_AFTER if first_seen + wait > now()), None)
+
+
+def _is_young(day: str, today: date) -> bool:
+    return day >= (today - timedelta(days=YOUNG_DAYS)).isoformat()
+
+
+def make_latest_due(crawler: Crawler, today: date) -> None:
+    """Make the latest stories that the last few runs found due, in turns. The rest of an archive is left alone."""
+    starts = list(crawler.runs.order_by("-pk").values_list("started_at", flat=True)[:EARLY_RUNS])
+    if not starts:
+        return
+    stories = crawler.pages.filter(row__isnull=False)
+    found = stories.filter(row__first_seen__gte=max(starts[-1], now() - LOOKS_AFTER[-1]))
+    newest = stories.filter(day__lte=today).aggregate(day=Max("day"))["day"] or today
+    current = found.filter(Q(day=None) | Q(day__gte=newest - LATEST_SPAN), lookup_key__isnull=False)
+    latest = current.order_by(F("day").desc(nulls_last=True), "depth", "pk").only("fetched_at")[:MOST_LATEST]
+    in_turn = sorted(latest, key=lambda page: page.fetched_at is not None and page.fetched_at >= starts[0])
+    crawler.pages.filter(pk__in=[page.pk for page in in_turn[:EARLY_LOOKS_A_RUN]]).update(look_at=F("fetched_at"))
 
 
 def due(pages: QuerySet[SitePage], started: datetime, count: int) -> list[SitePage]:
@@ -114,7 +136,7 @@ def upgrade_stories(lease: Lease, pages: QuerySet[SitePage], today: date) -> Non
             assert page.row
             story = stored_version(page.url, page.row)
             page.lookup_key = lookup_key(story)
-            if story.date and next_look(page.row.first_seen, story.date, today):
+            if _is_young(story.date, today) and next_look(page.row.first_seen):
                 page.look_at = page.row.first_seen + LOOKS_AFTER[0]
         with transaction.atomic():
             store.lock_leased(lease)

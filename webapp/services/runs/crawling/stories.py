@@ -28,7 +28,7 @@ class StoryKeeper:
     """Settles the stories of one batch."""
 
     def __init__(self, pages: StoryPages, recent: RecentStories, today: date) -> None:
-        self.pages = pages
+        self._pages = pages
         self._source = pages.source
         self._batch = pages.batch
         self._stories = pages.source.frontier.pages.filter(row__isnull=False)
@@ -55,7 +55,9 @@ class StoryKeeper:
         batch.new_stories = visits.find_new_stories(self._source.frontier.crawler_id, batch.visits)
         for visit, (row, _) in zip(batch.new_stories, batch.rows, strict=True):
             is_news = is_caught_up or visit.page.patience == ENDLESS_PATIENCE
-            visit.page.look_at = looks.first_look(row.parts.get("date", ""), self._today, is_news)
+            day = row.parts.get("date", "")
+            visit.page.day = date.fromisoformat(day) if day else None
+            visit.page.look_at = looks.first_look(day, self._today, is_news)
             visits.keep_validators(visit)
             batch.further_pages += visit.further_pages
         # A page that is put off keeps its place in the frontier.
@@ -67,15 +69,15 @@ class StoryKeeper:
         self._settled.add(id(visit))
         try:
             if visit.page.first_key:
-                joining.add_missing_page(self.pages, visit.page)
+                joining.add_missing_page(self._pages, visit.page)
             if _has_unstored_story(visit) and not self._is_later_page(visit):
                 self._place_story(visit)
         except CrawlStopped as stop:
-            self.pages.stop = stop
+            self._source.stop = stop
             visits.put_off(visit)
 
     def _place_story(self, visit: Visit) -> None:
-        joining.join_pages(self.pages, visit)
+        joining.join_pages(self._pages, visit)
         if visit.page.row_id:
             self._update(visit)
             return
@@ -88,38 +90,37 @@ class StoryKeeper:
     def _is_later_page(self, visit: Visit) -> bool:
         """Tell whether the page continues a story, and if so see to it that this story has its text."""
         found = visit.contents.paging
-        earlier = [self.pages.at(url, visit.page) for url in found.earlier]
+        earlier = [self._pages.at(url, visit.page) for url in found.earlier]
         if found.possible_first:
-            page = self.pages.at(found.possible_first, visit.page)
+            page = self._pages.at(found.possible_first, visit.page)
             if page.state == SitePage.STORY:
                 earlier.append(page)
-        return any(self._comes_after(self.pages.current(page), visit) for page in earlier)
+        return any(self._comes_after(self._pages.current(page), visit) for page in earlier)
 
     def _comes_after(self, earlier: SitePage, visit: Visit) -> bool:
         own = joining.heading_of(visit)
         if earlier.first_key and earlier.error:
-            earlier = self.pages.with_key(earlier.first_key) or earlier
+            earlier = self._pages.with_key(earlier.first_key) or earlier
         if earlier.row_id:
-            heading = joining.stored_heading(self.pages, earlier)
-            if not paging.have_one_heading(heading, own):
+            if not paging.have_one_heading(joining.stored_heading(self._pages, earlier), own):
                 return False
-            text = paging.joined([version_of(visit).text])
-            if paging.continues(heading, own) and text and text in self.pages.stored(earlier).text:
-                self.pages.retire(visit.page, SitePage.PART)
+            if _has_page(self._pages.stored(earlier), visit):
+                self._pages.retire(visit.page, SitePage.PART)
                 return True
-            other = self.pages.visit_in_batch(earlier) or self.look(earlier)
+            other = self._pages.visit_in_batch(earlier) or self.look(earlier)
         else:
             if earlier.state in (SitePage.INDEX, SitePage.OTHER, SitePage.REFUSED):
                 return False
-            other = self.pages.visit(earlier)
+            other = self._pages.visit(earlier)
             if not (other.contents.story and paging.have_one_heading(joining.heading_of(other), own)):
                 return False
             self._settle(other)
-            if other.is_put_off and self.pages.stop:
-                raise self.pages.stop
+            if other.is_put_off and self._source.stop:
+                raise self._source.stop
         # If the pages broke off before this one, it is fetched again once they go on.
-        if other.page.state in (SitePage.PART, SitePage.OLD) or not other.is_whole:
-            self.pages.retire(visit.page, SitePage.PART)
+        is_covered = other.contents.story and _has_page(version_of(other), visit)
+        if is_covered or other.page.state in (SitePage.PART, SitePage.OLD) or not other.is_whole:
+            self._pages.retire(visit.page, SitePage.PART)
         return visit.page.state == SitePage.PART
 
     # A new address
@@ -136,7 +137,7 @@ class StoryKeeper:
         if alike and all(page.row_id != alike for page in found):
             found += self._stories.filter(row=alike)
         canonical = visit.contents.canonical or new.url
-        for page in map(self.pages.current, found):
+        for page in map(self._pages.current, found):
             if not page.row_id:
                 continue
             old = self._as_far_as(page, visit)
@@ -146,7 +147,7 @@ class StoryKeeper:
 
     def _as_far_as(self, page: SitePage, visit: Visit) -> StoryVersion:
         """Return a stored story, and only its beginning if the visit's story has pages that are not read yet."""
-        old = self.pages.stored(page)
+        old = self._pages.stored(page)
         is_unjoined = visit.contents.paging.next and not visit.further_pages
         if visit.is_whole and not is_unjoined:
             return old
@@ -154,7 +155,7 @@ class StoryKeeper:
 
     def _has_claimed(self, page: SitePage, canonical: str) -> bool:
         """Tell whether it is the canonical address that a story was stored with. Some sites name their front page."""
-        claim = duplicates.claim_key(key_of(canonical), self.pages.stored(page).title)
+        claim = duplicates.claim_key(key_of(canonical), self._pages.stored(page).title)
         return target_of(canonical) != "/" and page.claim_key == claim
 
     def _follow_from(self, earlier: SitePage, visit: Visit, has_same_name: bool) -> bool:
@@ -171,14 +172,14 @@ class StoryKeeper:
         if old_address is OldAddress.LEADS_ON:
             # It has the edit too, which the next look takes.
             earlier.look_at = earlier.fetched_at
-            self.pages.keep(earlier)
+            self._pages.keep(earlier)
         visits.mark_as_duplicate(visit.page)
         visit.contents = replace(visit.contents, story=None)
         return True
 
     def _ask_old_address(self, page: SitePage, visit: Visit) -> tuple[OldAddress, bool]:
         """Return what became of a story's address, and whether it may still be the one to link to."""
-        is_of_this_run = self.pages.row_of(page).first_seen >= self._source.started
+        is_of_this_run = self._pages.row_of(page).first_seen >= self._source.started
         if is_of_this_run or not self._source.bounds.is_inside(page.url):
             return OldAddress.STANDS, True
         try:
@@ -196,36 +197,36 @@ class StoryKeeper:
             return OldAddress.LEADS_ON, False
         if not contents.story:
             return OldAddress.GONE, False
-        if contents.story.title == version_of(visit).title != self.pages.stored(page).title:
+        if contents.story.title == version_of(visit).title != self._pages.stored(page).title:
             return OldAddress.LEADS_ON, True
         return OldAddress.STANDS, True
 
     def _move(self, old: SitePage, visit: Visit) -> None:
         """Hand a story's row over to the page at its new address."""
         page = visit.page
-        self.pages.retire(page, SitePage.STORY)
+        self._pages.retire(page, SitePage.STORY)
         page.row_id = old.row_id
         page.signs = visit.contents.signs
         page.error = ""
-        self.pages.keep(old)
+        self._pages.keep(old)
         visits.forget_story(old, SitePage.OTHER)
         self._update(visit)
 
     def _update(self, visit: Visit) -> None:
-        update_story(self.pages, visit, self._recent)
+        update_story(self._pages, visit, self._recent)
         self._schedule(visit.page)
 
     # Looking again
 
     def look(self, page: SitePage) -> Visit:
         """Fetch a stored story again, and take what has been edited. It may raise CrawlStopped."""
-        page = self.pages.current(page)
+        page = self._pages.current(page)
         visit = Visit(page, is_first=False)
         try:
             fetched = self._source.fetch_again(page, is_conditional=True)
         except FetchError as error:
             self._add(visit)
-            self._schedule(page, has_failed=error.kind not in looks.LASTING_ERRORS)
+            self._schedule(page, has_failed=error.kind not in looks.CLOSED_STORY_ERRORS)
             return visit
         assert fetched
         self._add(visit)
@@ -242,7 +243,7 @@ class StoryKeeper:
         visit.fetched = fetched
         visit.contents = contents
         if not self._is_later_page(visit) and not self._follow_canonical(visit):
-            joining.join_pages(self.pages, visit)
+            joining.join_pages(self._pages, visit)
             self._update(visit)
         return visit
 
@@ -257,11 +258,11 @@ class StoryKeeper:
             page.look_at = now() + looks.REPEAT_AFTER
             return
         page.tries = 0
-        page.look_at = looks.next_look(self.pages.row_of(page).first_seen, self.pages.stored(page).date, self._today)
+        page.look_at = looks.next_look(self._pages.row_of(page).first_seen)
 
     def _follow(self, page: SitePage, fetched: Fetched, contents: PageContents) -> bool:
         """Go with a story to the address that its page leads to, unless something else is there."""
-        target = self.pages.at(_address_of(fetched), page)
+        target = self._pages.at(_address_of(fetched), page)
         arrived = Visit(target, is_first=False, fetched=fetched, contents=contents)
         old = self._as_far_as(page, arrived)
         new = version_of(arrived)
@@ -273,10 +274,10 @@ class StoryKeeper:
             # A detour to a paywall.
             return False
         if target.row_id:
-            self.pages.retire(page, SitePage.OTHER)
+            self._pages.retire(page, SitePage.OTHER)
             return True
         self._add(arrived)
-        joining.join_pages(self.pages, arrived)
+        joining.join_pages(self._pages, arrived)
         self._move(page, arrived)
         return True
 
@@ -286,7 +287,7 @@ class StoryKeeper:
         canonical = visit.contents.canonical
         if not canonical or key_of(canonical) == page.key or self._has_claimed(page, canonical):
             return False
-        target = self.pages.at(canonical, page)
+        target = self._pages.at(canonical, page)
         if target.state == SitePage.INDEX or not self._source.bounds.is_inside(canonical):
             return False
         try:
@@ -299,6 +300,13 @@ class StoryKeeper:
         if not (contents.story and contents.story.title == version_of(visit).title):
             return False
         return self._follow(page, fetched, contents)
+
+
+def _has_page(story: StoryVersion, visit: Visit) -> bool:
+    """Tell whether the visit's page is one of the story's, and the story has its text."""
+    text = paging.joined([version_of(visit).text])
+    heading = paging.StoryPage(story.url, story.title, story.date)
+    return bool(text) and text in story.text and paging.continues(heading, joining.heading_of(visit))
 
 
 def _has_unstored_story(visit: Visit) -> bool:

@@ -3,7 +3,7 @@
 A page must be one object throughout a batch, or what is written last would undo the rest.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Protocol
 
 from crawlers.sources import Fetched
@@ -27,6 +27,11 @@ class PageSource(Protocol):
     bounds: Bounds
     frontier: Frontier
     started: datetime
+    # Once this is set, no further request is made, and the crawl ends with the batch.
+    stop: CrawlStopped | None
+
+    def day_of(self, moment: datetime) -> date:
+        """Return the day in the site's time zone."""
 
     def visit(self, page: SitePage) -> Visit:
         """Fetch and read a page as if it were its turn, and add it to the batch."""
@@ -44,8 +49,6 @@ class StoryPages:
     def __init__(self, source: PageSource, batch: CrawlBatch) -> None:
         self.source = source
         self.batch = batch
-        # Why a request that was needed could not be made.
-        self.stop: CrawlStopped | None = None
         self._rows: dict[int, SourceRow] = {}
 
     def at(self, url: str, near: SitePage) -> SitePage:

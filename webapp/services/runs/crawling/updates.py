@@ -8,6 +8,8 @@ from functools import cached_property
 from crawlers import FieldmarkError
 from crawlers.spider import edits
 from crawlers.spider.duplicates import key_of
+from crawlers.spider.overlap import are_alike, sentences_of
+from crawlers.spider.passing import LONGEST_ADVERT, changed_lines, passing_lines
 from crawlers.stories import parse_html
 from webapp.models import SourceRow
 from webapp.models.sites import SitePage
@@ -45,7 +47,7 @@ class RecentStories:
         return bool(found) and all(rows - {row_id} for rows in found)
 
     def _rows_with(self, text: str) -> list[set[int]]:
-        return [self._rows_by_sentence.get(hash(sentence), set()) for sentence in edits.sentences_of(text)]
+        return [self._rows_by_sentence.get(hash(sentence), set()) for sentence in sentences_of(text)]
 
     @cached_property
     def _rows_by_sentence(self) -> dict[int, set[int]]:
@@ -54,7 +56,7 @@ class RecentStories:
         latest = earlier.order_by("-first_seen").values_list("pk", flat=True)
         found = defaultdict(set)
         for row in earlier.filter(pk__in={*young[:MOST_RECENT], *latest[:MOST_RECENT]}).only("data", "fetched_at"):
-            for sentence in edits.sentences_of(row.row.parts.get("text", "")):
+            for sentence in sentences_of(row.row.parts.get("text", "")):
                 found[hash(sentence)].add(row.pk)
         return found
 
@@ -62,25 +64,30 @@ class RecentStories:
 def update_story(pages: StoryPages, visit: Visit, recent: RecentStories) -> None:
     """Update the row of the visit's page. If the text may not be taken, a story that moved still gets its new link."""
     assert visit.contents.story
+    assert visit.fetched
     page = visit.page
     stored = pages.row_of(page).row
-    old = pages.stored(page)
     new = version_of(visit)
+    old = pages.stored(page)
+    if edits.has_corrected_date(old, new, pages.source.day_of(pages.row_of(page).first_seen)):
+        old = old._replace(date=new.date)
     has_moved = key_of(stored.link or page.url) != page.key
     lacks_pages = not visit.is_whole and len(new.text) < len(old.text)
-    is_in_doubt = visit.contents.story.doubt and not edits.are_alike(old.text, new.text)
-    if lacks_pages or is_in_doubt or not edits.may_replace(old, new):
+    is_in_doubt = visit.contents.story.doubt and not are_alike(old.text, new.text)
+    if lacks_pages or is_in_doubt or not edits.may_replace(old, new, edits.is_locked(visit.fetched.data)):
         if not has_moved:
             return
         pages.edit(page, StoryEdit(replace(stored, link=page.url, parts=stored.parts | {"title": new.title})))
     else:
         visits.keep_validators(visit)
-        if has_moved or old.title != new.title or _has_other_text(pages, visit, recent):
-            row, fetched = visits.story_row(visit)
-            parts = stored.parts | row.parts
-            # The day of publication stays, since "yesterday" and "last updated" move on.
-            if old.date:
-                parts["date"] = old.date
+        row, fetched = visits.story_row(visit)
+        parts = stored.parts | row.parts
+        if old.date:
+            parts["date"] = old.date
+        is_corrected = any(
+            parts[name] != stored.parts[name] for name in stored.parts.keys() & {"title", "date", "author"}
+        )
+        if has_moved or is_corrected or _has_other_text(pages, visit, recent):
             pages.edit(page, StoryEdit(replace(row, parts=parts, doubt=""), fetched))
             pages.batch.further_pages += visit.further_pages
     visits.set_story_keys(page, pages.stored(page), visit.contents.canonical)
@@ -96,16 +103,16 @@ def _has_other_text(pages: StoryPages, visit: Visit, recent: RecentStories) -> b
         return old != new
     passing: set[str] = set()
     for fetched in (visit.fetched, *visit.further_pages):
-        passing |= edits.passing_lines(parse_html(fetched.data, fetched.content_type))
+        passing |= passing_lines(parse_html(fetched.data, fetched.content_type))
 
     def is_passing(line: str) -> bool:
         return line in passing or recent.is_in_others(line, row_id)
 
-    changed = edits.changed_lines(old, new, is_passing)
-    could_be_advert = len(changed) == 2 and max(map(len, changed)) <= edits.LONGEST_ADVERT
+    changed = changed_lines(old, new, is_passing)
+    could_be_advert = len(changed) == 2 and max(map(len, changed)) <= LONGEST_ADVERT
     if could_be_advert and not visit.further_pages:
         passing |= _lines_that_change(pages.source, visit.page, new)
-        changed = edits.changed_lines(old, new, is_passing)
+        changed = changed_lines(old, new, is_passing)
     return bool(changed)
 
 
@@ -115,6 +122,6 @@ def _lines_that_change(source: PageSource, page: SitePage, text: str) -> set[str
         fetched = source.fetch_again(page, is_conditional=False)
         assert fetched
         story = source.read_story(fetched, True).story
-        if story and edits.are_alike(story.text, text):
+        if story and are_alike(story.text, text):
             return set(text.split("\n")) - set(story.text.split("\n"))
     return set()
