@@ -13,6 +13,7 @@ from crawlers.definition import parse_definition
 from tests.support.crawlers import add_crawler, fresh, run, titles
 from tests.support.news import HTML, Newspaper, page, story_page, title_of
 from webapp.models import Crawler
+from webapp.services.alerts import alerts
 from webapp.services.crawlers import definitions
 from webapp.services.runs import reports
 
@@ -277,3 +278,16 @@ def test_pages_that_were_given_up_are_listed_and_can_be_tried_again(server, edit
     server.serve("/late", story_page(9, paper.today), HTML)
     editor.post(f"/crawlers/{crawler.pk}/pages/retry")
     assert run(crawler).new == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_imported_sections_are_kept_to_and_a_missing_one_brings_an_alert(paper, server, admin_client, hook):
+    pasted = f"{server.url('/sport/')}\n{server.url('/sprot/')}"
+    admin_client.post("/add/many", {"pasted": pasted, "every": "1h", "are_sites": "on"})
+    sport, missing = Crawler.objects.order_by("pk")
+    run(sport)
+    run(missing)
+    alerts.send_all()
+    assert sorted(titles(sport)) == paper.sport
+    [alert] = hook.messages
+    assert "The section /sprot/ was not found" in alert["message"]
