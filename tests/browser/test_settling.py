@@ -57,7 +57,8 @@ def test_questions_are_written_and_a_story_is_settled(installation, new_page, se
         key(page, "2")
         expect(page.get_by_text("Nothing to settle")).to_be_visible()
         follow(page, "See the settled stories")
-        expect(page.get_by_role("cell", name="hurt Yes how_many 12 town “Marsham” cause Tide")).to_be_visible()
+        answers = "Was anyone hurt? Yes How many? 12 In which town? “Marsham” What was the cause? Tide"
+        expect(page.get_by_role("cell", name=answers)).to_be_visible()
 
 
 def read_as_two_readers(owner, new_page, site):
