@@ -67,7 +67,8 @@ class _JudgedText(NamedTuple):
     overlap: float
     # It stands under the headline, or the page's data calls it the story's text.
     is_in_place: bool
-    had_pitch: bool
+    # A notice that was taken out offered the rest of the story.
+    promises_more: bool
 
     @property
     def is_related(self) -> bool:
@@ -90,7 +91,7 @@ def text_of(tree: HtmlElement, outline: Outline, title: str) -> StoryText:
     readings = shown_texts(tree, outline)
     shown = [_judge(reading.paragraphs, subject, reading.is_under_headline) for reading in readings]
     best = _most_plausible([*shown, _judge(declared_text(outline), subject)])
-    if best.size < _SHORT_TEXT or best.had_pitch or not best.is_related:
+    if best.size < _SHORT_TEXT or best.promises_more or not best.is_related:
         others = [marked_text(tree), *texts_in_scripts(tree, outline, title)]
         best = _most_plausible([best, *(_judge(paragraphs, subject) for paragraphs in others)])
 
@@ -136,9 +137,8 @@ def _judge(paragraphs: list[str], subject: _Subject, is_in_place: bool = True) -
         if len(words) >= _FEWEST_WORDS:
             shares.append(sum(word in opening for word in words) / len(words))
     overlap = max(shares, default=float(bool(text)))
-    return _JudgedText(
-        text, size_of(text), overlap, is_in_place, bool(_READ_THE_REST.search(" ".join(notices).lower()))
-    )
+    promises_more = bool(_READ_THE_REST.search(" ".join(notices).lower()))
+    return _JudgedText(text, size_of(text), overlap, is_in_place, promises_more)
 
 
 def _stems(text: str) -> set[str]:
@@ -170,4 +170,4 @@ def _is_cut_short(candidate: _JudgedText, outline: Outline) -> bool:
     is_locked = str(article.get("isAccessibleForFree")).lower() == "false"
     # Some papers say so of every story, and yet send it whole.
     is_only_lead = candidate.text.endswith(("…", "...")) or "\n" not in candidate.text
-    return candidate.had_pitch or (is_locked and is_only_lead)
+    return candidate.promises_more or (is_locked and is_only_lead)

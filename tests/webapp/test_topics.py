@@ -12,7 +12,7 @@ from crawlers.exports import FORMATS
 from crawlers.search.query import plain
 from crawlers.topics import sampling
 from tests.support.crawlers import add_crawler, fresh, run, valid_xml
-from tests.support.feeds import Feed
+from tests.support.feeds import AGENDA, Feed
 from tests.support.processes import ROOT, wait_until
 from tests.support.subjects import items, news
 from webapp.models import Record, Workspace
@@ -332,6 +332,17 @@ def test_records_are_listed_by_their_own_dates_with_links_and_marked_reasons(edi
     assert first_link().endswith(f"/stories/{record('water', 1).row.key}")
     assert first_link(order="oldest").endswith(f"/stories/{record('water', 2).row.key}")
     assert "<mark>water</mark>" in editor.get(address).text
+
+
+def test_a_record_shows_the_day_by_which_it_is_sorted_whatever_its_field_is_called(server, editor):
+    add_crawler(
+        Feed(server, AGENDA),
+        types={"when": "date"},
+        examples=[{"marks": {"when": "16 Jan 2027", "title": "The Lanterns"}}],
+    )
+    topic = topics.create("Quizzes", ["quiz"])
+    filing.catch_up()
+    assert "30 Jan 2027" in editor.get(topic.get_absolute_url()).text
 
 
 def test_a_model_that_was_overtaken_by_a_lesson_is_dropped(topic):

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from django.utils.text import Truncator
 
@@ -10,6 +11,7 @@ from crawlers.search.query import SnippetPiece, snippet
 from crawlers.search.terms import composed, language_for, terms_of, words_of
 from crawlers.topics.phrases import BarringWord
 from webapp.models import Record
+from webapp.models.search import Entry
 from webapp.models.studies import StudyStory
 from webapp.models.topics import Topic
 from webapp.services.search import index
@@ -31,14 +33,15 @@ class Card:
     record: Record
     title: str
     rest: str
-    date: str
+    # Its own date, as lists are sorted and searched by it.
+    day: date | None
     is_in: bool
     # A person's answer, or blank.
     answer: str
     # Its words that speak for the topic, and any word that keeps it out.
     words: list[str]
     bar: BarringWord | None
-    # It with its readers' answers, if the topic has questions and has handed it out.
+    # The story with its answers, once the topic's readers have been given it.
     answered: StudyStory | None
 
     @property
@@ -106,19 +109,19 @@ def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
         return []
     inside = set(topics.filed(topic).filter(row__in=rows).values_list("row", flat=True))
     answers = dict(topic.ticks.filter(row__in=rows).values_list("row", "is_in"))
+    days = dict(Entry.objects.filter(record__in=rows).values_list("record", "day"))
     handed_out = StudyStory.objects.filter(study__topic=topic, row__in=rows).prefetch_related("study")
     by_row = {story.row_id: story for story in handed_out}
     model = learning.model_of(topic) or learning.model_of_words(topic)
 
     def card(record: Record) -> Card:
-        text, values = record.published
-        prose = texts.prose_of(text, values)
+        prose = texts.prose_of(*record.published)
         title, _, rest = prose.partition("\n")
         return Card(
             record,
             title or "Untitled",
             rest,
-            date=(values.get("date") or values.get("published") or "")[: len("YYYY-MM-DD")],
+            day=days.get(record.pk),
             is_in=record.pk in inside,
             answer=topics.ANSWER_NAMES[answers[record.pk]] if record.pk in answers else "",
             words=model.words_behind(prose),
