@@ -58,7 +58,7 @@ _BARE_NUMBERS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Paging:
+class Pager:
     """What a story's page says of its other pages."""
 
     next: str | None = None
@@ -83,7 +83,7 @@ class StoryPage(NamedTuple):
     canonical: str | None = None
 
 
-class _Label(NamedTuple):
+class _PagerLink(NamedTuple):
     url: str
     words: str
 
@@ -94,7 +94,7 @@ class _Label(NamedTuple):
         return int(named[1]) if named else None
 
 
-def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
+def paging_of(tree: HtmlElement, url: str, base: str) -> Pager:
     """Find the links to the story's other pages. `base` is what the page's links are relative to."""
     following = earlier = single = None
     labels = _pager_links(tree, url, base)
@@ -122,10 +122,10 @@ def paging_of(tree: HtmlElement, url: str, base: str) -> Paging:
         # The first page may have a second address, with its number.
         possible_first = possible_first or _first_by_address(url, [_NAMED_NUMBER], 0)
     before = {key_of(address): address for address in (first, earlier) if address}
-    return Paging(following, tuple(reversed(before.values())), single, possible_first)
+    return Pager(following, tuple(reversed(before.values())), single, possible_first)
 
 
-def _counts_from_zero(label: _Label, url: str) -> bool:
+def _counts_from_zero(label: _PagerLink, url: str) -> bool:
     """Tell whether a pager's link shows that `?page=1` is the second page, as it is in Drupal."""
     found = _NAMED_NUMBER.search(target_of(label.url))
     if not found or key_of(_without(found, label.url)) not in _numberings(url):
@@ -135,7 +135,7 @@ def _counts_from_zero(label: _Label, url: str) -> bool:
     return number == 0 or is_second or label.words == str(number + 1) or label.number == number + 1
 
 
-def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_Label]:
+def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_PagerLink]:
     """Return the links that are labelled as a pager's are, without those that page through comments."""
     found = []
     # Blogs give the next story `rel="next"` too, and its headline as the link's words.
@@ -154,7 +154,7 @@ def _pager_links(tree: HtmlElement, url: str, base: str) -> list[_Label]:
         if _is_for_comments(element, target, url) or not (is_labelled or _NAMED_NUMBER.search(target)):
             other_stories.add(target)
         else:
-            found.append(_Label(target, words or ""))
+            found.append(_PagerLink(target, words or ""))
     return [label for label in found if label.url not in other_stories]
 
 

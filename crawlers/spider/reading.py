@@ -15,7 +15,7 @@ from crawlers.sources import Fetched
 from crawlers.spider import links, sitemaps
 from crawlers.spider.area import Area, find_area
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link, base_of, canonical_of, links_in, refresh_target
-from crawlers.spider.paging import Paging, paging_of
+from crawlers.spider.paging import Pager, paging_of
 from crawlers.stories import Story, is_story, parse_html
 from crawlers.stories.outline import outline_of
 from crawlers.stories.reading import story_in
@@ -43,7 +43,7 @@ class PageContents:
     canonical: str | None = None
     sends_on_to: str | None = None
     # Of a story: its other pages, and its `<title>`.
-    paging: Paging = field(default_factory=Paging)
+    paging: Pager = field(default_factory=Pager)
     window_title: str = ""
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlers.spider.paging import Paging, StoryPage, continues, joined, paging_of, without_page_number
+from crawlers.spider.paging import Pager, StoryPage, continues, joined, paging_of, without_page_number
 from crawlers.stories import parse_html
 
 SITE = "https://paper.example"
@@ -60,7 +60,7 @@ def test_the_next_page_may_be_named_only_in_the_head():
     ],
 )
 def test_other_links_lead_to_no_further_page(markup):
-    assert paging(STORY, markup) == Paging()
+    assert paging(STORY, markup) == Pager()
 
 
 @pytest.mark.parametrize(

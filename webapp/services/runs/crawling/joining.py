@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crawlers.spider import edits, overlap, paging
 from crawlers.spider.duplicates import key_of
-from crawlers.spider.paging import Paging, StoryPage
+from crawlers.spider.paging import Pager, StoryPage
 from crawlers.spider.priority import PATIENCE_WITH_HEADLINES
 from crawlers.spider.reading import PageContents
 from crawlers.stories.text import CUT_SHORT, NO_TEXT
@@ -35,7 +35,7 @@ def add_missing_page(pages: StoryPages, missing: SitePage) -> None:
     first = pages.with_key(missing.first_key)
     if not (first and first.row_id):
         return
-    before = Visit(first, is_first=False, contents=PageContents(paging=Paging(next=missing.url)))
+    before = Visit(first, is_first=False, contents=PageContents(paging=Pager(next=missing.url)))
     texts = _read_on(pages, before, stored_heading(pages, first))
     row = pages.row_of(first).row
     if texts and overlap.are_alike(texts[0], row.parts.get("text", "")):
