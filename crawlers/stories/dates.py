@@ -378,6 +378,15 @@ def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> I
         is_labelled = is_byline or _PUBLISHED.search(line.text)
         if _is_dateline(line) and (place < first_paragraph or line.size < 30 or is_labelled):
             yield line.text
+            yield from _parts_run_together(line)
+
+
+def _parts_run_together(line: TextLine) -> list[str]:
+    """Return the parts of a line that only its style sheet sets apart, as in "2 hours agoShare"."""
+    parts = [child.text or "" for child in islice(line.block, _MOST_DATELINES)]
+    if len(parts) < 2 or "".join(parts) != line.text or _OTHER_DATE.search(" ".join(parts)):
+        return []
+    return [part for part in parts if re.search(r"\d", part)]
 
 
 def _is_dateline(line: TextLine) -> bool:
@@ -385,7 +394,9 @@ def _is_dateline(line: TextLine) -> bool:
     if line.size > _LONGEST_DATELINE or any(len(words) > 32 for _, words in line.links):
         return False
     if line.is_prose or line.is_heading:
-        return bool(_PUBLISHED.match(line.text) or line.text.startswith("By ") or line.size < 32)
+        has_two_times = len(_CLOCK.findall(line.text)) > 1 and len(_DATE_LIKE.findall(line.text)) > 1
+        is_labelled = _PUBLISHED.match(line.text) or line.text.startswith("By ")
+        return bool(is_labelled or line.size < 32 or (has_two_times and _OTHER_DATE.search(line.text)))
     return True
 
 

@@ -38,7 +38,8 @@ _SHARED_AS_THING = re.compile(r"(?:og:)?(?:product|business|restaurant|place)\b|
 _FORUM_SOFTWARE = re.compile(r"discourse|vbulletin|phpbb|xenforo|mybb|nodebb|flarum|discuz|invision", re.IGNORECASE)
 _THREAD_ADDRESS = _pattern_of_lines(r"""
 \b(?:viewtopic|showthread|showtopic|viewthread|viewforum|forumdisplay)\b|[?&]topic=\d+\.\d|//forums\.
-/(?:threads?|questions|discussion)[/-](?:[^/]*\.)?\d+(?:[/.-]|$)|/topic/\d+-|/t/[^/]+/\d+(?:/\d+)?$|/r/\w+/comments/
+/(?:threads?|questions|discussion)[/-](?!20\d\d/)(?:[^/]*\.)?\d+(?:[/.-]|$)
+/topic/\d+-|/t/[^/]+/\d+(?:/\d+)?$|/r/\w+/comments/
 /(?:td|m)-p/\d|/(?:forums?|community|boards?)[./](?:.*/)?(?:t|topics?|threads?|discussions?|questions?)/
 """)
 # "Forum" and "Careers" are also the names of newspapers' sections.
@@ -199,9 +200,10 @@ class _PageTraits:
         if is_a(self.outline.declared.article, _NEWS):
             return False
         generator = self.outline.declared.meta.get("generator", "")
-        if _THREAD_ADDRESS.search(self.outline.url[:2000].rstrip("/")) or _FORUM_SOFTWARE.search(generator):
+        has_thread_address = bool(_THREAD_ADDRESS.search(self.outline.url[:2000].rstrip("/")))
+        if _FORUM_SOFTWARE.search(generator) or (has_thread_address and not self.is_declared_story):
             return True
-        if self.is_declared_story and not self.has_other_address:
+        if self.is_declared_story and not (self.has_other_address or has_thread_address):
             return False
         return self._opens_with_post()
 

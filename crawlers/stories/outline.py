@@ -77,12 +77,24 @@ def outline_of(tree: HtmlElement, url: str) -> Outline:
         # A linked heading over most of an article's prose is its author, or a story that it recommends.
         half = _prose_size(lines) / 2
         teasers = [teaser for teaser in teasers if not teaser.is_longer(half, lines)]
+    if address.names_one_item and headline is not None and lines[headline].size >= _SHORTEST_HEADLINE:
+        teasers = _outside_article(teasers, lines, headline)
     in_teasers = {place for teaser in teasers for place in teaser.places}
     own = []
     for section in sections:
         own += [place for place in section.places if place not in in_teasers and place > (headline or -1)]
     teaser_size = sum(lines[place].size for place in in_teasers)
     return Outline(url, address, declared, lines, headline, own, len(teasers), teaser_size)
+
+
+def _outside_article(teasers: list[_Section], lines: list[TextLine], headline: int) -> list[_Section]:
+    """Leave out the paragraphs that go on with the first one of an <article>, after a link to another story."""
+    first = next((line for line in lines[headline + 1 :] if line.is_prose or line.is_heading), None)
+    article = next(lines[headline].block.iterancestors("article"), None)
+    if first is None or not first.is_prose or article not in first.block.iterancestors():
+        return teasers
+    body = first.block.getparent()
+    return [each for each in teasers if each.is_cut_short or lines[each.places[0]].block.getparent() is not body]
 
 
 def _sections(lines: list[TextLine], headline: int | None, url: str) -> list[_Section]:

@@ -97,6 +97,13 @@ STORIES = {
     "share buttons": (ITEM, page(repeated(f'<div><a href="https://s.example/?u=/">Share</a>{PARAGRAPH}</div>', 2))),
     "undated, under one word": ("/floods", f"<h1>Floods</h1>{PARAGRAPH * 3}"),
     "undated brief with a number": ("/s/7", f"<h1>Bridge opens</h1><p>{SENTENCE}</p>"),
+    "links to others between its paragraphs": (
+        ITEM,
+        f"<article><h1>{HEADLINE}</h1>{DATE}{PARAGRAPH}"
+        + repeated(f'<h3><a href="/other-#">Ten things to do in ward #</a></h3>{PARAGRAPH * 2}', 2),
+    ),
+    "section called Discussion": ("/discussion/2026/footbridge-opens-again-today", page(DATE + TEXT)),
+    "declared, at a thread's address": ("/topic/12-footbridge", page(TEXT, declared("Article"))),
     "brief": (ITEM, page(f"<p>{SENTENCE}</p>")),
     "brief with a form": (ITEM, page(f"{PARAGRAPH}<form><input><input><input><textarea></textarea></form>")),
     "author as a linked heading": (ITEM, page(f'<h3><a href="/ann">Ann Miller</a></h3>{TEXT}', declared("Article"))),

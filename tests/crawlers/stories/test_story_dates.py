@@ -71,6 +71,7 @@ def test_the_date_is_the_papers_own_day(stated, evidence):
         ("en", "By Ann Lee · 21 hours ago", 3),
         ("en", "Posted an hour ago by Ann Lee", 4),
         ("en", "<span>Ann Lee</span><span>45 mins ago</span>", 4),
+        ("en", "<span>2 hours ago</span><span>Share</span>", 4),
         ("en", "3d ago", 1),
         ("en", "Published yesterday at 11:15 pm", 3),
         ("en", "By Ann Lee yesterday", 3),
@@ -121,6 +122,7 @@ def test_other_words_about_time_give_no_date(parts):
 @pytest.mark.parametrize(
     "byline",
     [
+        "Wednesday 4 March 2026, 22:40 | Updated 5 March 2026, 08:00.",
         f"<p>{text_of(2)[0]}</p><p>Von Ann Lee und Bob Roe, 4. März 2026</p>",
         '<p>By Ann Lee on 4 March 2026</p><p><a href="/">Home</a> <a href="/a">All</a></p>',
     ],
