@@ -20,6 +20,11 @@ MOST = {
     "max_days": MOST_DAYS,
 }
 
+# What becomes of a story whose text is missing or cut short, as behind a paywall.
+ASK = ""
+PUBLISH = "publish"
+LEAVE_OUT = "leave"
+
 RETENTION_KEYS = ("keep_assets", "keep_days")
 
 
@@ -34,6 +39,7 @@ class Scope:
     section: str = ""
     # Even if the address is a section's.
     whole_site: bool = False
+    incomplete_stories: str = ASK
     # What pointing at a part of the front page gave, and what was learned from corrections.
     area: Any = None
     rule: Any = None
@@ -54,6 +60,8 @@ def parse_scope(given: Mapping[str, Any]) -> Scope:
         raise FieldmarkError('"whole_site" must be true or false, without quotes.')
     if keys.get("whole_site") and clean_section(section):
         raise FieldmarkError('"whole_site" and "section" contradict each other. Leave one of them out.')
+    if keys.get("incomplete_stories", ASK) not in (ASK, PUBLISH, LEAVE_OUT):
+        raise FieldmarkError(f'"incomplete_stories" must be "{PUBLISH}" or "{LEAVE_OUT}", or not be given.')
     if section.strip() == "/":
         keys["whole_site"] = True
     scope = Scope(section=clean_section(section), **keys)

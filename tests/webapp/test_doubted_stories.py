@@ -77,6 +77,17 @@ def test_an_answer_is_undone(crawler, admin_client, given):
     assert "Publish all 3 as they are" in admin_client.get("/review").text
 
 
+@pytest.mark.parametrize(("choice", "published"), [("publish", 2), ("leave", 1)])
+def test_a_paper_with_a_paywall_can_be_settled_once_for_all_new_stories(server, admin_client, choice, published):
+    paper = Newspaper(server, 2)
+    server.serve(paper.path(0), locked_story_page(0, paper.days[0]), "text/html")
+    crawler = add_crawler(paper.url, kind="site")
+    limits = {"max_pages": 50, "max_depth": 5, "max_minutes": 5}
+    admin_client.post(f"/crawlers/{crawler.pk}/scope", limits | {"incomplete_stories": choice})
+    assert run(fresh(crawler)).status == "ok"
+    assert counts(crawler) == (published, published, 0)
+
+
 def test_an_answer_to_another_question_does_nothing(crawler, admin_client):
     assert "another question" in answer(admin_client, "accept")
     assert counts(crawler) == (2, 2, 3)

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
-from crawlers.scope import MOST, clean_section
+from crawlers.scope import ASK, LEAVE_OUT, MOST, PUBLISH, clean_section
 from crawlers.source_definition import LeftOutSecrets
 from crawlers.sources import Source
 from crawlers.sources.curl import is_command
@@ -201,6 +201,12 @@ class ScopeForm(forms.Form):
     max_pages = _limit("max_pages", "Most pages in one run", "What is left over waits for the next run.")
     max_depth = _limit("max_depth", "Most clicks from the front page")
     max_minutes = _limit("max_minutes", "Most minutes for one run")
+    incomplete_stories = forms.ChoiceField(
+        label="New stories whose text is missing or cut short",
+        choices={ASK: "Ask me in Review", PUBLISH: "Publish them as they are", LEAVE_OUT: "Leave them out"},
+        required=False,
+        help_text="A paper with a paywall has many of these.",
+    )
 
     def clean_section(self) -> str:
         with as_invalid():

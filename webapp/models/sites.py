@@ -20,6 +20,8 @@ class Site(models.Model):
     section = models.TextField(blank=True)
     # A person wants all of it, even if its address is a section's.
     whole_site = models.BooleanField(default=False)
+    # What becomes of a new story whose text is missing or cut short. One of: publish, leave. Blank to ask.
+    incomplete_stories = models.CharField(max_length=7, blank=True)
     # The way down to the part of the front page whose links count, as `crawlers.spider.area` gives it.
     area = OrderedJSONField(null=True)
     # What a person's corrections have shown about telling its stories from its other pages.

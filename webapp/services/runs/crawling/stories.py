@@ -10,12 +10,15 @@ from datetime import date
 from django.utils.timezone import now
 
 from crawlers.addresses import normalised, target_of
+from crawlers.identity.known import UNWANTED_STORY
+from crawlers.scope import ASK, LEAVE_OUT, PUBLISH
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider import duplicates, edits, paging
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.edits import OldAddress, StoryVersion
 from crawlers.spider.priority import ENDLESS_PATIENCE
 from crawlers.spider.reading import PageContents
+from crawlers.stories.text import CUT_SHORT, NO_TEXT
 from webapp.models.sites import SitePage
 from webapp.services.runs.crawling import joining, looks, visits
 from webapp.services.runs.crawling.fetching import CrawlStopped
@@ -53,6 +56,8 @@ class StoryKeeper:
         for visit in batch.visits:
             self._settle(visit)
         batch.new_stories = visits.find_new_stories(self._source.frontier.crawler_id, batch.visits)
+        for visit in batch.new_stories:
+            _answer_if_incomplete(visit, self._source.site.incomplete_stories)
         for visit, (row, _) in zip(batch.new_stories, batch.rows, strict=True):
             is_news = is_caught_up or visit.page.patience == ENDLESS_PATIENCE
             day = row.parts.get("date", "")
@@ -307,6 +312,14 @@ def _has_page(story: StoryVersion, visit: Visit) -> bool:
     text = paging.joined([version_of(visit).text])
     heading = paging.StoryPage(story.url, story.title, story.date)
     return bool(text) and text in story.text and paging.continues(heading, joining.heading_of(visit))
+
+
+def _answer_if_incomplete(visit: Visit, standing_answer: str) -> None:
+    """Spare a story that lacks some of its text the wait in Review, if its site's setting has the answer."""
+    story = visit.contents.story
+    if story and story.doubt in (NO_TEXT, CUT_SHORT):
+        doubts = {ASK: story.doubt, PUBLISH: "", LEAVE_OUT: UNWANTED_STORY}
+        visit.contents.story = replace(story, doubt=doubts[standing_answer])
 
 
 def _has_unstored_story(visit: Visit) -> bool:

@@ -12,7 +12,7 @@ from crawlers.spider.edits import StoryVersion
 from crawlers.spider.reading import PageContents
 from crawlers.stories.text import UNRELATED
 from webapp.models import SourceRow
-from webapp.models.sites import SitePage
+from webapp.models.sites import Site, SitePage
 from webapp.services.runs.changes import fill
 from webapp.services.runs.crawling import looks, visits
 from webapp.services.runs.crawling.fetching import CrawlStopped
@@ -26,6 +26,7 @@ class PageSource(Protocol):
 
     bounds: Bounds
     frontier: Frontier
+    site: Site
     started: datetime
     # Once this is set, no further request is made, and the crawl ends with the batch.
     stop: CrawlStopped | None

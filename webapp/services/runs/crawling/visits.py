@@ -214,7 +214,11 @@ def story_row(visit: Visit) -> tuple[Row, Fetched]:
     story = visit.contents.story
     assert story
     assert visit.fetched
-    parts = {"title": story.title, "date": story.date or str(visit.page.day or ""), "text": story.text}
+    day = story.date or ""
+    if visit.page.day and (story.has_relative_date or not day):
+        # A feed's day is exact, which "3 weeks ago" is not.
+        day = str(visit.page.day)
+    parts = {"title": story.title, "date": day, "text": story.text}
     parts["author"] = story.author or ""
     row = Row({name: text for name, text in parts.items() if text}, visit.page.url, doubt=story.doubt)
     return row, visit.fetched
