@@ -94,7 +94,11 @@ def _outside_article(teasers: list[_Section], lines: list[TextLine], headline: i
     if first is None or not first.is_prose or article not in first.block.iterancestors():
         return teasers
     body = first.block.getparent()
-    return [each for each in teasers if each.is_cut_short or lines[each.places[0]].block.getparent() is not body]
+    return [
+        teaser
+        for teaser in teasers
+        if teaser.is_continued_elsewhere or lines[teaser.places[0]].block.getparent() is not body
+    ]
 
 
 def _sections(lines: list[TextLine], headline: int | None, url: str) -> list[_Section]:
