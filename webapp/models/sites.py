@@ -57,8 +57,8 @@ class SitePage(models.Model):
     REFUSED = "refused"
     # A story from before `max_days`.
     OLD = "old"
-    # A further page of a story, whose first page has the row.
-    PART = "part"
+    # A later page of a story, whose first page has the row.
+    LATER_PAGE = "later"
 
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="pages", db_index=False)
     url = models.TextField()
@@ -83,7 +83,7 @@ class SitePage(models.Model):
     is_section = models.BooleanField(default=False)
     # A later page or a feed of the section that the crawl keeps to, whatever its address.
     is_section_list = models.BooleanField(default=False)
-    # The day of publication that a feed gave for it.
+    # The day of publication: the one that a feed gave for it, and then the one that its story was stored with.
     day = models.DateField(null=True)
     # What its link promised, and its place in the frontier. None unless it is to be fetched, or fetched again.
     score = models.FloatField(default=0)

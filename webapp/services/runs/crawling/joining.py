@@ -1,4 +1,4 @@
-"""Joins the pages of a story. The first has the row, and the others become its parts.
+"""Joins the pages of a story. The first has the row, and its later pages have none.
 
 They are fetched at once. If one fails, or the run ends before it, the story is published as far as it goes, and that
 page waits in the frontier with the key of the first.
@@ -75,11 +75,11 @@ def _read_on(pages: StoryPages, visit: Visit, heading: StoryPage) -> list[str]:
     while url and key_of(url) not in seen and len(seen) < paging.MOST_PAGES:
         seen.add(key_of(url))
         page = pages.at(url, first)
-        is_in_story = page.state == SitePage.PART or page.row_id is not None
+        is_in_story = page.state == SitePage.LATER_PAGE or page.row_id is not None
         if _is_known_as_other(pages, page, heading):
             break
-        part = _read_part(pages, page)
-        if part is None:
+        later = _read_later_page(pages, page)
+        if later is None:
             if not is_in_story:
                 page.first_key = first.key
                 page.patience = PATIENCE_WITH_HEADLINES
@@ -87,16 +87,16 @@ def _read_on(pages: StoryPages, visit: Visit, heading: StoryPage) -> list[str]:
             visit.is_whole = False
             url = single
             continue
-        story = part.contents.story
-        if not (part.fetched and story and paging.continues(heading, heading_of(part))):
+        story = later.contents.story
+        if not (later.fetched and story and paging.continues(heading, heading_of(later))):
             break
-        _make_part(pages, part.page, first)
+        _make_later_page(pages, later.page, first)
         if story.doubt == NO_TEXT or edits.is_barrier(story.text):
             visit.is_whole = False
             break
         texts.append(story.text)
-        visit.further_pages.append(part.fetched)
-        url = None if url == single else part.contents.paging.next
+        visit.further_pages.append(later.fetched)
+        url = None if url == single else later.contents.paging.next
     return texts
 
 
@@ -109,7 +109,7 @@ def _is_known_as_other(pages: StoryPages, page: SitePage, heading: StoryPage) ->
     return False
 
 
-def _read_part(pages: StoryPages, page: SitePage) -> Visit | None:
+def _read_later_page(pages: StoryPages, page: SitePage) -> Visit | None:
     """Fetch what may be a further page, or return None if it cannot be had now."""
     try:
         visit = pages.visit(page)
@@ -124,9 +124,9 @@ def _read_part(pages: StoryPages, page: SitePage) -> Visit | None:
     return visit
 
 
-def _make_part(pages: StoryPages, page: SitePage, first: SitePage) -> None:
+def _make_later_page(pages: StoryPages, page: SitePage, first: SitePage) -> None:
     if page.row_id and not first.row_id:
         # It was stored before the first page could be had, and the whole story keeps that id.
         first.row_id = page.row_id
         page.row_id = None
-    pages.retire(page, SitePage.PART)
+    pages.retire(page, SitePage.LATER_PAGE)

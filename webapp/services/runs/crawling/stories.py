@@ -110,7 +110,7 @@ class StoryKeeper:
             if not paging.have_one_heading(joining.stored_heading(self._pages, earlier), own):
                 return False
             if _has_page(self._pages.stored(earlier), visit):
-                self._pages.retire(visit.page, SitePage.PART)
+                self._pages.retire(visit.page, SitePage.LATER_PAGE)
                 return True
             other = self._pages.visit_in_batch(earlier) or self.look(earlier)
         else:
@@ -124,9 +124,9 @@ class StoryKeeper:
                 raise self._source.stop
         # If the pages broke off before this one, it is fetched again once they go on.
         is_covered = other.contents.story and _has_page(version_of(other), visit)
-        if is_covered or other.page.state in (SitePage.PART, SitePage.OLD) or not other.is_whole:
-            self._pages.retire(visit.page, SitePage.PART)
-        return visit.page.state == SitePage.PART
+        if is_covered or other.page.state in (SitePage.LATER_PAGE, SitePage.OLD) or not other.is_whole:
+            self._pages.retire(visit.page, SitePage.LATER_PAGE)
+        return visit.page.state == SitePage.LATER_PAGE
 
     # A new address
 
