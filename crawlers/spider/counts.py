@@ -41,7 +41,7 @@ class CrawlCounts:
     new: int = 0
     changed: int = 0
     held: int = 0
-    # Records that turned out to be another's story, or a part of it.
+    # Records that turned out to be another's story, or a further page of it.
     doubles: int = 0
     links: int = 0
     outside_links: int = 0

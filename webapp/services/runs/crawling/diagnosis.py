@@ -202,8 +202,8 @@ def _explain_empty_run(crawl: Crawl, crawler: Crawler) -> EmptyReason:
     if crawl.has_just_moved:
         return EmptyReason(MOVED, "No new stories were found at the site's new address.", is_alarm=False)
     if crawler.record_count:
-        part = "section" if crawl.site.section else "site"
-        return EmptyReason(QUIET, f"The {part} is quiet: it has no new stories.", is_alarm=False)
+        followed = "section" if crawl.site.section else "site"
+        return EmptyReason(QUIET, f"The {followed} is quiet: it has no new stories.", is_alarm=False)
     advice = "If the site has some, say which of its pages are stories, or widen the limits."
     return EmptyReason(QUIET, f"No stories were found. {advice}", is_alarm=False)
 
