@@ -172,7 +172,7 @@ def test_the_screen_refuses_a_section_that_leads_to_the_front_page(paper, server
 
 def test_a_site_that_was_stored_by_a_sections_address_stays_whole(paper, server):
     crawlers = [follow(server, path, name=path) for path in ("/sport/", "/?section=sport", "/")]
-    import_module("webapp.migrations.0027_sections_and_failed_pages").keep_whole_sites(apps, None)
+    import_module("webapp.migrations.0024_stored_sites_and_topics").keep_whole_sites(apps, None)
     assert [fresh(crawler).site.whole_site for crawler in crawlers] == [True, True, False]
     assert run(crawlers[0]).new == 18
 
