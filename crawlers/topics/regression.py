@@ -59,6 +59,11 @@ VARIANCES = np.array([0.5, 0.25, 0.25, 0.25, 0.8, 0.8])
 VARIANCE_BY_TERMS = 16
 VARIANCE_BY_SENTENCES = 12
 
+# The priors are those of a rare topic. One without words is broad if it takes many of the texts all the same, and
+# from the first of these shares to the second its log odds rise by up to BREADTH.
+BROAD_SHARES = (0.07, 0.1)
+BREADTH = 0.8
+
 MAX_STEPS = 30
 # One member, or a few unlike ones, say nothing of how new ones score. This share of their own score is assumed.
 LEAST_RESEMBLANCE = 0.18
@@ -86,6 +91,8 @@ class Evidence:
     is_candidate: NDArray[np.bool_]
     answered: Places
     answers: Array
+    # What is added to the log odds of a broad topic.
+    breadth: float = 0
 
     def membership(self, log_odds: Array) -> Array:
         """Return each text's chance of being in the topic.
@@ -134,6 +141,8 @@ def learn_single(
     evidence = _evidence(words, texts, {place: label == name for place, label in labels.items()})
     # The members are guessed from the mentions, and then once more from all the signs.
     guessed = _first_look(texts, evidence, evidence.membership(evidence.signs @ FIRST_GUESS))
+    if not evidence.is_candidate.any():
+        evidence = replace(evidence, breadth=_breadth(guessed.scores, evidence.answered))
     first = _first_look(texts, evidence, guessed.membership)
     fit = _scorer(texts, evidence.answered, first.adjusted, first.by_terms)
     return LearnedTopic(name, fit, words=words, second_look=_second_look(texts, evidence, first, sentence_model))
@@ -197,7 +206,15 @@ def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool])
 def _prior(priors: Priors, evidence: Evidence, membership: Array) -> Array:
     with_words = membership[evidence.is_candidate].sum()
     counts = [evidence.is_candidate.any(), with_words, membership.sum() - with_words]
-    return np.average(np.array(priors), axis=0, weights=counts)
+    prior: Array = np.average(np.array(priors), axis=0, weights=counts)
+    prior[0] += evidence.breadth
+    return prior
+
+
+def _breadth(scores: Array, answered: Places) -> float:
+    """Go by the unanswered texts that are taken, since a person ticks far more members than chance would bring."""
+    share = np.delete(scores > 0, answered).sum() / len(scores)
+    return float(np.interp(share, BROAD_SHARES, (0, BREADTH)))
 
 
 def _resemblance_by_terms(texts: TermMatrix, membership: Array) -> Resemblance:
