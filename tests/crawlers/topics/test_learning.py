@@ -1,10 +1,11 @@
+import random
 import subprocess
 import sys
 
 import pytest
 
 from crawlers import FieldmarkError, TopicModel, learn_topics
-from crawlers.topics import fitting
+from crawlers.topics import fitting, regression
 from crawlers.topics.learning import split_words
 from crawlers.topics.terms import terms_of
 from tests.support.processes import ROOT
@@ -138,3 +139,21 @@ def test_an_example_without_a_proper_topic_is_refused():
 def test_commas_make_phrases():
     assert split_words("flood dyke") == ["flood", "dyke"]
     assert split_words("flood, water level,") == ["flood", "water level"]
+
+
+@pytest.mark.parametrize(("members", "is_broad"), [(100, True), (10, False)])
+def test_a_broad_topic_from_ticks_takes_more_of_its_doubtful_members(monkeypatch, members, is_broad):
+    def texts(subject, count, seed):
+        chance = random.Random(f"{subject}{seed}")
+        for _ in range(count):
+            own = [f"{subject}{chance.randrange(60)}" for _ in range(chance.randint(3, 20))]
+            yield " ".join(own + [f"word{chance.randrange(400)}" for _ in range(30)])
+
+    def found():
+        model = learn_topics([(text, "in") for text in texts("sport", 5, seed=1)], news)
+        return [model.classify(text) for text in texts("sport", 100, seed=2)].count("in")
+
+    news = [*texts("sport", members, 0), *(text for name in ("arts", "trade", "law") for text in texts(name, 100, 0))]
+    with_breadth = found()
+    monkeypatch.setattr(regression, "BREADTH", 0)
+    assert (with_breadth > found()) == is_broad
