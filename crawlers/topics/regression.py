@@ -82,7 +82,7 @@ FEW_MEMBERS = 6
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TextEvidence:
     """What is known of each text before anything is learned."""
 
     # A constant and the mentions.
@@ -148,7 +148,7 @@ def learn_single(
     return LearnedTopic(name, fit, words=words, second_look=_second_look(texts, evidence, first, sentence_model))
 
 
-def _first_look(texts: TermMatrix, evidence: Evidence, membership: Array) -> FirstLook:
+def _first_look(texts: TermMatrix, evidence: TextEvidence, membership: Array) -> FirstLook:
     answered = evidence.answered
     by_terms = _resemblance_by_terms(texts, membership)
     signs = np.column_stack([evidence.signs, by_terms.values])
@@ -159,7 +159,7 @@ def _first_look(texts: TermMatrix, evidence: Evidence, membership: Array) -> Fir
     return FirstLook(by_terms, signs, likeness, adjusted, scores, evidence.membership(scores - BORDER))
 
 
-def _second_look(texts: TermMatrix, evidence: Evidence, first: FirstLook, sentence_model: str) -> SecondLook | None:
+def _second_look(texts: TermMatrix, evidence: TextEvidence, first: FirstLook, sentence_model: str) -> SecondLook | None:
     """Learn again with one more sign, the resemblance of sentence vectors, if the model is at hand."""
     answered = evidence.answered
     lowest = min(float(np.sort(first.scores)[-TEXTS_TO_READ:][0]), CLOSE)
@@ -195,15 +195,15 @@ def _second_look(texts: TermMatrix, evidence: Evidence, first: FirstLook, senten
     return SecondLook(scorer, max(lowest, -DECIDED), DECIDED, say=members / (members + FEW_MEMBERS))
 
 
-def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> Evidence:
+def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> TextEvidence:
     signs = [[1, *words.mentions_in(text, texts.language)] for text in texts.texts]
     is_candidate = [words.point_to(text, texts.language) for text in texts.texts]
     answered = sorted(answers)
     given = np.array([answers[place] for place in answered], dtype=float)
-    return Evidence(np.array(signs, dtype=float), np.array(is_candidate), np.array(answered, dtype=np.intp), given)
+    return TextEvidence(np.array(signs, dtype=float), np.array(is_candidate), np.array(answered, dtype=np.intp), given)
 
 
-def _prior(priors: Priors, evidence: Evidence, membership: Array) -> Array:
+def _prior(priors: Priors, evidence: TextEvidence, membership: Array) -> Array:
     with_words = membership[evidence.is_candidate].sum()
     counts = [evidence.is_candidate.any(), with_words, membership.sum() - with_words]
     prior: Array = np.average(np.array(priors), axis=0, weights=counts)
