@@ -317,7 +317,7 @@ class PageRows:
 
     def _story_marks(self) -> list[Mark]:
         # The reading of stories is slow to load.
-        from crawlers.stories.sample_marks import propose_story_marks
+        from crawlers.suggestions.sample_stories import propose_story_marks
 
         if propose_story_marks not in self.page.derived:
             self.page.derived[propose_story_marks] = propose_story_marks(self.document)
