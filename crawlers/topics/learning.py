@@ -78,7 +78,7 @@ def learn_topics(
         return TopicModel(language, matrix.rarities, matrix.unknown_rarity, topics + literal)
     sentence_model = _sentence_model(fetch) if has_enough_texts else ""
     topics = [learn_single(name, words_of[name], matrix, labelled, sentence_model) for name in learnable]
-    if not any(topic.second_look for topic in topics):
+    if not any(topic.second_stage for topic in topics):
         sentence_model = ""
     return TopicModel(language, matrix.rarities, matrix.unknown_rarity, topics + literal, sentence_model)
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from crawlers.topics import sentences
 from crawlers.topics.fitting import Array, TermMatrix
-from crawlers.topics.model import LearnedTopic, Scorer, SecondLook
+from crawlers.topics.model import LearnedTopic, Scorer, SecondStage
 from crawlers.topics.phrases import TopicWords
 from crawlers.topics.sampling import hash_of
 
@@ -122,7 +122,7 @@ class Adjusted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FirstLook:
+class FirstStage:
     """What is learned from words alone."""
 
     by_terms: Resemblance
@@ -140,15 +140,15 @@ def learn_single(
     """Learn a topic from its words, and from the topics that were given for some of the texts, by their places."""
     evidence = _evidence(words, texts, {place: label == name for place, label in labels.items()})
     # The members are guessed from the mentions, and then once more from all the signs.
-    guessed = _first_look(texts, evidence, evidence.membership(evidence.signs @ FIRST_GUESS))
+    guessed = _first_stage(texts, evidence, evidence.membership(evidence.signs @ FIRST_GUESS))
     if not evidence.is_candidate.any():
         evidence = replace(evidence, breadth=_breadth(guessed.scores, evidence.answered))
-    first = _first_look(texts, evidence, guessed.membership)
+    first = _first_stage(texts, evidence, guessed.membership)
     fit = _scorer(texts, evidence.answered, first.adjusted, first.by_terms)
-    return LearnedTopic(name, fit, words=words, second_look=_second_look(texts, evidence, first, sentence_model))
+    return LearnedTopic(name, fit, words=words, second_stage=_second_stage(texts, evidence, first, sentence_model))
 
 
-def _first_look(texts: TermMatrix, evidence: TextEvidence, membership: Array) -> FirstLook:
+def _first_stage(texts: TermMatrix, evidence: TextEvidence, membership: Array) -> FirstStage:
     answered = evidence.answered
     by_terms = _resemblance_by_terms(texts, membership)
     signs = np.column_stack([evidence.signs, by_terms.values])
@@ -156,10 +156,12 @@ def _first_look(texts: TermMatrix, evidence: TextEvidence, membership: Array) ->
     prior = _prior(FIRST_PRIORS, evidence, membership)
     adjusted = _adjusted(prior, signs[answered], likeness[answered], evidence.answers)
     scores = signs @ adjusted.weights + likeness @ adjusted.shares
-    return FirstLook(by_terms, signs, likeness, adjusted, scores, evidence.membership(scores - BORDER))
+    return FirstStage(by_terms, signs, likeness, adjusted, scores, evidence.membership(scores - BORDER))
 
 
-def _second_look(texts: TermMatrix, evidence: TextEvidence, first: FirstLook, sentence_model: str) -> SecondLook | None:
+def _second_stage(
+    texts: TermMatrix, evidence: TextEvidence, first: FirstStage, sentence_model: str
+) -> SecondStage | None:
     """Learn again with one more sign, the resemblance of sentence vectors, if the model is at hand."""
     answered = evidence.answered
     lowest = min(float(np.sort(first.scores)[-TEXTS_TO_READ:][0]), CLOSE)
@@ -190,9 +192,9 @@ def _second_look(texts: TermMatrix, evidence: TextEvidence, first: FirstLook, se
     bias = float(scorer.bias + resemblance * by_sentences.bias - weights @ centre)
     scorer = replace(scorer, bias=bias, sentence_weights=weights.round(5).tolist())
     if are_short:
-        return SecondLook(scorer, lowest, DECIDED)
+        return SecondStage(scorer, lowest, DECIDED)
     members = float(first.membership.sum())
-    return SecondLook(scorer, max(lowest, -DECIDED), DECIDED, say=members / (members + FEW_MEMBERS))
+    return SecondStage(scorer, max(lowest, -DECIDED), DECIDED, say=members / (members + FEW_MEMBERS))
 
 
 def _evidence(words: TopicWords, texts: TermMatrix, answers: Mapping[int, bool]) -> TextEvidence:

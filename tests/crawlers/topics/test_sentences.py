@@ -189,7 +189,7 @@ def test_the_sentence_model_has_less_say_in_a_topic_with_few_members(folder):
     for count in (2, 30):
         news = [story * 3 for story in (*stories("water", count), *stories("music", 40))]
         (topic,) = learn_topics([], news, {"water": ["water"]}).topics
-        says.append(topic.second_look.say)
+        says.append(topic.second_stage.say)
     assert says[0] < 0.5 < says[1] < 1
 
 
