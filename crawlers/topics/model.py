@@ -81,7 +81,7 @@ class TopicModel:
 
     def classify(self, text: str) -> str | None:
         """Return the name of a text's topic, or None if it fits none."""
-        topic, margin = self._nearest(text, has_two_stages=True)
+        topic, margin = self._nearest(text, with_second_stage=True)
         if topic and margin > 0:
             return topic.name
         return None
@@ -90,14 +90,14 @@ class TopicModel:
         """Return the places of the texts that are most worth asking about, the best first."""
         margins = []
         for place, text in enumerate(texts):
-            _, margin = self._nearest(text, has_two_stages=True)
+            _, margin = self._nearest(text, with_second_stage=True)
             if margin > BARRED:
                 margins.append((abs(margin), place))
         return [place for _, place in heapq.nsmallest(count, margins)]
 
     def barred_by(self, text: str) -> BarringWord | None:
         """Return the required or excluded word that keeps a text out of the topic that it is nearest to."""
-        topic, _ = self._nearest(text, has_two_stages=False)
+        topic, _ = self._nearest(text, with_second_stage=False)
         if not topic:
             return None
         return topic.words.bar_in(text, self.language)
@@ -107,7 +107,7 @@ class TopicModel:
 
         They are whole and as the text writes them. The topic's starting words come first.
         """
-        topic, _ = self._nearest(text, has_two_stages=False)
+        topic, _ = self._nearest(text, with_second_stage=False)
         if not topic:
             return []
         language = language_in(text) or self.language
@@ -143,12 +143,12 @@ class TopicModel:
     def _vector(self, text: str) -> dict[str, float]:
         return unit_vector(terms_of(text, self.language), self.rarities, self.unknown_rarity)
 
-    def _nearest(self, text: str, has_two_stages: bool) -> tuple[LearnedTopic | None, float]:
+    def _nearest(self, text: str, with_second_stage: bool) -> tuple[LearnedTopic | None, float]:
         """Return the nearest topic, and a margin: below zero if it does not fit, near zero if the verdict is close."""
         if not self.topics:
             return None, 0
         vector = self._vector(text)
-        fits = [self._fit(topic, text, vector, has_two_stages) for topic in self.topics]
+        fits = [self._fit(topic, text, vector, with_second_stage) for topic in self.topics]
         if len(self.topics) == 1:
             return self.topics[0], fits[0]
         ranks = [topic.rank.score(vector) if topic.rank else fit for topic, fit in zip(self.topics, fits, strict=True)]
@@ -157,7 +157,7 @@ class TopicModel:
         lead = ranks[best] - ranks[second] + 1e-9
         return self.topics[best], min(fits[best], lead)
 
-    def _fit(self, topic: LearnedTopic, text: str, vector: Mapping[str, float], has_two_stages: bool) -> float:
+    def _fit(self, topic: LearnedTopic, text: str, vector: Mapping[str, float], with_second_stage: bool) -> float:
         if topic.words.bar_in(text, self.language):
             return BARRED
         mentions = topic.words.mentions_in(text, self.language)
@@ -165,7 +165,7 @@ class TopicModel:
         if not vector and not mentions.presence:
             return -abs(score)
         stage = topic.second_stage
-        if has_two_stages and stage and stage.lowest <= score <= stage.highest:
+        if with_second_stage and stage and stage.lowest <= score <= stage.highest:
             found = sentences.vectors([text], self.sentence_model)
             if found:
                 return score + stage.say * (stage.scorer.score(vector, mentions, found[0]) - score)
