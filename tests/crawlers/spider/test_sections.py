@@ -2,8 +2,8 @@
 
 import pytest
 
+from crawlers import site_starts
 from crawlers.sources import Fetched, FetchError
-from crawlers.spider import starts
 from crawlers.spider.sections import IndexPage, Section, section_at
 from tests.support.news import HTML, title_of
 
@@ -44,7 +44,7 @@ def site_in(layout):
 def own_stories(fetch):
     url = f"{SITE}/sport/"
     page = IndexPage(fetch(url))
-    section = starts.open_section("/sport/", url, page, starts.front_page_of(url, fetch), fetch)
+    section = site_starts.open_section("/sport/", url, page, site_starts.front_page_of(url, fetch), fetch)
     return sorted({int(link.url[-1]) for link in section.own_links(page) if "story" in link.url})
 
 
@@ -52,8 +52,8 @@ def own_stories(fetch):
 def test_what_other_pages_show_too_is_not_the_sections_and_makes_no_section(layout):
     fetch = site_in(LAYOUTS[layout])
     assert own_stories(fetch) == [1, 4, 7]
-    with pytest.raises(starts.SectionMissing, match="lists no stories"):
-        starts.kind_of_address(f"{SITE}/sprot/", fetch)
+    with pytest.raises(site_starts.SectionMissing, match="lists no stories"):
+        site_starts.kind_of_address(f"{SITE}/sprot/", fetch)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_the_front_page_may_repeat_the_whole_section():
     ],
 )
 def test_a_front_page_is_told_by_its_language_or_its_logo(path, opening, kind):
-    assert starts.kind_of_address(SITE + path, fetching({path: opening + teasers([1, 2])})) == kind
+    assert site_starts.kind_of_address(SITE + path, fetching({path: opening + teasers([1, 2])})) == kind
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,12 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import TruncDate
 from django.utils.timezone import localdate, now
 
-from crawlers import FieldmarkError
+from crawlers import FieldmarkError, site_starts
 from crawlers.addresses import normalised
 from crawlers.formats import refuse_obstacle
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.scope import Scope
 from crawlers.sources import Source
-from crawlers.spider import starts
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from webapp.models import Crawler, Run
@@ -65,9 +64,9 @@ def add_address(url: str) -> Crawler:
         def get(link: str) -> FetchedDocument:
             return first if link == address else gatherer.get(link)
 
-        kind = starts.kind_of_address(address, lambda link: get(link).fetched)
+        kind = site_starts.kind_of_address(address, lambda link: get(link).fetched)
     # A story's headline is no name for its paper.
-    title = "" if kind == starts.STORY else first.document.title
+    title = "" if kind == site_starts.STORY else first.document.title
     settings = crawlers.Settings(crawlers.name_for(title, url), source, crawlers.DAILY, "")
     with transaction.atomic():
         crawler = crawlers.create_site(settings, Scope())
@@ -86,7 +85,7 @@ def set_scope(crawler: Crawler, **scope: object) -> None:
 
 
 def keep_to_own_section(crawler: Crawler) -> None:
-    set_scope(crawler, section=starts.section_of(normalised(crawler.url) or crawler.shown_url))
+    set_scope(crawler, section=site_starts.section_of(normalised(crawler.url) or crawler.shown_url))
 
 
 def failing_pages(crawler: Crawler) -> QuerySet[SitePage]:

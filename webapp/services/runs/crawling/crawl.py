@@ -11,6 +11,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of, is_media, normalised, origin_of, target_of
+from crawlers.site_starts import STORY
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
@@ -19,7 +20,6 @@ from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.pipeline import ReadingPipeline
 from crawlers.spider.priority import BACKLOG
 from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
-from crawlers.spider.starts import STORY
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures

@@ -8,13 +8,13 @@ from crawlers.addresses import host_of
 from crawlers.formats import obstacle
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.site_starts import SectionMissing
 from crawlers.source_keys import SourceKeys
 from crawlers.sources import FetchError
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.failures import cause_of
 from crawlers.spider.links import PAGE
 from crawlers.spider.priority import USUAL_PATIENCE
-from crawlers.spider.starts import SectionMissing
 from webapp.batching import BATCH
 from webapp.models import Crawler, Run
 from webapp.models.sites import SitePage

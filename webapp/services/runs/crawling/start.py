@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from crawlers import FieldmarkError
+from crawlers import FieldmarkError, site_starts
 from crawlers.addresses import origin_of
 from crawlers.formats.document import UnreadableDocument
+from crawlers.site_starts import MOST_REFRESHES, SectionMissing
 from crawlers.sources import Fetched, FetchError
-from crawlers.spider import starts
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, resolved
 from crawlers.spider.reading import PageContents, read
 from crawlers.spider.sections import IndexPage, Section
-from crawlers.spider.starts import MOST_REFRESHES, SectionMissing
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.runs.crawling.frontier import Frontier
@@ -59,7 +58,7 @@ class CrawlStart:
             return OpenedSection(Section((name,)))
         first_page = IndexPage(first)
         if self._starts_at_section():
-            front = starts.front_page_of(self._address, self._fetch)
+            front = site_starts.front_page_of(self._address, self._fetch)
             return OpenedSection(self._check_section(self._address, first_page, front))
 
         url = resolved(name, first_page.url) or first_page.url
@@ -67,7 +66,7 @@ class CrawlStart:
             # The site's address leads to the section.
             return OpenedSection(Section((name,)))
         try:
-            page = starts.fetch_section_page(url, self._fetch)
+            page = site_starts.fetch_section_page(url, self._fetch)
             return OpenedSection(self._check_section(url, page, first_page), page.fetched)
         except (FetchError, SectionMissing, UnreadableDocument) as error:
             # A setting such as "/2027/" has no page of its own, and yet its stories can be found.
@@ -77,7 +76,7 @@ class CrawlStart:
         if self._site.address_kind:
             return
         try:
-            kind = starts.kind_of_address(self._address, self._fetch)
+            kind = site_starts.kind_of_address(self._address, self._fetch)
         except (FetchError, SectionMissing):
             if _is_chosen(self._site):
                 return
@@ -88,10 +87,10 @@ class CrawlStart:
         site = self._site
         root = origin_of(self._address) + "/"
         # A story shows few of the others, and may be taken down.
-        first = root if site.address_kind == starts.STORY else self._address
+        first = root if site.address_kind == site_starts.STORY else self._address
         # The old address of a site that has moved is given up in the end, and a whole site outlives a section.
         second = site.home
-        is_widened = site.address_kind == starts.SECTION and not (site.section or site.area)
+        is_widened = site.address_kind == site_starts.SECTION and not (site.section or site.area)
         if is_widened and origin_of(site.home or root) == origin_of(root):
             second = root
         try:
@@ -125,21 +124,21 @@ class CrawlStart:
 
     def _starts_at_section(self) -> bool:
         named = self._site.section and resolved(self._site.section, self._address)
-        own = resolved(starts.section_of(self._address), self._address)
+        own = resolved(site_starts.section_of(self._address), self._address)
         return bool(named and own and key_of(named) == key_of(own))
 
     def _check_section(self, url: str, page: IndexPage, front: IndexPage | None) -> Section:
         known = self._frontier.pages.filter(key=key_of(page.url), state=SitePage.INDEX)
         known_title = known.values_list("title", flat=True).first()
-        return starts.open_section(self._site.section, url, page, front, self._fetch, known_title)
+        return site_starts.open_section(self._site.section, url, page, front, self._fetch, known_title)
 
 
 def note_address(site: Site, address: str, kind: str) -> None:
     """Store what the address is. A section's confines the crawl, unless a person has said what to follow."""
     site.address_kind = kind
     stored = Site.objects.filter(pk=site.pk)
-    if kind == starts.SECTION and not _is_chosen(site):
-        site.section = starts.section_of(address)
+    if kind == site_starts.SECTION and not _is_chosen(site):
+        site.section = site_starts.section_of(address)
         # A person may have chosen meanwhile.
         stored.filter(section="", whole_site=False).update(section=site.section)
     site.walked_as |= {"url": address, "section": site.section}
@@ -148,7 +147,7 @@ def note_address(site: Site, address: str, kind: str) -> None:
 
 def forget_address(site: Site, earlier_address: str) -> None:
     """Drop what was concluded from an address that the site no longer has."""
-    if site.address_kind == starts.SECTION and site.section == starts.section_of(earlier_address):
+    if site.address_kind == site_starts.SECTION and site.section == site_starts.section_of(earlier_address):
         site.section = ""
     site.address_kind = ""
     site.save(update_fields=["section", "address_kind"])
