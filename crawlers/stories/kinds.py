@@ -7,10 +7,10 @@ need two traits, or count only for a page that does not open as a story does.
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, pairwise, takewhile
+from typing import Any
 
-import regex
 from lxml.html import HtmlElement
 
 from crawlers.stories.dates import datelines
@@ -60,7 +60,7 @@ _POST_FURNITURE = _pattern_of_lines(r"""
 (?:reply|quote|reply with quote|antworten|zitieren|répondre|citer|responder|citar|rispondi|ответить|цитата|回复|返信)
 """)
 
-_PRICE = regex.compile(
+_PRICE = (
     r"\p{Sc} ?\d|\d ?(?:\p{Sc}|,-|[円元원]|(?:kr|zł|Kč|Ft|lei|TL|руб|грн|лв)\b)"
     r"|\b(?:USD|EUR|GBP|CHF|Rs|kr)\.? ?\d|\d ?(?:USD|EUR|GBP|CHF|PLN|SEK)\b"
 )
@@ -377,7 +377,15 @@ def _phone_numbers(line: TextLine) -> set[str]:
 def _is_price(line: TextLine) -> bool:
     is_label = line.size <= _LONGEST_LABEL and not line.is_prose
     is_linked_card = line.is_link and not line.is_heading
-    return (is_label or is_linked_card) and bool(_PRICE.search(line.text))
+    return (is_label or is_linked_card) and bool(_price_pattern().search(line.text))
+
+
+@cache
+def _price_pattern() -> Any:
+    # It is slow to load, and `re` has no class for currency signs.
+    import regex
+
+    return regex.compile(_PRICE)
 
 
 def _label_of(control: HtmlElement) -> str:
