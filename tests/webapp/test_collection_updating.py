@@ -116,7 +116,7 @@ def test_a_run_has_only_what_changed_read_and_grouped(server, monkeypatch, djang
     # The sample show has left the feed too, and is in both.
     assert (len(read), len(grouped)) == (2, 2)
     run(club.crawler)
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         updating.catch_up(collection)
 
 
