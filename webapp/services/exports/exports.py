@@ -146,7 +146,8 @@ def export(subject: Subject, format: ExportFormat) -> Iterator[bytes]:
 def page_of_records(subject: Crawler | Topic, since: int | None, after: int, limit: int) -> RecordPage:
     """Read a page of records. Read the cursor before the first page."""
     if isinstance(subject, Topic):
-        answers = SettledAnswers(_study_of(subject), field_names(subject))
+        study = _study_of(subject)
+        answers = SettledAnswers(study, field_names(subject) if study else ())
         return page_of_topic(subject, answers, since, after, limit)
     # Read anew, since fixed fields from before the cursor would hide a change for good.
     return RecordReader(_crawlers(subject).get(), since).page(after, limit)
